@@ -1,0 +1,1 @@
+"""Compare classifiers on measured specimens, and name the rest."""

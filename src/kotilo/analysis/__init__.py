@@ -1,0 +1,1 @@
+"""Predictions in, tidy tables out: no drawing and no files."""

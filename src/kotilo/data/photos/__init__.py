@@ -1,0 +1,1 @@
+"""A folder of photos in, a table of measurements out."""

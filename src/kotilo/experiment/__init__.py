@@ -1,0 +1,1 @@
+"""Running a method on splits, and tuning it inside a training set."""

@@ -1,0 +1,1 @@
+"""The final model, its predictions and the counts made from them."""

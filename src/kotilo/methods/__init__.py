@@ -1,0 +1,1 @@
+"""The classifiers, their kernels and their registry."""

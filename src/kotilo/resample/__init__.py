@@ -1,0 +1,1 @@
+"""Splits, standardization and inner cross-validation."""

@@ -1,0 +1,1 @@
+"""Variable selection on training rows."""
