@@ -1,0 +1,129 @@
+"""The settings that say how a table is read, and what its columns mean."""
+
+import codecs
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from kotilo.section import Section
+
+SEPARATOR_WORDS = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "\\t": "\t",
+    "space": " ",
+    "bar": "|",
+}
+
+
+class FormatSettings(Section):
+    """How the file is laid out. Each is found from the file unless it is set."""
+
+    sheet: str | None = Field(None, min_length=1)
+    """The workbook's sheet, by name or by number from 1. Needed only when several
+    sheets hold tables."""
+    encoding: str | None = Field(None, min_length=1)
+    """The encoding of a text file, such as utf-8, cp1252 or utf-16."""
+    separator: str | None = Field(None, min_length=1, max_length=1)
+    """What stands between cells: comma, semicolon, tab, space or any one character."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark: point or comma. It settles whether 1,234 is about one or
+    over a thousand."""
+    header_row: int | None = Field(None, ge=0, le=1000)
+    """The row that names the columns, counted from 1. With 0 there is none, and the
+    columns are called V1, V2 and so on."""
+    missing: tuple[str, ...] = ()
+    """Further words or numbers that stand for a missing measurement, such as -999.
+    Empty cells, NA, NaN, n/a and the like always do."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_an_encoding(cls, name: str | None) -> str | None:
+        if name is not None:
+            try:
+                codecs.lookup(name)
+                "a".encode(name)
+            except LookupError:
+                raise ValueError(
+                    f"{name!r} is not an encoding; try utf-8, cp1252 or utf-16"
+                ) from None
+        return name
+
+    @field_validator("separator", mode="before")
+    @classmethod
+    def _separator_in_words(cls, value: Any) -> Any:
+        return (
+            SEPARATOR_WORDS.get(value.lower(), value) if type(value) is str else value
+        )
+
+    @field_validator("decimal", mode="before")
+    @classmethod
+    def _decimal_in_words(cls, value: Any) -> Any:
+        marks = {"point": ".", "dot": ".", "comma": ","}
+        return marks.get(value.lower(), value) if type(value) is str else value
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _one_word_is_a_list(cls, value: Any) -> Any:
+        return _as_list(value)
+
+
+class DataSettings(FormatSettings):
+    """The specimens, and what their columns and labels mean."""
+
+    path: str = Field(min_length=1)
+    """The table of specimens, or a folder with one folder of photos per class."""
+    label: str | None = Field(None, min_length=1)
+    """The column that names each specimen's class. Photos need none."""
+    group: str | None = Field(None, min_length=1)
+    """The column that names each specimen's site, sample or animal. A group stays
+    on one side of every split."""
+    guess_group: bool = True
+    """Whether a column that looks like a grouping is used as one when none is named."""
+    id: str | None = Field(None, min_length=1)
+    """The column that identifies specimens in the results. By default an id column
+    if there is one, and otherwise the row's number."""
+    features: tuple[str, ...] = ()
+    """Use only these columns as features. By default every measurement is used."""
+    include: tuple[str, ...] = ()
+    """Columns to use although they look like counters, positions or the like."""
+    exclude: tuple[str, ...] = ()
+    """Columns that are never features, nor a guessed group."""
+    categorical: tuple[str, ...] = ()
+    """Columns to use as categories, whether they hold text or numeric codes."""
+    merge: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """Classes to join, as the new name and its members: `Baetis: [larva, adult]`."""
+    leave_out: tuple[str, ...] = ()
+    """Classes whose rows are set aside, such as debris."""
+    letter_case: Literal["auto", "same", "different"] = "auto"
+    """Whether labels that differ only in letter case are the same class or different
+    ones. `auto` joins a rare spelling to the usual one, and asks if both are common."""
+    keep_copies_together: bool = True
+    """Whether rows that are exact copies in three or more continuous features stay
+    on one side of every split."""
+    smallest_class: int = Field(4, ge=2, le=1_000_000)
+    """Classes with fewer specimens are named and set aside."""
+    metadata: str | None = Field(None, min_length=1)
+    """For photos, a table with a column of file names. Its other columns, such as
+    site or animal, are joined to the specimens."""
+
+    @field_validator(
+        "features", "include", "exclude", "categorical", "leave_out", mode="before"
+    )
+    @classmethod
+    def _one_name_is_a_list(cls, value: Any) -> Any:
+        return _as_list(value)
+
+    @field_validator("merge", mode="before")
+    @classmethod
+    def _one_member_is_a_list(cls, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: _as_list(members) for name, members in value.items()}
+        return {} if value is None else value
+
+
+def _as_list(value: Any) -> Any:
+    if value is None:
+        return ()
+    return (value,) if isinstance(value, str | int | float) else value
