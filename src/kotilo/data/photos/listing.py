@@ -1,0 +1,68 @@
+"""Find the photos in a folder from names, sizes and times, reading no pixels."""
+
+import os
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from kotilo.errors import UserError
+
+SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp")
+RESULTS_MARK = ".kotilo"
+SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Photo:
+    """A photo's file. Any change to its content changes this record."""
+
+    file: str
+    """Its POSIX path relative to the folder."""
+    label: str
+    """The first-level folder, or "" for a photo outside them."""
+    size: int
+    mtime_ns: int
+    ctime_ns: int
+    """Copying and unzipping can set an old modification time, but not this one."""
+
+
+def list_photos(folder: Path | str) -> list[Photo]:
+    """Return the photos at any depth under `folder`, sorted by `file`."""
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise UserError(f"{folder} is not a folder. Give the folder of the photos.")
+    photos = sorted(_walk(folder, "", (folder.resolve(),)))
+    if not photos:
+        raise UserError(
+            f"{folder} holds no photos: no file in it or in its folders ends in "
+            f"{', '.join(SUFFIXES)}. Save other formats, such as HEIC or raw, as "
+            "one of these."
+        )
+    return photos
+
+
+def _walk(folder: Path, prefix: str, parents: tuple[Path, ...]) -> Iterator[Photo]:
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        raise UserError(
+            f"The folder {folder} cannot be read: {error.strerror}. Allow reading "
+            "it, or move it away from the photos."
+        ) from error
+    if prefix and any(entry.name == RESULTS_MARK for entry in entries):
+        return
+    # macOS stores ä as two characters; a class has one name on every system.
+    label = unicodedata.normalize("NFC", prefix.partition("/")[0])
+    for entry in entries:
+        if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
+            continue
+        path = Path(entry)
+        if entry.is_dir():
+            if (target := path.resolve()) not in parents:  # A link may lead back.
+                yield from _walk(path, f"{prefix}{entry.name}/", (*parents, target))
+        elif path.suffix.lower() in SUFFIXES and (entry.is_file() or not path.exists()):
+            # A broken link is listed, so that measuring names it.
+            stat = entry.stat(follow_symlinks=entry.is_file())
+            times = stat.st_mtime_ns, stat.st_ctime_ns
+            yield Photo(prefix + entry.name, label, stat.st_size, *times)

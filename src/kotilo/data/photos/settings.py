@@ -1,0 +1,67 @@
+"""How specimens are found and measured, and the names of their features."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from kotilo.section import Section
+
+SHAPE = (
+    *("Area", "Perim.", "Width", "Height", "Major", "Minor", "Circ.", "Feret"),
+    *("MinFeret", "AR", "Round", "Solidity"),
+)
+PLACE = ("X", "Y", "BX", "BY", "FeretX", "FeretY", "Angle", "FeretAngle")
+CHANNELS = ("gray", "red", "green", "blue")
+INTENSITY = (
+    *("Mean", "StdDev", "Mode", "Min", "Max", "Median", "IntDen", "Skew", "Kurt"),
+    *("XM", "YM"),
+)
+FEATURES = (*SHAPE, *PLACE, *(f"{s}.{c}" for c in CHANNELS for s in INTENSITY))
+POSITION_FEATURES = (*PLACE, *(f"{s}.{c}" for c in CHANNELS for s in ("XM", "YM")))
+"""These say where the specimen lay in the photo, not what it is."""
+
+GreyLevel = Annotated[int, Field(ge=0, le=255)]
+Pixels = Annotated[int, Field(ge=0, le=100_000)]
+
+
+class PhotoSettings(Section):
+    """How specimens are found in photos. A model stores these for new photos."""
+
+    threshold: Literal["background", "imagej"] | GreyLevel = "background"
+    """`background` takes what differs from the photo's own background, allowing for
+    uneven light and soft shadows. `imagej` is ImageJ's Default threshold, and a grey
+    level from 0 to 255 takes that level and all darker (or brighter) ones."""
+    polarity: Literal["auto", "dark", "bright"] = "auto"
+    """Whether specimens are darker or brighter than the background. `auto` decides
+    once for the whole set."""
+    specimens: Literal["largest", "every"] = "largest"
+    """Measure the largest object of each photo, or every specimen in it."""
+    pixels_per_mm: float | None = Field(default=None, ge=0.001, le=1_000_000)
+    """The scale of all photos, to measure in millimetres rather than pixels."""
+    margin: Pixels | tuple[Pixels, Pixels, Pixels, Pixels] = 0
+    """Pixels to leave out along the edges: one number, or [top, right, bottom,
+    left]."""
+    min_area: int = Field(default=20, ge=1, le=1_000_000_000)
+    """An object of fewer pixels is dust."""
+    min_share: float = Field(default=0.02, ge=0, le=1)
+    """An object below this share of the largest one's area is dust too. It is not
+    used with the `imagej` threshold, as ImageJ has no such rule."""
+    min_contrast: int = Field(default=8, ge=1, le=254)
+    """With the `background` threshold, a specimen differs from the background by more
+    than this many grey levels. A noisy photo gets a higher value."""
+    remove_shadows: bool = True
+    """With the `background` threshold, cut soft shadows from dark specimens."""
+    skip_scale_bar: bool = True
+    """Leave out a straight, even bar along an edge, and its lettering."""
+    bit_depth: Literal["auto"] | Annotated[int, Field(ge=8, le=16)] = "auto"
+    """The bits that the camera fills in 16-bit grey files, often 12. `auto` decides
+    once for the whole set, and 8-bit files are not affected."""
+    max_megapixels: float = Field(default=120, gt=0, le=1000)
+    """A larger photo is named and left out, without being decoded."""
+
+    @property
+    def margins(self) -> tuple[int, int, int, int]:
+        """The margin at the top, right, bottom and left."""
+        if isinstance(self.margin, int):
+            return self.margin, self.margin, self.margin, self.margin
+        return self.margin
