@@ -1,0 +1,65 @@
+"""Connected regions of a thresholded photo, with their holes filled."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """One object: its mask (uint8, 0 or 1), cut to a box that starts at x, y."""
+
+    x: int
+    y: int
+    mask: np.ndarray
+    area: int
+
+    @property
+    def width(self) -> int:
+        return self.mask.shape[1]
+
+    @property
+    def height(self) -> int:
+        return self.mask.shape[0]
+
+    @property
+    def box(self) -> tuple[slice, slice]:
+        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    @property
+    def first_pixel(self) -> tuple[int, int]:
+        return self.y, self.x + int(self.mask[0].argmax())
+
+
+def find_regions(
+    binary: np.ndarray, min_area: int, origin: tuple[int, int] = (0, 0)
+) -> list[Region]:
+    """Return the 8-connected objects, largest first. `origin` is added to x, y."""
+    contours, _ = cv2.findContours(binary, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    regions = []
+    for contour in contours:
+        x, y, width, height = cv2.boundingRect(contour)
+        if width * height < min_area:
+            continue
+        mask = np.zeros((height, width), np.uint8)
+        cv2.drawContours(mask, [contour], 0, (1,), cv2.FILLED, offset=(-x, -y))
+        if (area := cv2.countNonZero(mask)) >= min_area:
+            regions.append(Region(x + origin[0], y + origin[1], mask, area))
+    return sorted(regions, key=lambda region: (-region.area, region.y, region.x))
+
+
+def corners(mask: np.ndarray) -> np.ndarray:
+    """Return the outline's turning points (x, y), on pixel corners.
+
+    They run counter-clockwise on screen from the right end of the top row's first
+    run of pixels, where ImageJ starts.
+    """
+    # OpenCV traces pixel centres. At twice the size, each lies beside one corner.
+    doubled = cv2.resize(mask, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    (contour,), _ = cv2.findContours(
+        doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    points = (contour[:, 0] + 1) >> 1
+    earlier = np.concatenate((points[-1:], points[:-1]))
+    return earlier[(earlier != points).any(axis=1)]
