@@ -1,0 +1,49 @@
+"""The mean probability of several methods, named beforehand."""
+
+from collections import defaultdict
+
+import numpy as np
+from pydantic import Field
+
+from kotilo.errors import UserError, nearest
+from kotilo.methods import registry
+from kotilo.methods.contract import Arrays, Fit, Method, MethodSettings, Training
+
+
+class Settings(MethodSettings):
+    """The mean of other methods' probabilities."""
+
+    members: tuple[str, ...] = Field(
+        ("lda", "logit", "svm", "forest", "network"), min_length=1, max_length=100
+    )
+    """The methods whose probabilities are averaged, with equal weights."""
+
+
+def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
+    """Fit built-in members at their defaults; a key is `place.method.array`."""
+    arrays, converged = {}, True
+    for place, name in enumerate(settings.members):
+        method = _built_in(name)
+        own_rng = np.random.default_rng(rng.integers(2**63))
+        member = method.fit(training, method.Settings(), own_rng)
+        arrays |= {f"{place}.{name}.{key}": a for key, a in member.arrays.items()}
+        converged &= member.converged
+    return Fit(arrays, converged)
+
+
+def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    members: dict[tuple[str, str], dict[str, np.ndarray]] = defaultdict(dict)
+    for full_key, array in arrays.items():
+        place, name, key = full_key.split(".", 2)
+        members[place, name][key] = array
+    each = (_built_in(name).predict(members[i, name], X) for i, name in sorted(members))
+    return np.asarray(sum(each) / len(members))
+
+
+def _built_in(name: str) -> Method:
+    if name not in registry.METHODS:
+        raise UserError(
+            f"Outside a study, average takes only built-in methods, not {name!r}. "
+            + nearest(name, registry.METHODS)
+        )
+    return registry.load(name)

@@ -1,0 +1,134 @@
+"""A random forest: scikit-learn grows the trees, and plain arrays keep them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.rowwise import in_blocks
+
+# Rows times trees that descend together: small enough to stay in the cache.
+_WALKERS = 1 << 15
+
+
+class Settings(MethodSettings):
+    """Random forest."""
+
+    trees: int = Field(200, ge=1, le=10_000)
+    """How many trees vote. R's `randomForest` has 500."""
+    features: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["sqrt"] = "sqrt"
+    """How many columns are tried at each split; `sqrt` is the root of their number."""
+    min_leaf: int = Field(1, ge=1, le=1_000_000)
+    """The fewest training rows in a leaf."""
+    cuts: Literal["best", "random"] = "best"
+    """`best` is R's forest: the best cut of each column, on a bootstrap sample.
+    `random` tries one random cut a column, on all rows (extremely randomized trees)."""
+
+
+def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
+    return Fit(export(_grow(training, settings, rng), training.n_classes))
+
+
+def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    roots, shares = arrays["roots"], arrays["shares"]
+    n_classes = shares.shape[1]
+
+    def vote(rows: np.ndarray) -> np.ndarray:
+        rows = _single(rows)
+        votes = np.zeros((len(rows), n_classes))
+        together = max(_WALKERS // max(len(rows), 1), 1)
+        for start in range(0, len(roots), together):
+            leaves = _descend(arrays, rows, roots[start : start + together])
+            for of_tree in leaves:
+                votes += shares.take(of_tree, axis=0)
+        return votes / votes.sum(axis=1, keepdims=True)
+
+    return in_blocks(vote, X, 2 * (X.shape[1] + n_classes))
+
+
+def export(trees: Iterable[Any], n_classes: int) -> Arrays:
+    """Return scikit-learn's depth-first trees as arrays, their nodes end to end.
+
+    A row above a node's `threshold` in its `feature` moves `skip` nodes on, and
+    any other moves to the next. At a leaf `skip` is -1 less its row of `shares`,
+    whose first rows serve all leaves that hold one class.
+    """
+    features, thresholds, skips = [], [], []
+    shares = [np.eye(n_classes, dtype=np.float32)]
+    n_shares = n_classes
+    for estimator in trees:
+        tree = estimator.tree_
+        right = tree.children_right
+        leaves = np.flatnonzero(right < 0)
+        values = tree.value[leaves, 0]
+        share = values.argmax(axis=1)
+        mixed = np.flatnonzero(np.count_nonzero(values, axis=1) > 1)
+        share[mixed] = n_shares + np.arange(len(mixed))
+        n_shares += len(mixed)
+        shares.append(values[mixed].astype(np.float32))
+        skip = right - np.arange(len(right))
+        skip[leaves] = -1 - share
+        skips.append(skip.astype(np.int32))
+        features.append(np.maximum(tree.feature, 0).astype(np.int32))
+        # Rounding down leaves every float32 value on the side that it was on.
+        cut = tree.threshold.astype(np.float32)
+        thresholds.append(
+            np.nextafter(cut, -np.inf, out=cut, where=cut > tree.threshold)
+        )
+    arrays = {"roots": np.cumsum([0, *(len(skip) for skip in skips[:-1])])}
+    named = {"feature": features, "threshold": thresholds, "skip": skips}
+    for name, parts in (named | {"shares": shares}).items():
+        arrays[name] = np.concatenate(parts)
+        parts.clear()
+    return arrays
+
+
+def _grow(
+    training: Training, settings: Settings, rng: np.random.Generator
+) -> Iterator[Any]:
+    """Yield one tree at a time: a whole forest's class counts would fill the memory."""
+    from sklearn import config_context
+    from sklearn.tree import DecisionTreeClassifier
+
+    X = np.asfortranarray(_single(training.X))
+    n, p = X.shape
+    tree = DecisionTreeClassifier(
+        splitter=settings.cuts,
+        max_features="sqrt"
+        if settings.features == "sqrt"
+        else min(settings.features, p),
+        min_samples_leaf=settings.min_leaf,
+        random_state=np.random.RandomState(rng.integers(2**32)),
+    )
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for _ in range(settings.trees):
+            draws = None
+            if settings.cuts == "best":
+                draws = np.bincount(rng.integers(n, size=n), minlength=n).astype(float)
+            yield tree.fit(X, training.y, sample_weight=draws, check_input=False)
+
+
+def _single(X: np.ndarray) -> np.ndarray:
+    """Return X in float32, in which scikit-learn's trees compare."""
+    limit = float(np.finfo(np.float32).max)
+    return np.clip(X, -limit, limit).astype(np.float32, order="C")
+
+
+def _descend(arrays: Arrays, X: np.ndarray, roots: np.ndarray) -> np.ndarray:
+    """Return the row of `shares` that each tree gives to each row of X."""
+    node = np.repeat(roots.astype(np.intp), len(X))
+    start = np.tile(np.arange(len(X)) * X.shape[1], len(roots))
+    walker = np.arange(len(node))
+    leaves = np.empty(len(node), dtype=np.intp)
+    # Every walker stops or moves forward, so even damaged arrays cannot loop.
+    while len(node):
+        skip = arrays["skip"].take(node)
+        if len(arrived := np.flatnonzero(skip <= 0)):
+            leaves[walker[arrived]] = -1 - skip[arrived]
+            on = np.flatnonzero(skip > 0)
+            node, start, walker, skip = node[on], start[on], walker[on], skip[on]
+        values = X.take(start + arrays["feature"].take(node))
+        node += 1 + (skip - 1) * (values > arrays["threshold"].take(node))
+    return leaves.reshape(len(roots), len(X))

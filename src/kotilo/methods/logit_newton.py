@@ -1,0 +1,117 @@
+"""The unpenalized multinomial logit by Newton's method, with standard errors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from kotilo.errors import UserError
+from kotilo.methods import newton
+from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.rowwise import in_blocks, softmax
+
+
+class Settings(MethodSettings):
+    """Multinomial logit by maximum likelihood, as R's `vglm`."""
+
+    iterations: int = Field(30, ge=1, le=1000)
+    """The most Newton steps. A fit that needs more, or whose classes are separated,
+    is counted as unconverged."""
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """Each class's log odds against the reference class, in the units of X."""
+
+    estimates: np.ndarray
+    """The intercept and then the columns, by the classes before the reference.
+    A column that is constant or collinear with earlier ones has NaN."""
+    standard_errors: np.ndarray
+    reference: int
+    """The last class, as in `vglm`."""
+    separated: bool
+    """Whether the columns tell some classes apart without fail. The likelihood then
+    has no maximum, and the estimates and their errors mean nothing."""
+    converged: bool
+    log_likelihood: float
+
+
+def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
+    found = _estimate(training, settings.iterations)
+    weights = np.pad(np.nan_to_num(found.estimates), ((0, 0), (0, 1)))
+    return Fit({"intercepts": weights[0], "slopes": weights[1:]}, found.converged)
+
+
+def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    def probabilities(rows: np.ndarray) -> np.ndarray:
+        return softmax(rows @ arrays["slopes"] + arrays["intercepts"])
+
+    return in_blocks(probabilities, X, X.shape[1])
+
+
+def coefficients(training: Training) -> Coefficients:
+    """Return the maximum likelihood estimates with their standard errors."""
+    return _estimate(training, iterations=100)
+
+
+def _estimate(training: Training, iterations: int) -> Coefficients:
+    reference = training.n_classes - 1
+    design, to_columns, kept = _orthogonal_design(training.X)
+    width = design.shape[1]
+    if width * reference > newton.MAX_COEFFICIENTS:
+        raise UserError(
+            f"logit_newton would have {width * reference:,} coefficients, and its limit "
+            f"is {newton.MAX_COEFFICIENTS:,}. Use fewer variables, or logit."
+        )
+    # MNLogit's reference is its first class, so the last is moved there.
+    model = _model((training.y + 1) % training.n_classes, design)
+    optimum = newton.maximize(model, np.zeros((reference, width)), iterations)
+    inverse = newton.covariance(model, optimum.coefficients)
+    separated = newton.is_separated(model, optimum.coefficients, inverse)
+
+    estimates, errors = np.full((2, training.X.shape[1] + 1, reference), np.nan)
+    estimates[kept] = to_columns @ optimum.coefficients.T
+    for code in range(reference):
+        own = slice(code * width, (code + 1) * width)
+        variances = (to_columns @ inverse[own, own] * to_columns).sum(axis=1)
+        errors[kept, code] = np.sqrt(np.maximum(variances, 0))
+    converged = optimum.converged and not separated
+    return Coefficients(
+        estimates, errors, reference, separated, converged, optimum.log_likelihood
+    )
+
+
+def _model(y: np.ndarray, design: np.ndarray) -> newton.Likelihood:
+    from statsmodels.discrete.discrete_model import MNLogit
+
+    def probabilities(log_odds: np.ndarray) -> np.ndarray:
+        return np.maximum(softmax(np.pad(log_odds, ((0, 0), (1, 0)))), 1e-100)
+
+    model = MNLogit(y, design, hasconst=True, check_rank=False)
+    # MNLogit's own overflows under separation, and then takes the log of zero.
+    model.cdf = probabilities
+    return model
+
+
+def _orthogonal_design(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
+    """Return an orthogonal design, the map from its coefficients, and their places.
+
+    The places count the intercept as 0. Newton's steps are the same in any basis,
+    but in this one correlations of 0.99 cost no accuracy.
+    """
+    n, centre = len(X), X.mean(axis=0)
+    columns = np.vstack([np.ones(n), (X - centre).T * (np.ptp(X, axis=0) > 0)[:, None]])
+    basis = np.empty((min(columns.shape), n))
+    kept: list[int] = []
+    for place, column in enumerate(columns):
+        rest, earlier = column, basis[: len(kept)]
+        # The second pass removes what rounding left of the earlier columns.
+        for _ in range(2):
+            rest = rest - (earlier @ rest) @ earlier
+        if np.linalg.norm(rest) > newton.COLLINEAR * np.linalg.norm(column):
+            basis[len(kept)] = rest / np.linalg.norm(rest)
+            kept.append(place)
+    basis = basis[: len(kept)]
+    to_columns = np.linalg.inv(np.triu(basis @ columns[kept].T)) * np.sqrt(n)
+    to_columns[0] -= np.r_[0, centre][kept] @ to_columns
+    return np.ascontiguousarray(basis.T) * np.sqrt(n), to_columns, kept

@@ -1,0 +1,34 @@
+"""Steps of prediction that treat each row alone."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+# 8 MB of float64: enough to hide Python's overhead, and near the processor's cache.
+BLOCK_CELLS = 1 << 20
+
+
+def blocks(X: np.ndarray, cells_per_row: int) -> Iterator[np.ndarray]:
+    """Yield X in runs of rows that need bounded memory; an empty X yields itself."""
+    rows = max(BLOCK_CELLS // max(cells_per_row, 1), 1)
+    for start in range(0, max(len(X), 1), rows):
+        yield X[start : start + rows]
+
+
+def in_blocks(
+    function: Callable[[np.ndarray], np.ndarray], X: np.ndarray, cells_per_row: int
+) -> np.ndarray:
+    """Return `function(X)` for a function that needs `cells_per_row` of scratch."""
+    return np.concatenate([function(block) for block in blocks(X, cells_per_row)])
+
+
+def log_softmax(scores: np.ndarray) -> np.ndarray:
+    """Return the log probabilities of scores, whose last axis is the classes."""
+    shifted = scores - scores.max(axis=-1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def softmax(scores: np.ndarray) -> np.ndarray:
+    """Return the probabilities of scores, whose last axis is the classes."""
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
