@@ -1,0 +1,146 @@
+"""Draw each outline on its photo, so that a bad threshold is seen at a glance."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from PIL import Image, ImageDraw, ImageFont
+
+from kotilo.data.photos import pixels
+from kotilo.data.photos.settings import PhotoSettings
+
+MAX_PAGES = 10
+COLUMNS, ROWS = 8, 6
+TILE, GAP, LINE, HEADING = 200, 10, 16, 44
+INK, FAINT, EMPTY, WARNING = "#1a1a1a", "#555555", "#eeeeee", "#b03a00"
+OUTLINE = "#ff2d95"
+"""Magenta shows on white, on black and on brown or green animals."""
+
+
+def contact_sheets(
+    folder: Path | str,
+    outlines: pd.DataFrame,
+    settings: PhotoSettings,
+    *,
+    max_pages: int = MAX_PAGES,
+) -> Iterator[Image.Image]:
+    """Yield pages of 48 specimens: the doubtful, then each folder's in turn."""
+    doubtful = outlines["doubt"] != ""
+    ordered = (
+        outlines.assign(
+            turn=outlines.groupby(outlines["file"].map(_label)).cumcount(),
+            numbered=outlines["file"].duplicated(keep=False),
+        )
+        .sort_values(["doubt_score", "turn", "file"], ascending=[False, True, True])
+        .head(max_pages * COLUMNS * ROWS)
+    )
+    pages = -(-len(ordered) // (COLUMNS * ROWS))
+    for page in range(pages):
+        heading = (
+            f"Page {page + 1} of {pages}. {len(ordered):,} of {len(outlines):,} "
+            f"specimens are shown, doubtful ones first ({doubtful.sum():,} in all)."
+        )
+        rows = ordered.iloc[page * COLUMNS * ROWS : (page + 1) * COLUMNS * ROWS]
+        yield _page(Path(folder), rows.reset_index(drop=True), settings, heading)
+
+
+def thumbnail(
+    folder: Path | str,
+    file: str,
+    outline: ArrayLike,
+    settings: PhotoSettings,
+    size: int = TILE,
+    *,
+    outlined: bool = True,
+) -> Image.Image:
+    """Return a square close-up of a specimen; a grey one if the photo is gone."""
+    return _close_up(_photo(Path(folder, file), settings), outline, size, outlined)
+
+
+def _page(
+    folder: Path, rows: pd.DataFrame, settings: PhotoSettings, heading: str
+) -> Image.Image:
+    step_x, step_y = TILE + GAP, TILE + 4 * LINE + GAP
+    height = HEADING + step_y * -(-len(rows) // COLUMNS)
+    page = Image.new("RGB", (GAP + step_x * COLUMNS, height), "white")
+    draw = ImageDraw.Draw(page)
+    draw.text((GAP, GAP), heading, INK, _font(18))
+    for file, of_photo in rows.groupby("file"):
+        photo = _photo(folder / file, settings)
+        for row in of_photo.itertuples():
+            x = GAP + row.Index % COLUMNS * step_x
+            y = HEADING + row.Index // COLUMNS * step_y
+            # A doubt is judged from the whole photo: the animal may be elsewhere.
+            whole = bool(row.doubt) and not row.numbered
+            page.paste(_close_up(photo, row.outline, TILE, True, whole), (x, y))
+            frame = (WARNING, 3) if row.doubt else ("#cccccc", 1)
+            draw.rectangle((x, y, x + TILE - 1, y + TILE - 1), None, *frame)
+            parent, _, name = file.rpartition("/")
+            lines = [(f"{name} #{row.specimen}" if row.numbered else name, INK)]
+            lines += [(parent, FAINT)] if parent else []
+            lines += [(doubt, WARNING) for doubt in row.doubt.split("; ")[:2]]
+            for number, (text, colour) in enumerate(lines):
+                place = (x, y + TILE + 2 + number * LINE)
+                draw.text(place, _fitted(text), colour, _font(12))
+    return page
+
+
+def _photo(path: Path, settings: PhotoSettings) -> Image.Image | None:
+    try:
+        return Image.fromarray(pixels.read(path, settings).values)
+    except (pixels.PhotoError, OSError):
+        return None
+
+
+def _close_up(
+    photo: Image.Image | None,
+    outline: ArrayLike,
+    size: int,
+    outlined: bool,
+    whole: bool = False,
+) -> Image.Image:
+    tile = Image.new("RGB", (size, size), EMPTY)
+    points = np.asarray(outline, dtype=np.float64).reshape(-1, 2)
+    if photo is None or (points.max(axis=0) > photo.size).any():
+        note = "photo moved or changed"
+        ImageDraw.Draw(tile).text((size / 2, size / 2), note, FAINT, _font(12), "mm")
+        return tile
+    low, high = points.min(axis=0), points.max(axis=0)
+    side = max(photo.size) if whole else max(24, 1.3 * (high - low).max())
+    extent = np.minimum(int(side), photo.size)
+    start = ((low + high - extent) / 2).clip(0, photo.size - extent).astype(int)
+    shown = np.maximum(1, (extent * size / extent.max()).round()).astype(int)
+
+    # Pillow draws jagged lines, so draw at twice the size and shrink.
+    box = (*start.tolist(), *(start + extent).tolist())
+    view = photo.crop(box).resize((2 * shown).tolist(), reducing_gap=2).convert("RGB")
+    if outlined:
+        line = (np.vstack((points, points[:1])) - start) * 2 * shown / extent
+        ImageDraw.Draw(view).line(line.ravel().tolist(), OUTLINE, width=3)
+    tile.paste(view.reduce(2), tuple(((size - shown) // 2).tolist()))
+    return tile
+
+
+def _label(file: str) -> str:
+    return file.partition("/")[0] if "/" in file else ""
+
+
+def _fitted(text: str) -> str:
+    """Shorten to one line from the middle: names mostly differ at their ends."""
+    text = shown = " ".join(text.split())
+    keep = min(len(text) // 2, 30)
+    while _font(12).getlength(shown) > TILE and keep > 1:
+        keep -= 1
+        shown = f"{text[:keep]}…{text[-keep:]}"
+    return shown
+
+
+@cache
+def _font(size: int) -> ImageFont.FreeTypeFont:
+    """Matplotlib's font is on every installation, and covers many scripts."""
+    path = files("matplotlib") / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
+    return ImageFont.truetype(str(path), size)
