@@ -1,0 +1,1 @@
+"""Compiled inner loops, for methods that make thousands of small fits."""

@@ -1,0 +1,155 @@
+"""Compile a numeric function once per install, processor and version of its source.
+
+numba's own cache does not serve: it watches only the function's own file, lets jobs
+that start together race on one index file, and imports SciPy on every load.
+"""
+
+import ast
+import hashlib
+import os
+import pickle
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import numba
+import numpy as np
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher, cpu_target
+from numba.core.runtime import rtsys
+
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Callable | None = None, /, **options: Any) -> Any:
+    """Compile like `numba.njit`, with or without options, and keep the result.
+
+    Division by zero gives inf or NaN, as in numpy. Leave `fastmath` off: it lets the
+    compiler choose the order of sums, so that results vary between processors.
+    """
+    if function is None:
+        return partial(kernel, **options)
+    return _Kernel(function, {"nopython": True, **_OPTIONS, **options})
+
+
+def part(function: Callable | None = None, /, *, inline: bool = False) -> Any:
+    """Compile a function that only kernels call, and that cannot allocate.
+
+    It counts no references to arrays, which would cost an atomic operation a call.
+    """
+    compiler = numba.njit(
+        no_cpython_wrapper=True, _nrt=False, forceinline=inline, **_OPTIONS
+    )
+    return compiler(function) if function else compiler
+
+
+class _Kernel(CPUDispatcher):
+    def __init__(self, function: Callable, options: dict[str, Any]) -> None:
+        super().__init__(function, locals={}, targetoptions=options)
+        self._cache = _Store(function)
+
+    def compile(self, sig: Any) -> Any:
+        # A job that waited for the lock finds the result stored, and loads it.
+        with global_compiler_lock, nullcontext() if self._cache.find(sig) else _lock():
+            return super().compile(sig)
+
+
+class _Store(NullCache):
+    """One file per compiled function, named by all that its machine code rests on."""
+
+    def __init__(self, function: Callable) -> None:
+        if function.__closure__:
+            raise TypeError("A kernel cannot be a closure: pass values as arguments.")
+        self._name = f"{function.__module__}.{function.__name__}"
+        # Read on import: a file edited later is not the code that gets compiled.
+        self._sources = _sources(function.__module__)
+        self._line = function.__code__.co_firstlineno
+
+    def _file_name(self, sig: Any) -> str:
+        processor = cpu_target.target_context.codegen().magic_tuple()
+        versions = (sys.version, numba.__version__, llvmlite.__version__)
+        flags = (numba.config.BOUNDSCHECK, numba.config.OPT, np.__version__)
+        key = (self._sources, self._line, sig, processor, versions, flags)
+        return f"{self._name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
+
+    def find(self, sig: Any) -> bytes | None:
+        name = self._file_name(sig)
+        for folder in _folders():
+            with suppress(OSError):
+                stored = (folder / name).read_bytes()
+                # A file cut short, as by a full disk or a kill, counts as absent.
+                if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+                    return stored[32:]
+        return None
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if (stored := self.find(sig)) is None:
+            return None
+        rtsys.initialize(target_context)
+        return CompileResult._rebuild(target_context, *pickle.loads(stored))
+
+    def save_overload(self, sig: Any, cres: Any) -> None:
+        folder = _writable_folder()
+        if folder and not cres.library.has_dynamic_globals:
+            stored = numba.core.serialize.dumps(cres._reduce())
+            with suppress(OSError):
+                path = folder / self._file_name(sig)
+                path.write_bytes(hashlib.sha256(stored).digest() + stored)
+
+
+def _sources(module: str) -> list[tuple[str, str]]:
+    """Return digests of a module and of what it imports, however indirectly."""
+    packages = ("kotilo", module.partition(".")[0])
+    digests, waiting = {}, [module]
+    while waiting:
+        name = waiting.pop()
+        path = getattr(sys.modules.get(name), "__file__", None)
+        if path and name not in digests and name.partition(".")[0] in packages:
+            digests[name], imported = _scan(Path(path).read_bytes())
+            waiting += imported
+    return sorted(digests.items())
+
+
+@cache
+def _scan(source: bytes) -> tuple[str, list[str]]:
+    imported = []
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            imported += [node.module, *(f"{node.module}.{a.name}" for a in node.names)]
+    return hashlib.sha256(source).hexdigest(), imported
+
+
+def _folders() -> list[Path]:
+    """Return where compiled code may be, best first."""
+    if numba.config.CACHE_DIR:
+        return [Path(numba.config.CACHE_DIR) / "kotilo"]
+    users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
+    return [Path(__file__).parent / "__pycache__" / "kernels", Path(users) / "kotilo"]
+
+
+@cache
+def _writable_folder() -> Path | None:
+    for folder in _folders():
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return None
+
+
+@cache
+def _lock() -> Any:
+    """Return the one re-entrant lock: with one per kernel, callers could deadlock."""
+    from filelock import FileLock
+
+    folder = _writable_folder()
+    return FileLock(folder / "compile.lock") if folder else nullcontext()

@@ -1,0 +1,143 @@
+"""Minimise a softmax model's objective by BFGS, kept as a history of steps.
+
+With every step kept and no rescaling, the path is that of R's nnet and multinom.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kotilo.methods.kernels.compile import kernel, part
+from kotilo.methods.kernels.dense import add_scaled, dot, set_scaled
+from kotilo.methods.kernels.softmax import Problem, objective, pack, unpack
+from kotilo.methods.kernels.vector import NO_DENORMALS, aligned, swap_float_mode
+
+MEMORY = 20
+"""Steps that limited-memory BFGS keeps."""
+HISTORY_BYTES = 2**28
+PERFECT = 1e-4
+"""An objective this low ends the fit, as in R."""
+SUFFICIENT = 1e-4
+"""The share of its promised fall that a step must deliver."""
+
+
+class Minimum(NamedTuple):
+    layers: list[np.ndarray]
+    objective: float
+    converged: bool
+    evaluations: int
+
+
+def minimize(
+    problem: Problem,
+    start: list[np.ndarray],
+    *,
+    max_iterations: int,
+    tolerance: float,
+    limited: bool,
+) -> Minimum:
+    """Descend from `start`, which counts as the first iteration."""
+    weights = pack(problem, start)
+    restart = max_iterations if limited else 2 * sum(layer.size for layer in start)
+    memory = min(
+        MEMORY if limited else restart + 1,
+        max_iterations,
+        max(2, HISTORY_BYTES // (2 * weights.nbytes)),
+    )
+    value, converged, evaluations = _descend(
+        problem,
+        weights,
+        aligned((4, len(weights)), weights.dtype),
+        aligned((memory + 1, 2, len(weights)), weights.dtype),
+        np.empty((memory + 1, 2)),
+        int(max_iterations),
+        int(restart),
+        float(tolerance),
+        float(np.finfo(weights.dtype).eps),
+        bool(limited),
+    )
+    if not math.isfinite(value):
+        raise FloatingPointError(
+            "The variables are too large to fit as they are. Standardize them."
+        )
+    return Minimum(unpack(problem, weights, start), value, converged, evaluations)
+
+
+@kernel(_nrt=False)
+def _descend(
+    problem: Problem,
+    weights: np.ndarray,
+    work: np.ndarray,
+    history: np.ndarray,
+    factors: np.ndarray,
+    max_iterations: int,
+    restart: int,
+    tolerance: float,
+    precision: float,
+    limited: bool,
+) -> Any:
+    mode = swap_float_mode(NO_DENORMALS)
+    gradient, direction, trial, trial_gradient = work[0], work[1], work[2], work[3]
+    value = objective(problem, weights, gradient)
+    evaluations, converged = 1, False
+    updates, scale = np.intp(0), 1.0
+    for _ in range(1, max_iterations):
+        if limited and not updates:
+            scale = 1 / max(1.0, math.sqrt(dot(gradient, gradient)))
+        _direct(direction, gradient, history, factors, updates, scale)
+        slope = dot(direction, gradient)
+        step, moved, reached = 1.0, False, value
+        # Give up once rounding would hide the fall that the step promises.
+        while not moved and precision * value / 16 < -slope * step < math.inf:
+            add_scaled(trial, weights, step, direction)
+            reached = objective(problem, trial, trial_gradient)
+            evaluations += 1
+            moved = reached <= value + SUFFICIENT * step * slope
+            step *= 0.2
+        progress = False
+        slot = updates % len(history)
+        change, gradient_change = history[slot, 0], history[slot, 1]
+        if moved:
+            progress = reached > PERFECT and value - reached > tolerance * value
+            add_scaled(change, trial, -1.0, weights)
+            add_scaled(gradient_change, trial_gradient, -1.0, gradient)
+            set_scaled(weights, 1.0, trial)
+            set_scaled(gradient, 1.0, trial_gradient)
+            value = reached
+        if not progress and not updates:
+            converged = math.isfinite(slope)
+            break
+        curvature = dot(change, gradient_change) if progress else 0.0
+        if curvature > 0 and updates < restart:
+            factors[slot, 0] = 1 / curvature
+            updates += 1
+            if limited:
+                scale = curvature / dot(gradient_change, gradient_change)
+        else:
+            updates = 0
+    swap_float_mode(mode)
+    return value, converged, evaluations
+
+
+@part
+def _direct(
+    direction: np.ndarray,
+    gradient: np.ndarray,
+    history: np.ndarray,
+    factors: np.ndarray,
+    updates: int,
+    scale: float,
+) -> None:
+    """Set the quasi-Newton direction, by Nocedal's two-loop recursion."""
+    oldest = max(0, updates - len(history) + 1)
+    set_scaled(direction, -1.0, gradient)
+    for update in range(updates - 1, oldest - 1, -1):
+        slot = update % len(history)
+        factors[slot, 1] = factors[slot, 0] * dot(history[slot, 0], direction)
+        add_scaled(direction, direction, -factors[slot, 1], history[slot, 1])
+    set_scaled(direction, scale, direction)
+    for update in range(oldest, updates):
+        slot = update % len(history)
+        back = factors[slot, 0] * dot(history[slot, 1], direction)
+        add_scaled(direction, direction, factors[slot, 1] - back, history[slot, 0])

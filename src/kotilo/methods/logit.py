@@ -1,0 +1,60 @@
+"""Multinomial logistic regression with a ridge penalty: the model of R's multinom."""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.kernels import layers
+
+
+class Settings(MethodSettings):
+    """Multinomial logistic regression, fitted by a quasi-Newton method."""
+
+    decay: float = Field(0.1, ge=0, le=1e6)
+    """The ridge penalty: this times the sum of squared coefficients is added to the
+    negative log-likelihood. R's multinom has 0, which overfits."""
+    reference: Literal["none", "first"] = "none"
+    """The class whose coefficients are fixed at zero. R's multinom takes the `first`;
+    with `none` the penalty treats all classes alike, whatever their names."""
+    max_iterations: int = Field(1000, ge=1, le=1_000_000)
+    """The most iterations; a fit that uses them all counts as unconverged. R's
+    multinom has 100."""
+    tolerance: float = Field(1e-8, ge=0, le=0.1)
+    """The fit ends when a step lowers the objective by less than this share. R's
+    multinom has 1e-8."""
+    optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"
+    """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's multinom."""
+    rescale: bool = True
+    """Whether to standardize the variables even if the study does not, so that the
+    penalty is the same in any units. It changes nothing in standardized data."""
+
+
+def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
+    from kotilo.methods.kernels import quasi_newton, softmax
+
+    X, scaling = layers.prepare(training.X, settings.rescale)
+    coefficients = np.zeros((X.shape[1] + 1, training.n_classes))
+    free = coefficients[:, 1:] if settings.reference == "first" else coefficients
+    problem = softmax.arrange(
+        X, training.y, training.n_classes, [free], decay=settings.decay
+    )
+    minimum = quasi_newton.minimize(
+        problem,
+        [free],
+        max_iterations=settings.max_iterations,
+        tolerance=settings.tolerance,
+        limited=settings.optimizer == "lbfgs",
+    )
+    free[:] = minimum.layers[0]
+    # Below log 2 every row is classed rightly, so larger coefficients always do better.
+    separated = settings.decay == 0 and minimum.objective < math.log(2)
+    arrays = {"coefficients": coefficients, **scaling}
+    return Fit(arrays, minimum.converged and not separated)
+
+
+def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    scores = layers.weigh(layers.scaled(arrays, X), arrays["coefficients"])
+    return layers.softmax(scores)

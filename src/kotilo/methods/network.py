@@ -1,0 +1,70 @@
+"""A network with one hidden layer and softmax outputs: the model of R's nnet."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.kernels import layers
+
+START_RANGE = 0.7
+
+
+class Settings(MethodSettings):
+    """One hidden layer of logistic units, fitted by a quasi-Newton method."""
+
+    hidden: int = Field(14, ge=1, le=2000)
+    """The number of hidden units."""
+    decay: float = Field(0.1, ge=0, le=1e6)
+    """Weight decay: this times the sum of squared weights is added to the summed
+    loss. R's nnet has 0, which overfits."""
+    loss: Literal["cross_entropy", "squared_error"] = "cross_entropy"
+    """How the predicted probabilities are scored against the true class."""
+    max_iterations: int = Field(100, ge=1, le=1_000_000)
+    """The most iterations; a fit that uses them all counts as unconverged. R's nnet
+    has 100, and usually uses them all."""
+    tolerance: float = Field(1e-8, ge=0, le=0.1)
+    """The fit ends when a step lowers the objective by less than this share. R's nnet
+    has 1e-8."""
+    optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"
+    """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's nnet, and is
+    slower."""
+    rescale: bool = True
+    """Whether to standardize the variables even if the study does not, since raw
+    measurements saturate the units. It changes nothing in standardized data."""
+
+
+def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
+    from kotilo.methods.kernels import quasi_newton, softmax
+
+    X, scaling = layers.prepare(training.X, settings.rescale)
+    outputs = training.n_classes if training.n_classes > 2 else 1
+    shapes = [(X.shape[1] + 1, settings.hidden), (settings.hidden + 1, outputs)]
+    start = [rng.uniform(-START_RANGE, START_RANGE, shape) for shape in shapes]
+    problem = softmax.arrange(
+        X,
+        training.y,
+        training.n_classes,
+        start,
+        decay=settings.decay,
+        squared=settings.loss == "squared_error",
+    )
+    minimum = quasi_newton.minimize(
+        problem,
+        start,
+        max_iterations=settings.max_iterations,
+        tolerance=settings.tolerance,
+        limited=settings.optimizer == "lbfgs",
+    )
+    hidden, output = minimum.layers
+    arrays = {"hidden_weights": hidden, "output_weights": output, **scaling}
+    return Fit(arrays, minimum.converged)
+
+
+def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    sums = layers.weigh(layers.scaled(arrays, X), arrays["hidden_weights"])
+    scores = layers.weigh(layers.logistic(sums), arrays["output_weights"])
+    if scores.shape[1] == 1:
+        scores = np.column_stack([np.zeros(len(X)), scores])
+    return layers.softmax(scores)
