@@ -1,0 +1,1 @@
+"""Plots in one style: plain data in, a matplotlib figure out."""

@@ -1,0 +1,136 @@
+"""Plots with one named row per experiment, site or variable."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from kotilo.report.plots.canvas import (
+    REFERENCE,
+    Key,
+    legend,
+    name_rows,
+    row_pitch,
+    sheet,
+    x_axis,
+)
+from kotilo.report.plots.labels import fit_all
+from kotilo.report.plots.style import BLUE, GREY, Palette, line_of
+from kotilo.report.plots.ticks import number_axis
+from kotilo.report.text import Words, text
+
+_MOST_ROWS = 50
+
+
+def ranking(
+    frame: pd.DataFrame,
+    palette: Palette,
+    *,
+    baseline: float | None = None,
+    label: Words = "Error",
+    second_label: Words = "Balanced error",
+) -> Figure:
+    """Show a dot and an interval per row of `frame`, in its order (the first 50).
+
+    Columns: `name`, `method` (in the palette), `error`, `low`, `high`, and optionally
+    `optimistic` (drawn hollow) and `second` (a share, in a panel of its own).
+    """
+    total, frame = len(frame), frame.head(_MOST_ROWS)
+    figure, panels = _panels(len(frame), 2 if "second" in frame else 1, [5, 3])
+    optimistic = np.asarray(frame.get("optimistic", [False] * len(frame)), bool)
+    for place, row in enumerate(frame.to_dict("records")):
+        look = palette.point(row["method"]) | {"markersize": 5.5, "clip_on": False}
+        if optimistic[place]:
+            look["markerfacecolor"] = "white"
+        panels[0].plot([row["low"], row["high"]], [place] * 2, color=look["color"])
+        for axes, column in zip(panels, ("error", "second"), strict=False):
+            axes.plot(row[column], place, **look)
+    name_rows(panels[0], list(frame["name"]))
+    keys: list[Key] = []
+    if baseline is not None:
+        # A distant baseline would squeeze the methods into one corner.
+        if baseline > 2.5 * frame[["error", "high"]].max(axis=None):
+            far = text("Baseline {:.1%}, off the scale", baseline)
+            keys.append((far, {"linestyle": "none"}))
+        else:
+            panels[0].axvline(baseline, **REFERENCE)
+            keys.append((text("Baseline {:.1%}", baseline), REFERENCE))
+    if optimistic.any():
+        hollow = {"marker": "o", "color": GREY, "markerfacecolor": "white"}
+        keys.append(("Hollow: optimistic", hollow))
+    for axes, words, room in zip(
+        panels, (label, second_label), (150, 90), strict=False
+    ):
+        x_axis(axes, words, "percent", room)
+        axes.set_xlim(left=0)
+        axes.grid()
+    _say_cut(figure, total, "The first {} of {}")
+    legend(figure, keys)
+    return figure
+
+
+def site_errors(
+    sites: Sequence[object],
+    errors: ArrayLike,
+    *,
+    reference: float | None = None,
+    reference_label: Words = "Random splits",
+    label: Words = "Error on the site left out",
+) -> Figure:
+    """Show a dot per site, the worst first (the worst 50)."""
+    ranked = pd.Series(np.asarray(errors, float), list(sites))
+    worst = ranked.sort_values(ascending=False, kind="stable").head(_MOST_ROWS)
+    figure, (axes,) = _panels(len(worst), 1)
+    dots = line_of(None, "") | {"linestyle": "none", "clip_on": False}
+    axes.plot(worst.to_numpy(), range(len(worst)), **dots)
+    name_rows(axes, list(worst.index))
+    x_axis(axes, label, "percent", 250)
+    axes.grid()
+    if reference is not None:
+        axes.axvline(reference, **REFERENCE)
+        legend(figure, [(text("{}: {:.1%}", reference_label, reference), REFERENCE)])
+    axes.set_xlim(0, 1.06 * np.nanmax([*worst, reference or 0, 0.01]))
+    _say_cut(figure, len(ranked), "The {} worst of {}")
+    return figure
+
+
+def selection_shares(shares: pd.DataFrame) -> Figure:
+    """Show how often each variable was chosen (the 50 most chosen).
+
+    `shares` has a row per variable and a column per variable set, from 0 to 1.
+    Variables that were never chosen are left out.
+    """
+    means = shares.fillna(0).mean(axis=1)
+    chosen = means[means > 0].sort_values(ascending=False, kind="stable")
+    top = shares.loc[chosen.index[:_MOST_ROWS]].fillna(0)
+    figure, panels = _panels(len(top), shares.shape[1], extra=32)
+    titles = fit_all(shares.columns, 300 / len(panels) - 12, lines=3)
+    for axes, title, column in zip(panels, titles, top.to_numpy().T, strict=True):
+        axes.barh(range(len(top)), column, height=0.65, color=BLUE)
+        axes.set(title=title, xlim=(0, 1))
+        axes.grid(axis="x")
+        number_axis(axes.xaxis, "percent")
+    name_rows(panels[0], list(top.index), room=125)
+    figure.supxlabel("Share of splits in which the variable was chosen")
+    _say_cut(figure, len(chosen), "The {} most chosen of {}")
+    return figure
+
+
+def _panels(
+    rows: int, count: int, ratios: Sequence[float] = (), extra: float = 0
+) -> tuple[Figure, list[Axes]]:
+    figure = sheet(55 + extra + max(rows, 2) * row_pitch(rows))
+    grid = figure.subplots(
+        1, count, sharey=True, squeeze=False, width_ratios=ratios[:count] or None
+    )
+    for axes in grid[0, 1:]:
+        axes.tick_params(axis="y", length=0)
+    return figure, list(grid[0])
+
+
+def _say_cut(figure: Figure, total: int, template: str) -> None:
+    if total > _MOST_ROWS:
+        figure.suptitle(template.format(_MOST_ROWS, total), color=GREY, size="medium")
