@@ -1,0 +1,68 @@
+"""Write a report's page, tables and figures."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from joblib import Parallel, delayed
+
+from kotilo.report.formats import excel, images, latex, markdown, page, paper, word
+from kotilo.report.formats.cells import Grid, grid_of, spans
+from kotilo.report.items import Report, Table
+from kotilo.report.names import Entry, catalogue
+from kotilo.report.settings import ReportSettings
+
+_FIGURES_PER_PROCESS = 6
+"""Starting a process costs about as much as drawing this many."""
+
+
+def write_report(
+    report: Report, settings: ReportSettings, folder: Path, threads: int = 1
+) -> Path:
+    """Write report.html, tables/ and figures/ in `folder`, and return the page's path.
+
+    The same report gives the same bytes. Files of an earlier report are not removed.
+    """
+    entries = catalogue(report.items())
+    tables = [entry for entry in entries if isinstance(entry.item, Table)]
+    figures = [entry for entry in entries if not isinstance(entry.item, Table)]
+    for name in ("tables", "figures"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+
+    processes = max(1, min(threads, len(figures) // _FIGURES_PER_PROCESS))
+    # As a generator, so that this process writes tables while the others draw.
+    drawings = Parallel(processes, return_as="generator", pre_dispatch="all")(
+        delayed(images.write)(entry, settings, folder) for entry in figures
+    )
+    contents: dict[Entry, Grid | images.Drawing] = {}
+    title = settings.title or report.title
+    contents.update(_write_tables(tables, title, settings, folder))
+    contents.update(zip(figures, drawings, strict=True))
+    return _save(folder / "report.html", page.render(report, settings, contents))
+
+
+def _write_tables(
+    entries: Sequence[Entry], report_title: str, settings: ReportSettings, folder: Path
+) -> dict[Entry, Grid]:
+    grids, for_word = {}, []
+    for entry in entries:
+        table = entry.item
+        assert isinstance(table, Table)
+        grid = grids[entry] = grid_of(table, settings)
+        layout = paper.lay_out(grid)
+        title, caption = spans(table.title, settings), spans(table.caption, settings)
+        csv = table.data.to_csv(index=False, lineterminator="\n")
+        _save(folder / entry.path("csv"), csv)
+        _save(folder / entry.path("md"), markdown.table(grid, title, caption))
+        tex = latex.table(grid, layout, title, caption, entry.stem)
+        _save(folder / entry.path("tex"), tex)
+        for_word.append((entry.label, title, caption, grid, layout))
+    _save(folder / "tables/tables.tex", latex.document(entry.stem for entry in entries))
+    word.write(for_word, spans(report_title, settings), folder / "tables/tables.docx")
+    excel.write(entries, settings, folder / "tables/tables.xlsx")
+    return grids
+
+
+def _save(path: Path, content: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(content, encoding="utf-8", newline="")
+    return path
