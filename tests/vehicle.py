@@ -28,7 +28,7 @@ class Split:
 def reference(name: str) -> pd.DataFrame:
     """Return a reference table by its file's stem, such as "vehicle_errors"."""
     path = Path(__file__).parent / "reference" / "r" / f"{name}.csv"
-    return pd.read_csv(path, float_precision="round_trip")
+    return pd.read_csv(path)
 
 
 def load() -> tuple[np.ndarray, np.ndarray]:

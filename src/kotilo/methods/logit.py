@@ -19,10 +19,10 @@ class Settings(MethodSettings):
     reference: Literal["none", "first"] = "none"
     """The class whose coefficients are fixed at zero. R's multinom takes the `first`;
     with `none` the penalty treats all classes alike, whatever their names."""
-    max_iterations: int = Field(1000, ge=1, le=1_000_000)
+    max_iterations: int = Field(5000, ge=1, le=1_000_000)
     """The most iterations; a fit that uses them all counts as unconverged. R's
     multinom has 100."""
-    tolerance: float = Field(1e-8, ge=0, le=0.1)
+    tolerance: float = Field(1e-6, ge=0, le=0.1)
     """The fit ends when a step lowers the objective by less than this share. R's
     multinom has 1e-8."""
     optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"

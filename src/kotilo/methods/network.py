@@ -14,22 +14,22 @@ START_RANGE = 0.7
 class Settings(MethodSettings):
     """One hidden layer of logistic units, fitted by a quasi-Newton method."""
 
-    hidden: int = Field(14, ge=1, le=2000)
+    hidden: int = Field(30, ge=1, le=2000)
     """The number of hidden units."""
     decay: float = Field(0.1, ge=0, le=1e6)
     """Weight decay: this times the sum of squared weights is added to the summed
     loss. R's nnet has 0, which overfits."""
     loss: Literal["cross_entropy", "squared_error"] = "cross_entropy"
     """How the predicted probabilities are scored against the true class."""
-    max_iterations: int = Field(100, ge=1, le=1_000_000)
+    max_iterations: int = Field(2000, ge=1, le=1_000_000)
     """The most iterations; a fit that uses them all counts as unconverged. R's nnet
     has 100, and usually uses them all."""
-    tolerance: float = Field(1e-8, ge=0, le=0.1)
+    tolerance: float = Field(1e-4, ge=0, le=0.1)
     """The fit ends when a step lowers the objective by less than this share. R's nnet
     has 1e-8."""
     optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"
-    """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's nnet, and is
-    slower."""
+    """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's nnet: slower,
+    but it overfits less when there is no decay."""
     rescale: bool = True
     """Whether to standardize the variables even if the study does not, since raw
     measurements saturate the units. It changes nothing in standardized data."""

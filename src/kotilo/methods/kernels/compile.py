@@ -10,8 +10,8 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -25,7 +25,12 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_CONFIG: Any = numba.config
+_OPTIONS: dict[str, Any] = {
+    "nopython": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Callable | None = None, /, **options: Any) -> Any:
@@ -36,7 +41,7 @@ def kernel(function: Callable | None = None, /, **options: Any) -> Any:
     """
     if function is None:
         return partial(kernel, **options)
-    return _Kernel(function, {"nopython": True, **_OPTIONS, **options})
+    return _Kernel(function, _OPTIONS | options)
 
 
 def part(function: Callable | None = None, /, *, inline: bool = False) -> Any:
@@ -44,10 +49,10 @@ def part(function: Callable | None = None, /, *, inline: bool = False) -> Any:
 
     It counts no references to arrays, which would cost an atomic operation a call.
     """
-    compiler = numba.njit(
-        no_cpython_wrapper=True, _nrt=False, forceinline=inline, **_OPTIONS
-    )
-    return compiler(function) if function else compiler
+    if function is None:
+        return partial(part, inline=inline)
+    options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": inline}
+    return CPUDispatcher(function, locals={}, targetoptions=_OPTIONS | options)
 
 
 class _Kernel(CPUDispatcher):
@@ -57,7 +62,7 @@ class _Kernel(CPUDispatcher):
 
     def compile(self, sig: Any) -> Any:
         # A job that waited for the lock finds the result stored, and loads it.
-        with global_compiler_lock, nullcontext() if self._cache.find(sig) else _lock():
+        with global_compiler_lock, nullcontext() if self._cache.find(sig) else _turn():
             return super().compile(sig)
 
 
@@ -75,7 +80,7 @@ class _Store(NullCache):
     def _file_name(self, sig: Any) -> str:
         processor = cpu_target.target_context.codegen().magic_tuple()
         versions = (sys.version, numba.__version__, llvmlite.__version__)
-        flags = (numba.config.BOUNDSCHECK, numba.config.OPT, np.__version__)
+        flags = (_CONFIG.BOUNDSCHECK, _CONFIG.OPT, np.__version__)
         key = (self._sources, self._line, sig, processor, versions, flags)
         return f"{self._name}-{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}"
 
@@ -97,7 +102,8 @@ class _Store(NullCache):
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         folder = _writable_folder()
-        if folder and not cres.library.has_dynamic_globals:
+        # A function typed at a prompt has no source file to be named by.
+        if folder and self._sources and not cres.library.has_dynamic_globals:
             stored = numba.core.serialize.dumps(cres._reduce())
             with suppress(OSError):
                 path = folder / self._file_name(sig)
@@ -130,8 +136,8 @@ def _scan(source: bytes) -> tuple[str, list[str]]:
 
 def _folders() -> list[Path]:
     """Return where compiled code may be, best first."""
-    if numba.config.CACHE_DIR:
-        return [Path(numba.config.CACHE_DIR) / "kotilo"]
+    if _CONFIG.CACHE_DIR:
+        return [Path(_CONFIG.CACHE_DIR) / "kotilo"]
     users = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111
     return [Path(__file__).parent / "__pycache__" / "kernels", Path(users) / "kotilo"]
 
@@ -146,10 +152,19 @@ def _writable_folder() -> Path | None:
     return None
 
 
+@contextmanager
+def _turn() -> Iterator[None]:
+    """Wait while another job compiles, unless files cannot be locked here."""
+    with ExitStack() as stack:
+        if folder := _writable_folder():
+            with suppress(OSError, NotImplementedError):
+                stack.enter_context(_lock(folder))
+        yield
+
+
 @cache
-def _lock() -> Any:
+def _lock(folder: Path) -> Any:
     """Return the one re-entrant lock: with one per kernel, callers could deadlock."""
     from filelock import FileLock
 
-    folder = _writable_folder()
-    return FileLock(folder / "compile.lock") if folder else nullcontext()
+    return FileLock(folder / "compile.lock")

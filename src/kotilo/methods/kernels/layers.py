@@ -12,7 +12,8 @@ def prepare(X: np.ndarray, rescale: bool) -> tuple[np.ndarray, Arrays]:
     """Return the training rows as the first layer takes them, and their scaling."""
     centre, factor = np.zeros(X.shape[1]), np.ones(X.shape[1])
     if rescale:
-        X, centre, factor = _standardize(X)
+        # numpy's order of summing follows the layout.
+        X, centre, factor = _standardize(np.ascontiguousarray(X))
     return X, {"input_centre": centre, "input_factor": factor}
 
 
@@ -53,7 +54,9 @@ def reciprocal(spread: np.ndarray) -> np.ndarray:
 
 def scaled(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     """Return rows as the first layer takes them."""
-    return (X - arrays["input_centre"]) * arrays["input_factor"]
+    Z = np.subtract(X, arrays["input_centre"], order="C")
+    Z *= arrays["input_factor"]
+    return Z
 
 
 def weigh(inputs: np.ndarray, layer: np.ndarray) -> np.ndarray:

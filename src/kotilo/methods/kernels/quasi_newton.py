@@ -88,8 +88,8 @@ def _descend(
         _direct(direction, gradient, history, factors, updates, scale)
         slope = dot(direction, gradient)
         step, moved, reached = 1.0, False, value
-        # Give up once rounding would hide the fall that the step promises.
-        while not moved and precision * value / 16 < -slope * step < math.inf:
+        hidden_by_rounding = precision * max(value, 1.0) / 16
+        while not moved and hidden_by_rounding < -slope * step < math.inf:
             add_scaled(trial, weights, step, direction)
             reached = objective(problem, trial, trial_gradient)
             evaluations += 1

@@ -74,10 +74,10 @@ def arrange(
     # Rows a power of two apart would compete for the same few cache lines.
     stride = length + LANES
     inputs = aligned((chunks, padded(columns + 1, TILE), stride), dtype)
-    for chunk, start in zip(inputs, range(0, rows, length), strict=False):
-        block = X[start : start + length]
-        chunk[:columns, : len(block)] = block.T
-        chunk[columns] = 1
+    for chunk in range(chunks):
+        block = X[chunk * length : (chunk + 1) * length]
+        inputs[chunk, :columns, : len(block)] = block.T
+    inputs[:, columns] = 1
     targets = aligned((chunks, n_classes, stride), dtype)
     which, at = np.divmod(np.arange(rows), length)
     targets[which, (y.astype(np.intp) - (n_classes - outputs)) % n_classes, at] = 1

@@ -14,17 +14,18 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, lower_builtin, models, register_model
-from numba.extending import type_callable as typed
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
 _FEATURES = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
 GROUP = 4 if "+avx512f" in _FEATURES else 1
 """How many vectors a loop takes at once to fill the registers. It alters no result."""
 _INT = ir.IntType(32)
+# An intrinsic is called without its first argument, which numba's hints do not say.
+intrinsic: Any = extending.intrinsic
 
 
 def padded(size: int, multiple: int) -> int:
@@ -95,13 +96,13 @@ def _lanewise(function: Callable, arity: int, emit: Callable) -> Any:
         return emit(b, *values)
 
     # numba reads the arguments' number from the typer's signature.
-    typers = [
+    typers: list[Any] = [
         lambda x: result(x),
         lambda x, y: result(x, y),
         lambda x, y, z: result(x, y, z),
         lambda x, y, z, w: result(x, y, z, w),
     ]
-    typed(function)(lambda context: typers[arity - 1])
+    type_callable(function)(lambda context: typers[arity - 1])
     lower_builtin(function, Vector, *[types.Any] * (arity - 1))(lower)
     if arity == 2:
         lower_builtin(function, types.Number, Vector)(lower)

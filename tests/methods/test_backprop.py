@@ -1,0 +1,95 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import vehicle
+from network_checks import blobs, finite_differences, vehicle_errors
+from pydantic import ValidationError
+from scipy.special import expit
+
+from kotilo.methods import backprop
+from kotilo.methods.kernels import online
+
+SHAPES = [(1, 1, 2), (5, 16, 3), (15, 20, 10, 4), (16, 3, 33, 15, 17)]
+
+
+def random_layers(sizes, rng):
+    return [rng.uniform(-1, 1, (below + 1, above)) for below, above in pairwise(sizes)]
+
+
+def half_squared_error(x, label):
+    def loss(layers):
+        units = x
+        for layer in layers:
+            units = expit(units @ layer[1:] + layer[0])
+        return ((units - np.eye(len(units))[label]) ** 2).sum() / 2
+
+    return loss
+
+
+def test_from_the_start_of_weka_is_wrong_on_as_many_rows():
+    weights = vehicle.reference("vehicle_weka_start_weights")["weight"].to_numpy()
+    order = vehicle.reference("vehicle_weka_row_order")["position"].to_numpy()
+    start = [weights[:209].reshape(11, 19).T, weights[209:].reshape(4, 12).T]
+    wrong = []
+    for split in vehicle.splits():
+        settings = backprop.Settings()
+        fit = backprop.fit_from(split.training, settings, start, order, np.float64)
+        wrong.append(split.wrong(backprop.predict(fit.arrays, split.X_test)))
+
+    assert wrong == vehicle.wrong_in_reference("weka_mlp")
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_errs_as_much_as_weka(raw):
+    assert np.mean(vehicle_errors(backprop, raw)) == pytest.approx(0.203, abs=0.022)
+
+
+@pytest.mark.parametrize(("dtype", "within"), [(np.float64, 1e-8), (np.float32, 2e-6)])
+@pytest.mark.parametrize("sizes", SHAPES)
+def test_steps_follow_finite_differences_with_momentum(sizes, dtype, within):
+    rng = np.random.default_rng(0)
+    start = random_layers(sizes, rng)
+    X, y = rng.uniform(-1, 1, (2, sizes[0])), np.array([0, sizes[-1] - 1])
+    expected, moves = start, [0] * len(start)
+    for row in (1, 0, 1, 0):
+        slopes = finite_differences(half_squared_error(X[row], y[row]), expected)
+        moves = [0.4 * m - 0.9 * s for m, s in zip(moves, slopes, strict=True)]
+        expected = [w + m for w, m in zip(expected, moves, strict=True)]
+
+    trained = online.train(
+        X, y, start, np.array([1, 0]), rate=0.9, momentum=0.4, epochs=2, dtype=dtype
+    )
+
+    for layer, wanted in zip(trained, expected, strict=True):
+        np.testing.assert_allclose(layer, wanted, atol=within, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("hidden", "sizes"),
+    [
+        ("auto", [34]),
+        (7, [7]),
+        (np.int64(7), [7]),
+        ("7", [7]),
+        ("20, 10", [20, 10]),
+        ((20, 10), [20, 10]),
+        ("a,5", [34, 5]),
+    ],
+)
+def test_layers_are_read_as_written_and_survive_json(hidden, sizes):
+    settings = backprop.Settings(hidden=hidden, epochs=1)
+
+    fit = backprop.fit(blobs(8, 65, 4), settings, np.random.default_rng(0))
+
+    assert [fit.arrays[f"weights_{i}"].shape[1] for i in range(len(sizes))] == sizes
+    assert backprop.Settings.model_validate_json(settings.model_dump_json()) == settings
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [0, -1, 2.5, True, None, "", "20,", "20;10", [20, 10], (), 2001, (2,) * 11],
+)
+def test_other_layers_are_refused_with_an_example(hidden):
+    with pytest.raises(ValidationError, match='"20,10"'):
+        backprop.Settings(hidden=hidden)
