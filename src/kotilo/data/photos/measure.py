@@ -1,7 +1,6 @@
 """Measure a folder of photos into tables."""
 
 import zlib
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,7 @@ from joblib import Parallel, delayed
 
 from kotilo.data.photos.listing import Photo, list_photos
 from kotilo.data.photos.memory import Memory
-from kotilo.data.photos.photo import Result, attempt, measure_photo, survey_photo
+from kotilo.data.photos.photo import Result, Task, attempt, measure_photo, survey_photo
 from kotilo.data.photos.settings import FEATURES, PhotoSettings
 
 VOTERS = 51
@@ -22,8 +21,6 @@ MANY_PHOTOS = 1000
 the interpreter. Large photos do not, and fewer small ones take a second."""
 ODD_SIZE = 20
 """A specimen this many times off its class's median area is doubtful."""
-
-Task = Callable[[Path, PhotoSettings], Result]
 
 
 @dataclass(frozen=True)
@@ -142,8 +139,8 @@ def _tabulate(
     ratios = table["Area"] / table["Area"].groupby(names["label"]).transform("median")
     for row, (label, ratio) in enumerate(zip(names["label"], ratios, strict=True)):
         if label and not 1 / ODD_SIZE < ratio < ODD_SIZE:
-            size = "larger" if ratio > 1 else "smaller"
-            doubts[row][f"far {size} than the rest of its folder"] = 0.6
+            size = "large" if ratio > 1 else "small"
+            doubts[row][f"very {size} for its folder"] = 0.6
     outlines = names[["file", "specimen"]].assign(
         outline=pd.Series(
             [np.frombuffer(bytes.fromhex(s["outline"]), np.int32) for s in specimens],

@@ -1,5 +1,6 @@
 """The work on one photo. Results are plain JSON values, so they can be remembered."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.photos.threshold import darkness
 
 Result = dict[str, Any]
+Task = Callable[[Path, PhotoSettings], Result]
 
 # Photos run side by side; threads within one would only compete with them.
 cv2.setNumThreads(1)
@@ -62,11 +64,10 @@ def measure_photo(path: Path, settings: PhotoSettings) -> Result:
                 "doubts": doubts,
             }
         )
-    size = photo.values.shape[1::-1]
-    return {"bits": photo.bits, "size": size, "specimens": specimens}
+    return {"bits": photo.bits, "specimens": specimens}
 
 
-def attempt(task: Any, path: Path, settings: PhotoSettings) -> Result:
+def attempt(task: Task, path: Path, settings: PhotoSettings) -> Result:
     """Run a task, turning a fault of this photo into its `problem`."""
     try:
         return task(path, settings)

@@ -61,8 +61,6 @@ def _is_lettering(region: Region, bar: Region, strength: np.ndarray) -> bool:
     """Whether the region lies beside the bar, in thin strokes of the bar's ink."""
     length = max(bar.mask.shape)
     reach_x, reach_y = length, length / 2
-    if bar.height > bar.width:
-        reach_x = length
     if not (
         bar.x - reach_x <= region.x <= bar.x + bar.width + reach_x - region.width
         and bar.y - reach_y <= region.y <= bar.y + bar.height + reach_y - region.height

@@ -44,9 +44,9 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
     every = settings.specimens == "every"
     share = 0 if settings.threshold == "imagej" else settings.min_share
     share = share if every else RIVAL_SHARE
-    blurred = False
+    shared: Doubts = {}
     if light is not None and dark and settings.remove_shadows:
-        regions, blurred = _unshadowed(regions, strength, light, level, share, settings)
+        regions, shared = _unshadowed(regions, strength, light, level, share, settings)
     regions = [region for region in regions if region.area >= share * regions[0].area]
     if every and len(regions) > MOST_SPECIMENS:
         raise PhotoError(
@@ -54,7 +54,6 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
             "raise photos.min_area"
         )
 
-    shared: Doubts = {"has no sharp edge": 0.7} if blurred else {}
     if not every:
         if len(regions) > 1:
             shared["another object is nearly as large"] = (
@@ -100,8 +99,8 @@ def _unshadowed(
     level: int,
     share: float,
     settings: PhotoSettings,
-) -> tuple[list[Region], bool]:
-    """Return the regions less shadows, and whether all was as soft as a shadow."""
+) -> tuple[list[Region], Doubts]:
+    """Return the regions less shadows, and any doubt about the cut."""
     kept: list[Region] = []
     largest = 0
     for region in regions:
@@ -111,14 +110,14 @@ def _unshadowed(
         parts = [region] if parts is None else parts
         kept += parts
         largest = max([largest, *(part.area for part in parts)])
-    # If only dust is left, the soft object was a specimen out of focus.
-    if largest < 0.02 * regions[0].area:
-        return regions, True
     if settings.skip_scale_bar and not set(kept) <= set(regions):
         kept = without_scale_bars(kept, strength)  # A shadow may have hidden one.
-    if not kept:
-        return regions, True
-    return sorted(kept, key=lambda region: -region.area), False
+    kept.sort(key=lambda region: -region.area)
+    left = kept[0].area / regions[0].area if kept else 0
+    # If only dust is left, the soft object was a specimen out of focus.
+    if left < 0.02:
+        return regions, {"has no sharp edge": 0.7}
+    return kept, {"much was cut as shadow": 0.6} if left < 0.25 else {}
 
 
 def _doubts(region: Region, binary: np.ndarray) -> Doubts:
@@ -130,7 +129,7 @@ def _doubts(region: Region, binary: np.ndarray) -> Doubts:
         or region.y + region.height == height
     ):
         doubts["touches the edge"] = 0.5
-    if region.area > 0.6 * binary.size:
+    if region.area > 0.5 * binary.size:
         doubts["fills most of the photo"] = 1.0
     if cv2.countNonZero(binary[region.box] & region.mask) < 0.4 * region.area:
         doubts["mostly hollow, perhaps a rim"] = 0.6

@@ -40,15 +40,14 @@ def cut_shadow(
         factor = 1 / shrink
         small = cv2.resize(crop, None, None, factor, factor, cv2.INTER_AREA)
         inside = cv2.resize(mask, None, None, factor, factor, cv2.INTER_AREA)
+    if not _fades_out(small, inside, level):
+        return None
+
     smooth = cv2.GaussianBlur(small.astype(np.float32), (5, 5), 0.8)
     slope = cv2.magnitude(
         cv2.Sobel(smooth, cv2.CV_32F, 1, 0, scale=1 / 8),
         cv2.Sobel(smooth, cv2.CV_32F, 0, 1, scale=1 / 8),
     )
-    on_rim = slope[inside > cv2.erode(inside, SQUARE)]
-    if np.count_nonzero(on_rim < SOFT_SLOPE) <= 0.2 * len(on_rim):
-        return None
-
     steep = max(SOFT_SLOPE, 0.12 * float(slope[inside > 0].max()))
     deepest = DEEPEST_SHADOW * float(light[region.y, region.x])
     blocked = ((slope > steep) | (smooth > deepest)).astype(np.uint8)
@@ -63,6 +62,16 @@ def cut_shadow(
     limit = (level + 1.5 * shadow).clip(0, 255).astype(np.uint8)
     above = crop > cv2.resize(limit, crop.shape[::-1])
     return find_regions(above.view(np.uint8) & mask, min_area, (left, top))
+
+
+def _fades_out(strength: np.ndarray, inside: np.ndarray, level: float) -> bool:
+    """Whether some darkness is left two pixels outside a fifth of the outline."""
+    near = cv2.dilate(inside, SQUARE)
+    ring = cv2.dilate(near, SQUARE) - near
+    total = cv2.boxFilter(strength * ring, cv2.CV_32F, (7, 7))
+    weight = cv2.boxFilter(ring, cv2.CV_32F, (7, 7))
+    dim = (total > weight * (level / 4)) & ring.view(bool)
+    return np.count_nonzero(dim) > 0.2 * np.count_nonzero(ring)
 
 
 def _spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:

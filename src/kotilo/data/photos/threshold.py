@@ -54,7 +54,7 @@ def fit_background(gray: np.ndarray) -> Background:
     sample = gray[np.ix_(rows, columns)].ravel().astype(np.float64)
     terms = _terms(GRID)
     edge = np.pad(np.zeros((GRID - 2, GRID - 2), bool), 1, constant_values=True).ravel()
-    residual = sample - middle
+    residual, reach = sample - middle, 0.0
     # Flexibility comes last, so that a ruler or a specimen is an outlier by then.
     for count, whole in [(3, False)] * 2 + [(6, False)] * 3 + [(15, True)] * 4:
         if not whole:
@@ -62,7 +62,7 @@ def fit_background(gray: np.ndarray) -> Background:
         agrees = (np.abs(residual) <= reach + 2 * whole) & (edge | whole)
         design = terms[agrees, :count]
         # The ridge keeps the surface flat where a large specimen hides it.
-        ridge = np.diag([0.0] * 1 + [1e-3] * 5 + [0.3] * 9)[:count, :count]
+        ridge = np.diag([0.0] + [1e-3] * 5 + [0.3] * 9)[:count, :count]
         weights = np.linalg.solve(design.T @ design + ridge, design.T @ sample[agrees])
         residual = sample - terms[:, :count] @ weights
     noise = NOISE_FACTOR * _quantile(np.abs(residual[agrees | edge]), 0.5)
