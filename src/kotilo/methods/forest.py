@@ -16,15 +16,15 @@ _WALKERS = 1 << 15
 class Settings(MethodSettings):
     """Random forest."""
 
-    trees: int = Field(200, ge=1, le=10_000)
+    trees: int = Field(150, ge=1, le=10_000)
     """How many trees vote. R's `randomForest` has 500."""
     features: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["sqrt"] = "sqrt"
     """How many columns are tried at each split; `sqrt` is the root of their number."""
     min_leaf: int = Field(1, ge=1, le=1_000_000)
     """The fewest training rows in a leaf."""
-    cuts: Literal["best", "random"] = "best"
-    """`best` is R's forest: the best cut of each column, on a bootstrap sample.
-    `random` tries one random cut a column, on all rows (extremely randomized trees)."""
+    cuts: Literal["best", "random"] = "random"
+    """`random` tries one random cut of each column, on all rows (extremely randomized
+    trees). `best` is R's forest: each column's best cut, on a bootstrap sample."""
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -17,7 +17,7 @@ __all__ = ["Settings", "fit", "neighbours", "predict", "predict_each"]
 class Settings(voting.NeighbourSettings):
     """Nearest neighbours weighted by distance."""
 
-    k: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["all"] = 10
+    k: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["all"] = 5
     """How many of the nearest training rows vote; `all` is every one (K = n)."""
     power: float = Field(2.0, gt=0, le=100)
     """A vote counts 1 over the distance to this power. Rows at distance 0 take the

@@ -20,7 +20,7 @@ class Settings(MethodSettings):
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
-    moments = Moments.of(training.X, training.y, training.n_classes)
+    moments = Moments(training)
     variances = np.ones_like(moments.means)
     for code in np.flatnonzero(moments.sizes > 1):
         variances[code] = moments.residuals[training.y == code].var(axis=0, ddof=1)

@@ -1,38 +1,52 @@
 """Quadratic discriminant analysis: Gaussian classes, each with its own covariance."""
 
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
 import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
+from kotilo.methods import inner
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.gaussian import Moments
+from kotilo.methods.gaussian import Moments, best_correlation_shrinkage
 from kotilo.methods.rowwise import in_blocks, softmax
+
+_SHRINKAGES = np.array([1, 0.8, 0.6, 0.4, 0.25, 0.1, 0.03, 0.01, 0.001])
+# A class's variance, relative to the pooled one, below which it has none.
+_SINGULAR = 1e-10
 
 
 class Settings(MethodSettings):
     """Quadratic discriminant analysis."""
 
-    shrinkage: float = Field(0.5, ge=0, le=1)
-    """The share by which covariances are shrunk to the pooled one. 0 is R's `qda`."""
+    shrinkage: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] = "auto"
+    """The share by which each class's covariance is moved to that of `lda`; `auto`
+    chooses it by cross-validation within the training rows. 0 is R's `qda`, which
+    needs more specimens than features in every class."""
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
-    moments = Moments.of(training.X, training.y, training.n_classes)
-    variances, axes = moments.axes()
-    s = settings.shrinkage
-    base = axes / np.sqrt(variances + 0.05 * s + 1e-12)
-    whiteners, offsets = [], moments.log_priors
-    for code, size in enumerate(moments.sizes):
-        rows = moments.residuals[training.y == code] @ base
-        own, turn = np.linalg.eigh(rows.T @ rows / max(size - 1, 1))
-        own = (1 - s) * own + s
-        if own.min() < 1e-10:
-            raise UserError("A class's covariance is singular. Raise shrinkage.")
-        whiteners.append(moments.weights[:, None] * base @ turn / np.sqrt(own))
-        offsets[code] -= np.log(own).sum() / 2
-    return Fit(
-        {"means": moments.means, "whiten": np.stack(whiteners), "offsets": offsets}
-    )
+    shrinkage = settings.shrinkage
+    pooled = best_correlation_shrinkage(training, rng) if shrinkage != 0 else 0.0
+    if shrinkage == "auto":
+        shrinkage = inner.choose(
+            _SHRINKAGES, lambda rows, X: _scores(rows, X, pooled), training, rng
+        )
+    moments = Moments(training)
+    whiteners, offsets = [], moments.log_priors.copy()
+    for code, (variances, axes) in enumerate(_spectra(training, moments, pooled)):
+        variances = (1 - shrinkage) * variances + shrinkage
+        too_few = shrinkage == 0 and moments.sizes[code] <= len(variances)
+        if too_few or (variances < _SINGULAR).any():
+            raise UserError(
+                f"qda cannot invert the covariance of a class of {moments.sizes[code]} "
+                f"specimens with {len(axes)} features. Set its shrinkage to auto."
+            )
+        whiteners.append(axes / np.sqrt(variances))
+        offsets[code] -= np.log(variances).sum() / 2
+    whiten = np.stack(whiteners)
+    return Fit({"means": moments.means, "whiten": whiten, "offsets": offsets})
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
@@ -44,3 +58,29 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
         return softmax(arrays["offsets"] - np.column_stack(squares) / 2)
 
     return in_blocks(posterior, X, 4 * X.shape[1])
+
+
+def _spectra(
+    training: Training, moments: Moments, pooled: float
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield each class's variances along axes on which the pooled variance is 1.
+
+    Every shrinkage then shares the axes, and only moves the variances toward 1.
+    """
+    whiten = moments.whitener(pooled)
+    for code, size in enumerate(moments.sizes):
+        rows = moments.residuals[training.y == code] @ whiten
+        own = rows.T @ rows / (size - 1) if size > 1 else np.eye(rows.shape[1])
+        variances, turn = np.linalg.eigh(own)
+        yield np.maximum(variances, 0), moments.weights[:, None] * (whiten @ turn)
+
+
+def _scores(training: Training, X: np.ndarray, pooled: float) -> np.ndarray:
+    moments = Moments(training)
+    shares = _SHRINKAGES[:, None]
+    scores = np.empty((len(shares), len(X), training.n_classes))
+    for code, (variances, axes) in enumerate(_spectra(training, moments, pooled)):
+        variances = (1 - shares) * variances + shares
+        squares = (1 / variances) @ np.square((X - moments.means[code]) @ axes).T
+        scores[..., code] = -(squares + np.log(variances).sum(axis=1)[:, None]) / 2
+    return scores + moments.log_priors

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from kotilo.methods import inner
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
 from kotilo.methods.rowwise import in_blocks, log_softmax, softmax
-from kotilo.resample.folds import deal_folds
 
 _FOLDS = 3
 # One slope is well known from this many rows, so further folds are not fitted.
-_ENOUGH_HELD_OUT = 800
+_ENOUGH = 800
 # The slope when no row can be held out: 95% sure on the margin.
 _USUAL_SLOPE = 3.0
 
@@ -31,19 +31,10 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
     gamma = settings.gamma
     if gamma == "auto":
         gamma = 1 / (float(X.var(axis=0, ddof=1).sum()) or 1.0)
-    fold = deal_folds(y, training.units, _FOLDS, rng)
-    held_out: list[tuple[np.ndarray, np.ndarray]] = []
-    for number in range(fold.max() + 1):
-        inside = fold != number
-        classes, codes = np.unique(y[inside], return_inverse=True)
-        rows = np.flatnonzero(~inside & np.isin(y, classes))
-        if len(classes) < 2 or len(rows) == 0:
-            continue
-        rows = rng.permutation(rows)[:_ENOUGH_HELD_OUT]
-        machine = _machine(X[inside], codes, settings.cost, gamma)
-        held_out.append((margins(machine, X[rows]), np.searchsorted(classes, y[rows])))
-        if sum(len(truth) for _, truth in held_out) >= _ENOUGH_HELD_OUT:
-            break
+    held_out = [
+        (margins(_machine(others.X, others.y, settings.cost, gamma), rows), truth)
+        for others, rows, truth in inner.held_out(training, _FOLDS, _ENOUGH, rng)
+    ]
     slope = np.array(_calibrate(held_out))
     return Fit(_machine(X, y, settings.cost, gamma) | {"slope": slope})
 

@@ -1,0 +1,162 @@
+"""Every method as a scikit-learn classifier: `from kotilo.estimators import Network`.
+
+A class is made from its method's settings when first asked for, and is named after
+the method: `naive_bayes` is `NaiveBayes`.
+"""
+
+import warnings
+from dataclasses import field, make_dataclass
+from functools import cache
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import ValidationError
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from kotilo.errors import UserError, nearest
+from kotilo.methods import registry
+from kotilo.methods.contract import MethodSettings, Training
+
+_METHODS = {name.title().replace("_", ""): name for name in registry.METHODS}
+
+
+class Classifier(ClassifierMixin, BaseEstimator):
+    """The base of the classifiers. They do not scale X: put a scaler before them."""
+
+    method: ClassVar[str]
+    random_state: Any
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn from X and y. Rows of one group stay together in any inner folds."""
+        settings = self._settings()
+        self.raw_ = settings.takes_raw_columns
+        self.categories_ = _categories(X) if self.raw_ else {}
+        X, y = self._validate(X, y=y)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise UserError("y holds one class, and a classifier needs two or more.")
+        units = np.arange(len(y))
+        if groups is not None:
+            units = pd.factorize(np.asarray(groups), use_na_sentinel=False)[0]
+            if len(units) != len(y):
+                raise UserError(f"There are {len(units)} groups for {len(y)} rows.")
+        categorical = np.isin(np.arange(X.shape[1]), list(self.categories_))
+        # A copy, since the nearest-neighbour methods keep the rows.
+        training = Training(X.copy(), codes, len(self.classes_), units, categorical)
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31 - 1)
+        rng = np.random.default_rng(seed)
+        fit = registry.load(self.method).fit(training, settings, rng)
+        self.arrays_, self.converged_ = dict(fit.arrays), fit.converged
+        if not fit.converged:
+            message = f"The fit of {self.method} did not converge."
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Return probabilities, rows by `classes_`."""
+        check_is_fitted(self, "arrays_")
+        X = self._validate(X, reset=False)
+        return registry.load(self.method).predict(self.arrays_, X)
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Return each row's most probable class."""
+        most_probable = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[most_probable]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self.method == "majority"
+        # Tags are read before fitting, when a bad value must not raise yet.
+        unchecked = registry.load(self.method).Settings.model_construct(
+            **self.get_params()
+        )
+        tags.input_tags.allow_nan = unchecked.takes_raw_columns
+        return tags
+
+    def _settings(self) -> MethodSettings:
+        kind = registry.load(self.method).Settings
+        try:
+            return kind(**{name: getattr(self, name) for name in kind.model_fields})
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = first["loc"][0] if first["loc"] else "a setting"
+            raise UserError(
+                f"{type(self).__name__}: {name} is {first['input']!r}. {first['msg']}."
+            ) from None
+
+    def _validate(self, X: Any, **options: Any) -> Any:
+        if self.categories_:
+            X = pd.DataFrame(X).copy()
+            for place, known in self.categories_.items():
+                if place < X.shape[1]:
+                    # An unseen category becomes -1, which no training row has.
+                    codes = known.get_indexer(X.iloc[:, place].astype(object))
+                    X.isetitem(place, np.where(X.iloc[:, place].isna(), np.nan, codes))
+        finite = "allow-nan" if self.raw_ else True
+        return validate_data(
+            self, X, dtype=np.float64, order="C", ensure_all_finite=finite, **options
+        )
+
+
+def estimator(name: str, **settings: Any) -> Classifier:
+    """Return the classifier of the method that a study calls `name`."""
+    if name not in registry.METHODS:
+        advice = nearest(name, registry.METHODS)
+        raise UserError(f"There is no built-in method {name!r}. {advice}")
+    known = _class_of(name)().get_params()
+    for key in settings:
+        if key not in known:
+            raise UserError(f"{name} has no setting {key!r}. {nearest(key, known)}")
+    return _class_of(name)(**settings)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _METHODS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return _class_of(_METHODS[name])
+
+
+def __dir__() -> list[str]:
+    return ["Classifier", "estimator", *_METHODS]
+
+
+@cache
+def _class_of(method: str) -> type[Classifier]:
+    settings = registry.load(method).Settings
+    described = settings.model_fields.items()
+    fields = [(name, Any, field(default=info.default)) for name, info in described]
+    made = make_dataclass(
+        next(name for name in _METHODS if _METHODS[name] == method),
+        [*fields, ("random_state", Any, field(default=0))],
+        bases=(Classifier,),
+        namespace={"method": method},
+        # scikit-learn prints estimators itself, and hashes them by identity.
+        repr=False,
+        eq=False,
+        kw_only=True,
+    )
+    made.__module__ = __name__
+    entries = [f"{name}: {info.description}" for name, info in described]
+    made.__doc__ = "\n\n".join([settings.__doc__ or "", *entries])
+    return made
+
+
+def _categories(X: Any) -> dict[int, pd.Index]:
+    """Return the values of a data frame's columns that are not numbers, by place."""
+    if not isinstance(X, pd.DataFrame):
+        return {}
+    return {
+        place: pd.Index(
+            sorted(X.iloc[:, place].dropna().unique(), key=str), dtype=object
+        )
+        for place, kind in enumerate(X.dtypes)
+        if not pd.api.types.is_numeric_dtype(kind)
+    }
