@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Name = str | tuple[str, ...]
 """The parts of a path, without a suffix. They may hold users' text."""
 
-Source = str | Sequence[Any] | np.ndarray | pd.Series | pd.Index
+Source: TypeAlias = str | Sequence[Any] | np.ndarray | pd.Series | pd.Index
 """A column of the shown frame by name, or the values themselves, one per row."""
 
 

@@ -70,6 +70,6 @@ def _parts(name: Name) -> tuple[str, ...]:
 
 
 def _safe(part: str) -> str:
-    kept = re.sub(r"[^\w.+=-]+", "_", unicodedata.normalize("NFKC", part))
+    kept = re.sub(r"_?(?:[^\w.+=-]_?)+", "_", unicodedata.normalize("NFKC", part))
     kept = kept.encode()[:80].decode(errors="ignore").strip("._-") or "unnamed"
     return _RESERVED_ON_WINDOWS.sub(r"\1_", _OUR_SUFFIX.sub("_", kept))

@@ -100,7 +100,9 @@ class Values:
             spec = ".0f"
         elif not spec and not isinstance(value, Integral):
             spec = ".4g"
-        if spec.endswith("g") and 10 ** int(spec[-2:-1] or 6) <= abs(value) + 0.5 < 1e9:
+        digits = re.fullmatch(r"\.(\d+)g", spec)
+        if digits and 10 ** int(digits[1]) <= abs(value) + 0.5 < 1e9:
+            # An area of 52814 reads better than 5.281e+04.
             spec = ".0f"
         return number(value, spec)
 

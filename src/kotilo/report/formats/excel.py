@@ -53,6 +53,9 @@ def write(entries: Iterable[Entry], settings: ReportSettings, path: Path) -> Non
             sheet = book.add_worksheet(name)
             sheet.write_string(0, 0, f"{entry.label}. {title}", style(bold=True))
             _fill(sheet, entry.item, settings, style)
+        for sheet in book.worksheets():
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
 
 
 def _fill(
@@ -99,13 +102,15 @@ def _fill(
 
 def _parts(source: Values) -> Iterator[_Part]:
     header = source.column.header
+    if source.sd and isinstance(header, str):
+        header = header.removesuffix(" (SD)")
     yield _Part(
         text("{}, from", header) if source.to else header, source, source.values
     )
     if source.to:
         yield _Part(text("{}, to", header), source, source.to)
     if source.sd:
-        yield _Part(text("{}, SD", header), source, source.sd)
+        yield _Part("SD", source, source.sd)
 
 
 @cache

@@ -12,6 +12,7 @@ from kotilo.report.formats.paper import PADDING, WORD, Layout
 
 PACKAGES = r"\usepackage{array,booktabs,graphicx,longtable}"
 
+_CONTINUED = r"\rlap{\tablename~\thetable, continued}"
 _SIZES = {10: r"\fontsize{10}{12}", 9: r"\fontsize{9}{11}", 8: r"\fontsize{8}{10}"}
 _OWN_SPELLING = {
     "−": r"\ensuremath{-}",
@@ -36,7 +37,7 @@ def table(grid: Grid, layout: Layout, title: Spans, caption: Spans, stem: str) -
     heading += rf"\label{{tab:{label}}}"
     size = rf"{_SIZES[layout.font]}\selectfont\setlength{{\tabcolsep}}{{{PADDING}pt}}"
     lines = [f"% Needs {PACKAGES}"]
-    if len(layout.panels) == 1 and len(grid.rows) <= 20:
+    if len(layout.panels) == 1 and layout.lines <= 25:
         (panel,) = layout.panels
         lines += [r"\begin{table}[htbp]", r"\centering", heading, r"\smallskip" + size]
         lines += [rf"\begin{{tabular}}{{{_columns(grid, layout, panel)}}}"]
@@ -45,9 +46,7 @@ def table(grid: Grid, layout: Layout, title: Spans, caption: Spans, stem: str) -
     lines += [r"\begingroup" + size, r"\setlength{\LTcapwidth}{\linewidth}"]
     for part, panel in enumerate(layout.panels):
         head = _head(grid, layout, panel)
-        continued = (
-            rf"\multicolumn{{{len(panel)}}}{{l}}{{\tablename~\thetable, continued}}\\"
-        )
+        continued = rf"\multicolumn{{{len(panel)}}}{{l}}{{{_CONTINUED}}}\\"
         if part:
             # Every longtable takes a number, and these are parts of one table.
             lines.append(r"\addtocounter{table}{-1}")
@@ -101,8 +100,9 @@ def _escape(character: str) -> str:
 
 
 def _columns(grid: Grid, layout: Layout, panel: list[int]) -> str:
+    # With every width given, a longtable is right after one run of LaTeX.
     return "".join(
-        "r"
+        f"W{{r}}{{{layout.widths[place]:.1f}pt}}"
         if grid.numeric[place]
         else rf">{{\raggedright\arraybackslash}}p{{{layout.widths[place]:.1f}pt}}"
         for place in panel

@@ -61,7 +61,7 @@ def render(
     )
     environment.filters.update(
         arrange=arrange,
-        cell=_markup,
+        cell=lambda cell: _markup(cell).replace("_", Markup("_<wbr>")),
         words=lambda words: _markup(spans(words, settings)),
         plain=lambda words: plain(spans(words, settings)),
         base64=lambda data: Markup(b64encode(data).decode()),
@@ -108,12 +108,13 @@ def _markup(cell: Spans) -> Markup:
 
 
 def _shape(grid: Grid) -> dict[str, Any]:
-    """Say whether to turn the headers, and how far to shrink the table for print."""
+    """Say whether the headers turn, and which columns hold long text."""
     places = range(len(grid.headers))
     body = [max((len(plain(row[p])) for row in grid.rows), default=1) for p in places]
+    long = [size > 24 for size in body]
     body = [size if grid.numeric[p] else min(size, 22) for p, size in enumerate(body)]
     heads = [max(map(len, plain(cell).split()), default=0) for cell in grid.headers]
     upright = sum(max(pair) + 3 for pair in zip(body, heads, strict=True))
     turned = sum(max(size, 2) + 1.5 for size in body)
     turn = upright > 125 and turned < 0.6 * upright
-    return {"turn": turn, "zoom": round(min(1, 95 / (turned if turn else upright)), 2)}
+    return {"turn": turn, "long": long}

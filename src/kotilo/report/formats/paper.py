@@ -1,5 +1,6 @@
 """Fit a table to a printed page, for LaTeX and Word. Lengths are in points."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +26,8 @@ class Layout:
     """Of the turned headers."""
     panels: list[list[int]]
     """The columns of each part. A table too wide for the page has several."""
+    lines: int
+    """About how many lines of text the rows take."""
 
 
 def lay_out(grid: Grid) -> Layout:
@@ -68,7 +71,12 @@ def lay_out(grid: Grid) -> Layout:
             a + share * max(b - a, 0) for a, b in zip(widths, wanted, strict=True)
         ]
     height = max((min(heads[p], 12) for p in places if turned[p]), default=0)
-    return Layout(font, widths, turned, font * height, panels)
+    wrapping = [p for p in places if font * whole[p] > widths[p]]
+    length = sum(
+        max([1, *(math.ceil(font * _width(row[p]) / widths[p]) for p in wrapping)])
+        for row in grid.rows
+    )
+    return Layout(font, widths, turned, font * height, panels, length)
 
 
 def _total(widths: list[float]) -> float:

@@ -69,7 +69,7 @@ def _blank() -> Any:
             style = styles.add_style(f"Cell {side} {size}", WD_STYLE_TYPE.PARAGRAPH)
             style.base_style, style.font.size = styles["Normal"], Pt(size)
             form = style.paragraph_format
-            form.alignment = WD_ALIGN_PARAGRAPH[side.upper()]
+            form.alignment = getattr(WD_ALIGN_PARAGRAPH, side.upper())
             form.space_before = form.space_after = Pt(1.5)
             form.line_spacing = 1
     return document
@@ -111,7 +111,7 @@ def _table(grid: Grid, layout: Layout, panel: list[int]) -> str:
     rows.append(_row(cells, height + repeated))
     for number, row in enumerate(grid.rows, 1):
         last = number == len(grid.rows)
-        keep = len(grid.rows) <= 35 and not last
+        keep = layout.lines <= 40 and not last
         setting = _borders(over) if last and grid.total_row else ""
         cells = [
             _cell(_paragraph(row[place], style, keep), setting)

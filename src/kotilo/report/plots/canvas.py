@@ -19,7 +19,7 @@ from kotilo.report.plots.style import (
     class_slant,
     shown,
 )
-from kotilo.report.plots.ticks import Scale, number_axis
+from kotilo.report.plots.ticks import Scale, freeze_ticks, number_axis
 from kotilo.report.text import Words, as_text, class_name
 
 Key = tuple[Words, dict[str, Any]]
@@ -52,6 +52,9 @@ def lay_out(figure: Figure) -> Figure:
     """Place everything now, so that saving each format does not do it again."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
+        # Ticks depend on the room, and the room on the ticks.
+        if freeze_ticks(figure):
+            engine.execute(figure)
         figure.set_layout_engine(None)
     return figure
 

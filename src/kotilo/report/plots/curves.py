@@ -54,7 +54,7 @@ def curve(
     """
     values = list(x)
     y, low, high = (np.asarray(part, float) for part in (y, low, high))
-    look = line_of(palette, name) | {"linestyle": "-"}
+    look: dict[str, Any] = line_of(palette, name) | {"linestyle": "-"}
     figure, axes = single()
     x_axis(axes, x_label)
     y_axis(axes, y_label, "percent")
@@ -77,7 +77,7 @@ def curve(
         _band(axes, places, y, low, high, look)
     else:
         axes.vlines(places, low, high, look["color"])
-        axes.plot(places, y, **look | {"linestyle": "none"})
+        axes.plot(places, y, marker=look["marker"], color=look["color"], ls="none")
     if best is not None:
         axes.plot(places[best], y[best], **RING)
         legend(figure, [(text("Best: {} ({:.1%})", labels[best], y[best]), RING)])
@@ -103,7 +103,7 @@ def class_curves(
     for place, (name, part) in enumerate(groups):
         axes = figure.add_subplot(grid[place])
         band = [part.get(end, part["y"]) for end in ("low", "high")]
-        look = palette.line(name) | {"linestyle": "-", "markersize": 3}
+        look = palette.line(name) | {"linestyle": "-"}
         _band(axes, part["x"], part["y"], band[0], band[1], look)
         axes.set_title(titles[place], fontsize=7, fontstyle=class_slant(), pad=3)
         axes.set_ylim(0, top)
@@ -186,7 +186,7 @@ def _band(
     order = np.argsort(np.asarray(x), kind="stable")
     x, y, low, high = (np.asarray(part, float)[order] for part in (x, y, low, high))
     axes.fill_between(x, low, high, color=look["color"], alpha=0.18, linewidth=0)
-    axes.plot(x, y, **{"markersize": 4 if len(x) <= 35 else 2.5} | look)
+    axes.plot(x, y, markersize=4 if len(x) <= 35 else 2.5, **look)
 
 
 def _grows_by_factors(values: np.ndarray) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -30,7 +31,7 @@ def distribution(
     figure, axes = single(170)
     colour = line_of(palette, name)["color"]
     axes.hist(values, list(edges), color=colour, edgecolor="white", alpha=0.75)
-    mean = REFERENCE | {"color": INK}
+    mean: dict[str, Any] = REFERENCE | {"color": INK}
     axes.axvline(values.mean(), **mean)
     axes.set_xlim(max(edges[0] - width, -step / 2), edges[-1] + width)
     x_axis(axes, label, "percent")
@@ -45,7 +46,7 @@ def overlaid(
     *,
     label: Words = "Error on the test rows",
 ) -> Figure:
-    """Show each name's errors as a smoothed curve; a constant one is a vertical line."""
+    """Show each name's errors as a smoothed curve, or if constant as a line."""
     figure, axes = single(220)
     keys: list[Key] = []
     for name, given in errors.items():
@@ -56,7 +57,7 @@ def overlaid(
             continue
         smoothing = max(1.06 * values.std() * len(values) ** -0.2, 0.6 * _step(values))
         ends = values.min() - 3 * smoothing, values.max() + 3 * smoothing
-        grid = np.linspace(*np.clip(ends, 0, 1), 200)
+        grid = np.linspace(max(ends[0], 0), min(ends[1], 1), 200)
         kernels = np.exp(-0.5 * ((grid[:, None] - values) / smoothing) ** 2)
         density = kernels.mean(axis=1) / (smoothing * math.sqrt(2 * math.pi))
         axes.plot(grid, density, markevery=[int(density.argmax())], **look)

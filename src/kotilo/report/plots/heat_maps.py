@@ -67,8 +67,8 @@ def _squares(
     count = len(names)
     step = math.ceil(count / 65)
     places = range(0, count, step)
-    size = float(np.clip(270 / len(places), _SMALLEST_FONT, FONT))
-    room = 100 if count <= 15 else 80 if count <= 40 else 52
+    size = float(np.interp(len(places), [15, 30, 49, 65], [FONT, 6.2, 5.4, 4.5]))
+    room = 100 if count <= 15 else 80 if count <= 40 else 72 if count <= 50 else 54
     labels = fit_all(names, room, 2 if count <= 10 else 1, size)[::step]
     label_width = widest(labels, size)
     left, right = label_width + 24, 58
@@ -84,7 +84,7 @@ def _squares(
         ((left + side + 7) / width, below / height, 7 / width, side / height)
     )
     image = axes.imshow(values, colours, norm, aspect="auto", interpolation="none")
-    font = {"fontsize": size, "fontstyle": slant}
+    font: dict[str, Any] = {"fontsize": size, "fontstyle": slant}
     axes.set_xticks(places, labels, rotation=0 if upright else 90, **font)
     axes.set_yticks(places, labels, **font)
     axes.tick_params(length=2 if step > 1 else 0, pad=3 if step == 1 else 1)

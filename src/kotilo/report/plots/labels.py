@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from os.path import commonprefix
+from itertools import chain, takewhile
 
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
@@ -35,13 +35,14 @@ def fit_all(
     labels = {name: _shorten(whole[name], room, lines) for name in whole}
     for alike in _clashes(labels):
         # Show the place where they begin to differ.
-        shared = len(commonprefix([whole[name] for name in alike]))
+        letters = zip(*(whole[name] for name in alike), strict=False)
+        shared = len(list(takewhile(lambda same: len(set(same)) == 1, letters)))
         for name in alike if shared > 10 else ():
             telling = f"{whole[name][:4]}…{whole[name][shared - 4 :]}"
             labels[name] = _shorten(telling, room, lines, keep_end=False)
-    for alike in _clashes(labels):
-        for count, name in enumerate(alike, 1):
-            labels[name] = f"{_shorten(whole[name], room - 3, lines)} #{count}"
+    for count, name in enumerate(chain.from_iterable(_clashes(labels)), 1):
+        mark = f" #{count}"
+        labels[name] = _shorten(whole[name], room - width_of(mark, 1), lines) + mark
     return [labels[name] for name in given]
 
 
@@ -66,7 +67,7 @@ def _shorten(name: str, room: float, lines: int, keep_end: bool = True) -> str:
 
 def _wrap(name: str, room: float) -> list[str]:
     lines = [""]
-    for word in re.split(r"(?<=[ _/-])", name):
+    for word in re.split(r"(?<=[ _/…-])", name):
         for piece in [word] if width_of(word.rstrip(), 1) <= room else word:
             if lines[-1] and width_of((lines[-1] + piece).rstrip(), 1) > room:
                 lines.append("")

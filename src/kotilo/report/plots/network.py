@@ -1,6 +1,7 @@
 """The fitted network as a diagram, and its activation function."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -98,7 +99,7 @@ def sigmoid(scales: Sequence[float] = (0.5, 1, 10)) -> Figure:
     v, palette = np.linspace(-10, 10, 801), Palette(scales)
     keys: list[Key] = []
     for scale in scales:
-        look = palette.line(scale) | {"marker": ""}
+        look: dict[str, Any] = palette.line(scale) | {"marker": ""}
         axes.plot(v, (1 + np.tanh(scale * v / 2)) / 2, **look)
         keys.append((text("s = {}", scale), look))
     x_axis(axes, "v")

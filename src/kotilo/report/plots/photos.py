@@ -32,7 +32,9 @@ def photo_grid(
         corner = (left + (cell - small.width) // 2, top + (box[1] - small.height) // 2)
         grid.paste(small, corner, small)
         is_class = all(run.kind == "class" for run in as_text(caption).runs)
-        face = FontProperties(["DejaVu Sans"], class_slant() if is_class else "normal")
+        face = FontProperties(
+            family=["DejaVu Sans"], style=class_slant() if is_class else "normal"
+        )
         pen.multiline_text(
             (left + cell / 2, top + box[1] + gap / 2),
             labels[place],

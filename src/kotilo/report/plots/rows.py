@@ -18,7 +18,7 @@ from kotilo.report.plots.canvas import (
     x_axis,
 )
 from kotilo.report.plots.labels import fit_all
-from kotilo.report.plots.style import BLUE, GREY, Palette, line_of
+from kotilo.report.plots.style import BLUE, GREY, Palette
 from kotilo.report.plots.ticks import number_axis
 from kotilo.report.text import Words, text
 
@@ -42,7 +42,7 @@ def ranking(
     figure, panels = _panels(len(frame), 2 if "second" in frame else 1, [5, 3])
     optimistic = np.asarray(frame.get("optimistic", [False] * len(frame)), bool)
     for place, row in enumerate(frame.to_dict("records")):
-        look = palette.point(row["method"]) | {"markersize": 5.5, "clip_on": False}
+        look = palette.point(row["method"], markersize=5.5, clip_on=False)
         if optimistic[place]:
             look["markerfacecolor"] = "white"
         panels[0].plot([row["low"], row["high"]], [place] * 2, color=look["color"])
@@ -84,8 +84,7 @@ def site_errors(
     ranked = pd.Series(np.asarray(errors, float), list(sites))
     worst = ranked.sort_values(ascending=False, kind="stable").head(_MOST_ROWS)
     figure, (axes,) = _panels(len(worst), 1)
-    dots = line_of(None, "") | {"linestyle": "none", "clip_on": False}
-    axes.plot(worst.to_numpy(), range(len(worst)), **dots)
+    axes.plot(worst.to_numpy(), range(len(worst)), "o", color=BLUE, clip_on=False)
     name_rows(axes, list(worst.index))
     x_axis(axes, label, "percent", 250)
     axes.grid()

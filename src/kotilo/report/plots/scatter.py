@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -70,8 +71,8 @@ def scatter_matrix(
     grid = figure.add_gridspec(side, side)
     names = fit_all(values.columns, min(220, 350 / side - 10), lines=2, size=7)
     size = 3.4 if side <= 3 else 2.4
-    ring = RING | {"markersize": 2.1 * size, "markeredgewidth": 0.5}
-    for row, column in zip(*np.tril_indices(side), strict=True):
+    ring: dict[str, Any] = RING | {"markersize": 2.1 * size, "markeredgewidth": 0.5}
+    for row, column in np.argwhere(np.tri(side)).tolist():
         axes = figure.add_subplot(grid[row, column])
         pair = points[:, [column, row + 1]]
         _cloud(axes, pair, labels[kept], palette, size)

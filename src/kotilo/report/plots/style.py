@@ -86,7 +86,7 @@ def class_slant() -> Literal["italic", "normal"]:
 
 
 class Palette:
-    """A colour, marker and line for each name. Make one for classes, one for methods."""
+    """A colour, marker and line per name. Make one for classes, one for methods."""
 
     def __init__(self, names: Iterable[object]) -> None:
         self.names = tuple(dict.fromkeys(map(str, names)))
@@ -95,9 +95,9 @@ class Palette:
     def colour(self, name: object) -> str:
         return _COLOURS[self._places[str(name)] % len(_COLOURS)]
 
-    def point(self, name: object) -> dict[str, Any]:
+    def point(self, name: object, **changes: Any) -> dict[str, Any]:
         """Return `plot`'s arguments for unjoined markers."""
-        return self.line(name) | {"linestyle": "none"}
+        return self.line(name) | {"linestyle": "none"} | changes
 
     def line(self, name: object) -> dict[str, Any]:
         place = self._places[str(name)]

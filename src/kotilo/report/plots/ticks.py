@@ -1,11 +1,13 @@
 """Numbered axes that follow the decimal mark and never crowd their labels."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
 
 from kotilo.report.plots.labels import widest
@@ -41,11 +43,17 @@ class _Numbers(Formatter):
         slack = (np.ptp(ticks) or largest) / 1e4
         if self.scale == "log":
             spec = "g"
-        elif largest >= 1e7 or 0 < largest < 1e-4:
+        elif largest >= 1e6 or 0 < largest < 1e-4:
             spec = _shortest_exact(ticks, "e", slack)
         else:
             spec = _shortest_exact(ticks, "f", slack)
-        return [number(tick, spec).plain(self.mark) + "%" * percent for tick in ticks]
+        labels = [number(tick, spec).plain(self.mark) for tick in ticks]
+        if spec.endswith("e"):
+            labels = [
+                re.sub(r"e\+?(−?)0?", r"e\1", label) if abs(tick) > slack else "0"
+                for label, tick in zip(labels, ticks, strict=True)
+            ]
+        return [label + "%" * percent for label in labels]
 
 
 def _shortest_exact(ticks: np.ndarray, kind: str, slack: float) -> str:
@@ -61,17 +69,19 @@ class _Roomy(Locator):
 
     def __init__(self, formatter: _Numbers, size: float) -> None:
         self.formatter, self.size = formatter, size
-        self.known: dict[tuple[float, float, int], list[float]] = {}
+        self.ticks: list[float] = []
+        self.chosen_for: tuple[float, float, int] | None = None
+        self.frozen = False
 
     def __call__(self) -> list[float]:
         assert isinstance(self.axis, Axis)
         low, high = sorted(self.axis.get_view_interval())
         across, box = self.axis is self.axis.axes.xaxis, self.axis.axes.bbox
         length = (box.width if across else box.height) * 72 / self.axis.axes.figure.dpi
-        key = (low, high, int(length))
-        if key not in self.known:
-            self.known[key] = self._choose(*key, across)
-        return self.known[key]
+        if not self.frozen and self.chosen_for != (low, high, int(length)):
+            self.chosen_for = (low, high, int(length))
+            self.ticks = self._choose(*self.chosen_for, across)
+        return self.ticks
 
     def _choose(
         self, low: float, high: float, length: int, across: bool
@@ -80,16 +90,33 @@ class _Roomy(Locator):
         if log:
             low, high = math.log10(low), math.log10(high)
         whole = log or self.formatter.scale == "whole"
+        slack = (high - low) / 1e9
+        choices = []
         for bins in (15, 8, 6, 4, 3, 2) if whole and across else (8, 6, 4, 3, 2):
             locator = MaxNLocator(
                 bins, steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1
             )
             places = np.asarray(locator.tick_values(low, high))
-            slack = (high - low) / 1e9
-            places = places[(places >= low - slack) & (places <= high + slack)]
+            choices.append(places[(places >= low - slack) & (places <= high + slack)])
+        # One tick gives no scale, so two far apart are tried before that.
+        choices = [places for places in choices if len(places) > 1] or choices[:1]
+        choices += [places[[0, -1]] for places in choices[::-1] if len(places) > 2]
+        for places in choices:
             ticks = list(10**places if log else places)
             labels = self.formatter.format_ticks(ticks)
             need = self.size + (widest(labels, self.size) if across else self.size)
             if len(ticks) < 2 or (places[1] - places[0]) / (high - low) * length > need:
                 return ticks
-        return ticks[:1]
+        return ticks[-1:]
+
+
+def freeze_ticks(figure: Figure) -> bool:
+    """Fix the ticks for the axes' present sizes, and say whether any changed."""
+    changed = False
+    for axes in figure.axes:
+        for locator in (axes.xaxis.get_major_locator(), axes.yaxis.get_major_locator()):
+            if isinstance(locator, _Roomy):
+                before = locator.ticks
+                changed |= locator() != before
+                locator.frozen = True
+    return changed
