@@ -21,7 +21,8 @@ class Settings(MethodSettings):
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
     """Fit built-in members at their defaults; a key is `place.method.array`."""
-    arrays, converged = {}, True
+    arrays: dict[str, np.ndarray] = {}
+    converged = True
     for place, name in enumerate(settings.members):
         method = _built_in(name)
         own_rng = np.random.default_rng(rng.integers(2**63))

@@ -43,7 +43,7 @@ class Moments:
         return variances, axes
 
     def whitener(self, shrinkage: float) -> np.ndarray:
-        """Return the map of `residuals` that makes their shrunk covariance the identity.
+        """Return the map that gives `residuals` the identity as shrunk covariance.
 
         Directions without variance are dropped.
         """

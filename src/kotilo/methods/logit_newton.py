@@ -60,8 +60,8 @@ def _estimate(training: Training, iterations: int) -> Coefficients:
     width = design.shape[1]
     if width * reference > newton.MAX_COEFFICIENTS:
         raise UserError(
-            f"logit_newton would have {width * reference:,} coefficients, and its limit "
-            f"is {newton.MAX_COEFFICIENTS:,}. Use fewer variables, or logit."
+            f"logit_newton would have {width * reference:,} coefficients, and its "
+            f"limit is {newton.MAX_COEFFICIENTS:,}. Use fewer variables, or logit."
         )
     # MNLogit's reference is its first class, so the last is moved there.
     model = _model((training.y + 1) % training.n_classes, design)

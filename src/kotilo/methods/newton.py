@@ -22,8 +22,9 @@ _JITTER = 1e-9
 class Likelihood(Protocol):
     """The part of statsmodels' MNLogit that is used, on flattened coefficients."""
 
-    exog: np.ndarray
-    """The design, whose columns have about unit mean square."""
+    @property
+    def exog(self) -> np.ndarray:
+        """The design, whose columns have about unit mean square."""
 
     def loglike(self, params: np.ndarray) -> float: ...
     def score(self, params: np.ndarray) -> np.ndarray: ...

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+import vehicle
+from method_cases import blobs, fitted, predicted
+from numpy.testing import assert_allclose
+from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+
+from kotilo.methods import forest
+
+
+@pytest.mark.parametrize("kind", [RandomForestClassifier, ExtraTreesClassifier])
+@pytest.mark.parametrize("min_leaf", [1, 4])
+def test_the_arrays_predict_as_scikit_learn_even_at_the_cuts(kind, min_leaf):
+    training = blobs([80, 60, 5], 3, apart=0.7)
+    grown = kind(12, min_samples_leaf=min_leaf, random_state=0)
+    grown.fit(training.X, training.y)
+    cuts = np.concatenate([tree.tree_.threshold for tree in grown.estimators_])
+    X = np.random.default_rng(0).choice(cuts, (5000, 3))
+    arrays = forest.export(grown.estimators_, 3)
+    assert_allclose(forest.predict(arrays, X), grown.predict_proba(X), atol=1e-7)
+
+
+def test_500_trees_with_the_best_cuts_err_as_much_as_r():
+    errors = [
+        split.error(
+            predicted(
+                "forest", split.training, split.X_test, trees=500, cuts="best", seed=i
+            )
+        )
+        for i, split in enumerate(vehicle.splits())
+    ]
+    assert np.mean(errors) == pytest.approx(0.255, abs=0.006)
+
+
+def test_trees_differ_and_more_features_than_columns_means_all():
+    training = blobs([30, 30], 2, apart=0.3)
+    found = predicted("forest", training, training.X + 0.3, trees=20, features=50)
+    assert len(np.unique(found[:, 0])) > 10
+
+
+def test_a_tree_that_points_backwards_ends():
+    training = blobs([30, 30], 2)
+    arrays = dict(fitted("forest", training, trees=3).arrays)
+    arrays["skip"] = np.full_like(arrays["skip"], -50)
+    with pytest.raises(IndexError, match="out of bounds"):
+        forest.predict(arrays, training.X)
