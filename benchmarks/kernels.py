@@ -93,7 +93,7 @@ def peak_flops() -> float:
 
 
 def useful_flops(method: ModuleType, training: Training, settings: Any) -> float:
-    """Count the arithmetic on weights alone: no padding, exponential or optimiser."""
+    """Count arithmetic on weights: no padding, exp, optimiser or rejected step."""
     minimize, minima = quasi_newton.minimize, []
 
     def watched(*args: Any, **kwargs: Any) -> Any:
@@ -107,7 +107,7 @@ def useful_flops(method: ModuleType, training: Training, settings: Any) -> float
         sizes = [fit.arrays[f"weights_{i}"].size for i in range(2)]
         return (6 * sizes[0] + 8 * sizes[1]) * len(training.y) * settings.epochs
     first, *rest = (layer.size for layer in minima[0].layers)
-    return (4 * first + 6 * sum(rest)) * len(training.y) * minima[0].evaluations
+    return (4 * first + 6 * sum(rest)) * len(training.y) * minima[0].gradients
 
 
 def report_speed() -> None:
@@ -123,18 +123,18 @@ def report_speed() -> None:
 
         taken = float(np.median(seconds(fit, 21)))
         rate = flops / taken
-        print(
-            f"{name:32}{columns:9}{taken * 1e3:10.2f}{rate / 1e9:9.0f}{rate / peak:9.0%}"
-        )
+        shown = f"{taken * 1e3:10.2f}{rate / 1e9:9.0f}{rate / peak:9.0%}"
+        print(f"{name:32}{columns:9}{shown}")
 
 
 def report_instructions() -> None:
     """Count float arithmetic in the kernels' x86 or ARM assembly, by register."""
+    x86, arm = r"\tv?(?:fn?m\w+|add|sub|mul|div)", r"\tf(?:ml[as]|madd|add|sub|mul|div)"
     kinds = {
-        "512-bit": r"\tv(?:f\w+|add|sub|mul|div)p[sd]\t.*%zmm",
-        "256-bit": r"\tv(?:f\w+|add|sub|mul|div)p[sd]\t.*%ymm\d+(?: \{.*)?$",
-        "128-bit": r"\tv?(?:f\w+|add|sub|mul|div)p[sd]\t.*%xmm\d+$|\tf(?:ml|add|mul).*\.4s",
-        "scalar": r"\tv?(?:f\w+|add|sub|mul|div)s[sd]\t|\tf(?:madd|add|mul)\t[sd]\d",
+        "512-bit": rf"{x86}p[sd]\t.*%zmm",
+        "256-bit": rf"{x86}p[sd]\t.*%ymm",
+        "128-bit": rf"{x86}p[sd]\t.*%xmm|{arm}\b.*\.(?:4s|2d)",
+        "scalar": rf"{x86}s[sd]\t|{arm}\t[sd]\d",
     }
     print(f"\n{'Arithmetic instructions':24}" + "".join(f"{k:>9}" for k in kinds))
     for name, kernel in (

@@ -55,4 +55,4 @@ def kernel_objective(problem: softmax.Problem, layers: list) -> tuple[float, lis
 
 @kernel(_nrt=False)
 def _evaluate(problem, weights, gradient):
-    return softmax.objective(problem, weights, gradient)
+    return softmax.objective(problem, weights, gradient, np.inf)

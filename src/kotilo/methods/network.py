@@ -24,7 +24,7 @@ class Settings(MethodSettings):
     max_iterations: int = Field(2000, ge=1, le=1_000_000)
     """The most iterations; a fit that uses them all counts as unconverged. R's nnet
     has 100, and usually uses them all."""
-    tolerance: float = Field(1e-4, ge=0, le=0.1)
+    tolerance: float = Field(1e-5, ge=0, le=0.1)
     """The fit ends when a step lowers the objective by less than this share. R's nnet
     has 1e-8."""
     optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"

@@ -26,7 +26,7 @@ class Minimum(NamedTuple):
     layers: list[np.ndarray]
     objective: float
     converged: bool
-    evaluations: int
+    gradients: int
 
 
 def minimize(
@@ -45,7 +45,7 @@ def minimize(
         max_iterations,
         max(2, HISTORY_BYTES // (2 * weights.nbytes)),
     )
-    value, converged, evaluations = _descend(
+    value, converged, gradients = _descend(
         problem,
         weights,
         aligned((4, len(weights)), weights.dtype),
@@ -61,7 +61,7 @@ def minimize(
         raise FloatingPointError(
             "The variables are too large to fit as they are. Standardize them."
         )
-    return Minimum(unpack(problem, weights, start), value, converged, evaluations)
+    return Minimum(unpack(problem, weights, start), value, converged, gradients)
 
 
 @kernel(_nrt=False)
@@ -79,9 +79,9 @@ def _descend(
 ) -> Any:
     mode = swap_float_mode(NO_DENORMALS)
     gradient, direction, trial, trial_gradient = work[0], work[1], work[2], work[3]
-    value = objective(problem, weights, gradient)
-    evaluations, converged = 1, False
-    updates, scale = np.intp(0), 1.0
+    value = objective(problem, weights, gradient, math.inf)
+    gradients, converged = 1, False
+    updates, scale = 0, 1.0
     for _ in range(1, max_iterations):
         if limited and not updates:
             scale = 1 / max(1.0, math.sqrt(dot(gradient, gradient)))
@@ -91,9 +91,9 @@ def _descend(
         hidden_by_rounding = precision * max(value, 1.0) / 16
         while not moved and hidden_by_rounding < -slope * step < math.inf:
             add_scaled(trial, weights, step, direction)
-            reached = objective(problem, trial, trial_gradient)
-            evaluations += 1
-            moved = reached <= value + SUFFICIENT * step * slope
+            ceiling = value + SUFFICIENT * step * slope
+            reached = objective(problem, trial, trial_gradient, ceiling)
+            moved = reached <= ceiling
             step *= 0.2
         progress = False
         slot = updates % len(history)
@@ -105,6 +105,7 @@ def _descend(
             set_scaled(weights, 1.0, trial)
             set_scaled(gradient, 1.0, trial_gradient)
             value = reached
+            gradients += 1
         if not progress and not updates:
             converged = math.isfinite(slope)
             break
@@ -117,7 +118,7 @@ def _descend(
         else:
             updates = 0
     swap_float_mode(mode)
-    return value, converged, evaluations
+    return value, converged, gradients
 
 
 @part

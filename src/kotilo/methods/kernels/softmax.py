@@ -101,11 +101,13 @@ def _matrices(problem: Problem, weights: np.ndarray) -> list[np.ndarray]:
     """Return each layer's part of the flat weights, inputs by units."""
     below, units = problem.inputs.shape[1], len(problem.activations)
     above = len(problem.scores)
-    matrices = []
-    for shape in [(units, below), (above, units)] if units else [(above, below)]:
-        matrices.append(weights[: math.prod(shape)].reshape(shape).T)
-        weights = weights[math.prod(shape) :]
-    return matrices
+    if not units:
+        return [weights[: above * below].reshape(above, below).T]
+    top = units * below
+    return [
+        weights[:top].reshape(units, below).T,
+        weights[top : top + above * units].reshape(above, units).T,
+    ]
 
 
 def pack(problem: Problem, layers: list[np.ndarray]) -> np.ndarray:
@@ -122,7 +124,7 @@ def pack(problem: Problem, layers: list[np.ndarray]) -> np.ndarray:
 def unpack(
     problem: Problem, weights: np.ndarray, like: list[np.ndarray]
 ) -> list[np.ndarray]:
-    layers = [np.empty(layer.shape) for layer in like]
+    layers: list[np.ndarray] = [np.empty(layer.shape) for layer in like]
     for matrix, layer in zip(_matrices(problem, weights), layers, strict=True):
         layer[1:] = matrix[: len(layer) - 1, : layer.shape[1]]
         layer[0] = matrix[len(layer) - 1, : layer.shape[1]]
@@ -130,8 +132,13 @@ def unpack(
 
 
 @part
-def objective(problem: Problem, weights: np.ndarray, gradient: np.ndarray) -> float:
-    """Return the summed loss plus decay times the squared weights; fill `gradient`."""
+def objective(
+    problem: Problem, weights: np.ndarray, gradient: np.ndarray, ceiling: float
+) -> float:
+    """Return the summed loss plus decay times the squared weights; fill `gradient`.
+
+    Once the sum passes `ceiling`, return it as it stands, the gradient unfinished.
+    """
     units, deltas = problem.activations, problem.hidden_deltas
     scores, length, hidden = problem.scores, problem.length, problem.hidden
     squares = zeros(problem.products, 1)
@@ -162,6 +169,8 @@ def objective(problem: Problem, weights: np.ndarray, gradient: np.ndarray) -> fl
             problem.outputs,
             problem.squared,
         )
+        if value > ceiling:
+            break
         correlate(gradient, top, scores, below, length)
         if hidden:
             combine(deltas, weights, top, one, len(units), scores, length)
