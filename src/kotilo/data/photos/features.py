@@ -129,7 +129,7 @@ def _intensity(region: Region, channels: list[np.ndarray]) -> list[list[float]]:
         sd, skew, kurtosis = 0.0, math.nan, math.nan
         if low < high:
             sd, skew, kurtosis = math.sqrt(m2 * n / (n - 1)), m3 / m2**1.5, m4 / m2**2
-        xm = ym = math.nan
+        xm = ym = 0.5  # ImageJ's answer for pure black.
         if total:
             weighted = cv2.moments(channel * region.mask)
             xm = region.x + weighted["m10"] / total + 0.5

@@ -14,11 +14,10 @@ from kotilo.data.photos.memory import Memory
 from kotilo.data.photos.photo import Result, Task, attempt, measure_photo, survey_photo
 from kotilo.data.photos.settings import FEATURES, PhotoSettings
 
-VOTERS = 51
+VOTERS = 21
 """Photos that decide the polarity for the set."""
-MANY_PHOTOS = 1000
-"""From here on, processes repay their start: small photos keep threads waiting for
-the interpreter. Large photos do not, and fewer small ones take a second."""
+LARGE_FILE = 500_000
+"""Bytes from which a photo's time goes to code that threads can run side by side."""
 ODD_SIZE = 20
 """A specimen this many times off its class's median area is doubtful."""
 
@@ -78,8 +77,7 @@ def _run(
     recipe = f"{task.__name__} {settings.model_dump_json()}"
     results = memory.recall(recipe, photos)
     new = [photo for photo in photos if photo not in results]
-    backend = "loky" if len(new) >= MANY_PHOTOS else "threading"
-    fresh = Parallel(threads, backend=backend, return_as="generator")(
+    fresh = _workers(new, threads)(
         delayed(attempt)(task, folder / photo.file, settings) for photo in new
     )
     for photo, result in zip(new, fresh, strict=True):
@@ -87,6 +85,17 @@ def _run(
         if not result.get("passing"):  # A fault of the disk may be gone next time.
             memory.keep(recipe, photo, result)
     return [results[photo] for photo in photos]
+
+
+def _workers(photos: list[Photo], threads: int) -> Parallel:
+    """Give large photos to threads, and small ones to processes if they are many."""
+    size = sum(photo.size for photo in photos)
+    if size >= LARGE_FILE * len(photos):
+        return Parallel(threads, backend="threading", return_as="generator")
+    seconds = 4e-4 * len(photos) + 1e-7 * size
+    # A process takes about half a second to start.
+    processes = min(threads, 1 + int(seconds))
+    return Parallel(processes, backend="loky", return_as="generator")
 
 
 def _voters(photos: list[Photo]) -> list[Photo]:

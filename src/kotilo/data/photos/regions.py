@@ -60,6 +60,6 @@ def corners(mask: np.ndarray) -> np.ndarray:
     (contour,), _ = cv2.findContours(
         doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
-    points = (contour[:, 0] + 1) >> 1
+    points = (contour[:, 0] + 1) // 2
     earlier = np.concatenate((points[-1:], points[:-1]))
     return earlier[(earlier != points).any(axis=1)]

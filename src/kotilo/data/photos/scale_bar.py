@@ -23,53 +23,65 @@ def without_scale_bars(regions: list[Region], strength: np.ndarray) -> list[Regi
 def _is_bar(region: Region, strength: np.ndarray) -> bool:
     upright = region.height > region.width
     length, thickness = sorted(region.mask.shape, reverse=True)
+    if length < max(16, 3 * thickness) or not _near_edge(region, strength, upright):
+        return False
     start = region.x if upright else region.y
     across, along = strength.shape[::-1] if upright else strength.shape
-    from_edge = min(start, across - start - thickness)
-    if (
-        length < max(16, 3 * thickness)
-        or from_edge + thickness / 2 > EDGE_BAND * across
-    ):
-        return False
-    if length == along and from_edge == 0:
+    if length == along and start in (0, across - thickness):
         return True  # A ruler, a caption strip or the edge of the stage.
 
-    # Half strength gives the true shape, without blur or JPEG ripples.
     values = strength[region.box] * region.mask
-    ink = (values > values.max() // 2).astype(np.uint8)
-    x, y, width, height = cv2.boundingRect(ink)
-    if max(width, height) < 0.8 * length:
+    values = values.T if upright else values
+    # Half strength gives the true shape, without blur or JPEG ripples.
+    ink = values > values.max() // 2
+    inked = np.flatnonzero(ink.any(axis=0))
+    if len(inked) < 0.8 * length:
         return False
-    values, ink = (a[y : y + height, x : x + width] for a in (values, ink))
+    ends = 1 + length // 100
+    x = np.arange(inked[0] + ends, inked[-1] + 1 - ends)
+    # An animal tapers, bends and varies in shade. A bar only gains ticks or letters.
+    widths = ink[:, x].sum(axis=0)
+    usual = np.median(widths)
+    slack = max(1, usual / 10)
+    plain = x[np.abs(widths - usual) <= slack]
+    if widths.min() < max(1, usual - slack) or len(plain) < 0.6 * len(x):
+        return False
+    middles = np.arange(thickness) @ ink[:, plain] / ink[:, plain].sum(axis=0)
+    bend = np.abs(middles - np.polyval(np.polyfit(plain, middles, 1), plain)).max()
+    palest, darkest = np.quantile(values[:, x].max(axis=0), [0.1, 0.9])
+    return bool(length >= 5 * usual and bend <= slack and palest >= 0.8 * darkest)
+
+
+def _near_edge(region: Region, photo: np.ndarray, upright: bool) -> bool:
+    """Whether the region is near the left or right edge, or else top or bottom."""
     if upright:
-        values, ink = values.T, np.ascontiguousarray(ink.T)
-    # An animal tapers and varies in shade; a bar does neither.
-    peaks = np.sort(values.max(axis=0))
-    if peaks[len(peaks) // 10] < 0.8 * peaks[-len(peaks) // 10]:
-        return False
-    filled = ink.sum(axis=1)
-    full = filled >= 0.97 * ink.shape[1]
-    # Ticks or lettering may hang on a level bar, but a rod's sides are nearly full.
-    sides = ~full & (filled > 0.6 * ink.shape[1])
-    if filled[full].sum() >= 0.5 * filled.sum() and not sides.any():
-        return bool(length >= 5 * full.sum())
-    short, long = sorted(cv2.minAreaRect(cv2.findNonZero(ink))[1])
-    return bool(long >= 5 * short and filled.sum() >= 0.97 * (short + 0.5) * long)
+        middle = (region.x + region.width / 2) / photo.shape[1]
+    else:
+        middle = (region.y + region.height / 2) / photo.shape[0]
+    return min(middle, 1 - middle) <= EDGE_BAND
 
 
 def _is_lettering(region: Region, bar: Region, strength: np.ndarray) -> bool:
-    """Whether the region lies beside the bar, in thin strokes of the bar's ink."""
-    length = max(bar.mask.shape)
-    reach_x, reach_y = length, length / 2
-    if not (
-        bar.x - reach_x <= region.x <= bar.x + bar.width + reach_x - region.width
-        and bar.y - reach_y <= region.y <= bar.y + bar.height + reach_y - region.height
+    """Whether the region lies beside the bar, in strokes of the bar's ink."""
+    upright, length, size = bar.height > bar.width, max(bar.mask.shape), region.height
+    gap_y, gap_x = (
+        max(a.start - b.stop, b.start - a.stop)
+        for a, b in zip(region.box, bar.box, strict=True)
+    )
+    across, along = (gap_x, gap_y) if upright else (gap_y, gap_x)
+    if (
+        size > length / 2
+        or max(region.mask.shape) > length
+        or across > 2 * max(region.mask.shape)
+        or along > length
+        or not _near_edge(region, strength, upright)
     ):
         return False
     values = strength[region.box] * region.mask
     peak = int(values.max())
     if peak < 0.7 * strength[bar.box].max():
         return False
-    ink = np.pad(values > peak * 0.4, 1).astype(np.uint8)
+    ink = np.pad(values > peak // 2, 1).astype(np.uint8)
     half_stroke = cv2.distanceTransform(ink, cv2.DIST_L2, 3).max()
-    return bool(half_stroke <= max(2, 0.17 * region.height))
+    # A letter is open, or one upright stroke; an animal's body is solid and wide.
+    return bool(half_stroke <= max(2, 0.25 * size))

@@ -34,7 +34,7 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
     regions = find_regions(binary, settings.min_area)
     if not regions:
         raise PhotoError(
-            f"empty: no {settings.polarity} object of {settings.min_area} pixels or more"
+            f"empty: no {settings.polarity} object has {settings.min_area} pixels"
         )
     if settings.skip_scale_bar:
         regions = without_scale_bars(regions, strength)

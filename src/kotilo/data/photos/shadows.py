@@ -50,10 +50,10 @@ def cut_shadow(
     )
     steep = max(SOFT_SLOPE, 0.12 * float(slope[inside > 0].max()))
     deepest = DEEPEST_SHADOW * float(light[region.y, region.x])
-    blocked = ((slope > steep) | (smooth > deepest)).astype(np.uint8)
+    edges = ((slope > steep) | (smooth > deepest)).astype(np.uint8)
     # Closing stops the flood at the crest of a thin line, where the slope is zero.
-    blocked = cv2.morphologyEx(blocked, cv2.MORPH_CLOSE, SQUARE)
-    _, parts = cv2.connectedComponents(1 - blocked, connectivity=4)
+    blocked = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, SQUARE)
+    parts = cv2.connectedComponents(1 - blocked, connectivity=4)[1].astype(np.intp)
     outside = np.zeros(parts.max() + 1, np.float32)
     outside[parts[inside == 0]] = 1
     outside[0] = 0
@@ -71,7 +71,7 @@ def _fades_out(strength: np.ndarray, inside: np.ndarray, level: float) -> bool:
     total = cv2.boxFilter(strength * ring, cv2.CV_32F, (7, 7))
     weight = cv2.boxFilter(ring, cv2.CV_32F, (7, 7))
     dim = (total > weight * (level / 4)) & ring.view(bool)
-    return np.count_nonzero(dim) > 0.2 * np.count_nonzero(ring)
+    return bool(np.count_nonzero(dim) > 0.2 * np.count_nonzero(ring))
 
 
 def _spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:

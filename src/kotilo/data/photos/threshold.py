@@ -1,15 +1,24 @@
 """What separates specimens from background: ImageJ's level, or the lighting."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import cv2
 import numpy as np
 
-GRID = 40
+GRID = 28
 """The lighting is fitted to this many pixels a side, whatever the photo's size."""
 NOISE_FACTOR = 6
 """Median absolute deviations that noise may reach: four standard deviations."""
+
+# The 15 terms x^i y^j of a quartic, lowest degree first, and their values on the grid.
+X_POWER, Y_POWER = np.array([(i, d - i) for d in range(5) for i in range(d + 1)]).T
+STEPS = np.linspace(0, 1, GRID)
+_Y, _X = np.mgrid[-1 : 1 : GRID * 1j, -1 : 1 : GRID * 1j].reshape(2, -1, 1)
+TERMS = _X**X_POWER * _Y**Y_POWER
+ON_EDGE = (np.maximum(abs(_X), abs(_Y)) == 1).ravel()
+FINE_POWERS = np.vander(np.linspace(-1, 1, 128), 5, increasing=True)
+RIDGE = np.diag([0.0] + [1e-3] * 5 + [0.1] * 9)
+"""Keeps the surface flat where a large specimen hides it."""
 
 
 def imagej_level(gray: np.ndarray) -> int:
@@ -42,52 +51,58 @@ class Background:
 def fit_background(gray: np.ndarray) -> Background:
     """Fit a smooth surface to the border, then to all that agrees with it."""
     border = np.concatenate((gray[0], gray[-1], gray[:, 0], gray[:, -1]))
-    middle = _quantile(border, 0.5)
+    border = border.astype(np.int32)
+    middle = _median(border)
     deviations = np.abs(border - middle)
-    if _quantile(deviations, 0.9) <= 2:
-        flat = np.full(gray.shape, middle, np.uint8)
-        return Background(flat, NOISE_FACTOR * _quantile(deviations, 0.5))
+    noise = NOISE_FACTOR * _median(deviations)
+    # An even border, or one of pure black with specks: a background already removed.
+    if np.count_nonzero(deviations > 2) <= 0.1 * len(border) or middle == noise == 0:
+        return Background(np.full(gray.shape, middle, np.uint8), noise)
 
-    rows, columns = (
-        np.linspace(0, n - 1, GRID).round().astype(int) for n in gray.shape
-    )
-    sample = gray[np.ix_(rows, columns)].ravel().astype(np.float64)
-    terms = _terms(GRID)
-    edge = np.pad(np.zeros((GRID - 2, GRID - 2), bool), 1, constant_values=True).ravel()
-    residual, reach = sample - middle, 0.0
+    rows, columns = ((STEPS * (n - 1) + 0.5).astype(int) for n in gray.shape)
+    sample = gray[rows[:, None], columns].ravel().astype(np.float64)
     # Flexibility comes last, so that a ruler or a specimen is an outlier by then.
-    for count, whole in [(3, False)] * 2 + [(6, False)] * 3 + [(15, True)] * 4:
-        if not whole:
-            reach = 3 * _quantile(np.abs(residual[edge]), 0.5) + 1
-        agrees = (np.abs(residual) <= reach + 2 * whole) & (edge | whole)
-        design = terms[agrees, :count]
-        # The ridge keeps the surface flat where a large specimen hides it.
-        ridge = np.diag([0.0] + [1e-3] * 5 + [0.3] * 9)[:count, :count]
-        weights = np.linalg.solve(design.T @ design + ridge, design.T @ sample[agrees])
-        residual = sample - terms[:, :count] @ weights
-    noise = NOISE_FACTOR * _quantile(np.abs(residual[agrees | edge]), 0.5)
-    fine = 4 * GRID
-    surface = (_terms(fine) @ weights).reshape(fine, fine).round().clip(0, 255)
-    return Background(cv2.resize(surface.astype(np.uint8), gray.shape[::-1]), noise)
+    edge_terms, edge = TERMS[ON_EDGE], sample[ON_EDGE]
+    misfit = np.abs(edge - middle)
+    for count in (3, 3, 6, 6, 6):
+        weights = _fit(edge_terms[:, :count], edge, misfit <= 3 * _median(misfit) + 1)
+        misfit = np.abs(edge - edge_terms[:, :count] @ weights)
+    reach = 3 * _median(misfit) + 3
+    misfit = np.abs(sample - TERMS[:, :6] @ weights)
+    for _ in range(3):
+        weights = _fit(TERMS, sample, misfit <= reach)
+        misfit = np.abs(sample - TERMS @ weights)
+    noise = NOISE_FACTOR * _median(misfit[(misfit <= reach) | ON_EDGE])
+
+    by_power = np.zeros((5, 5))
+    by_power[Y_POWER, X_POWER] = weights
+    surface = np.maximum(FINE_POWERS @ by_power @ FINE_POWERS.T, 0)
+    return Background(cv2.resize(cv2.convertScaleAbs(surface), gray.shape[::-1]), noise)
 
 
 def darkness(gray: np.ndarray) -> int:
     """Return 1 if what stands out is mostly dark, -1 if bright, and 0 if nothing."""
     background = fit_background(gray)
-    difference = cv2.subtract(background.level, gray, dtype=cv2.CV_16S)
-    return int(np.sign(difference[np.abs(difference) > max(4, background.noise)].sum()))
-
-
-def _quantile(values: np.ndarray, share: float) -> float:
-    """A tenth of np.quantile's cost, which would dominate on small photos."""
-    rank = int(share * len(values))
-    return float(np.partition(values, rank)[rank])
-
-
-@lru_cache
-def _terms(size: int) -> np.ndarray:
-    """Return the 15 terms of a quartic on a square grid, lowest degree first."""
-    y, x = np.mgrid[-1 : 1 : size * 1j, -1 : 1 : size * 1j].reshape(2, -1)
-    return np.column_stack(
-        [x**i * y ** (d - i) for d in range(5) for i in range(d + 1)]
+    level = max(4, background.noise)
+    darker, brighter = (
+        cv2.sumElems(cv2.threshold(excess, level, 0, cv2.THRESH_TOZERO)[1])[0]
+        for excess in (
+            cv2.subtract(background.level, gray),
+            cv2.subtract(gray, background.level),
+        )
     )
+    return (darker > brighter) - (darker < brighter)
+
+
+def _fit(terms: np.ndarray, values: np.ndarray, used: np.ndarray) -> np.ndarray:
+    count = terms.shape[1]
+    weighted = terms.T * used
+    normal = weighted @ terms + RIDGE[:count, :count]
+    return cv2.solve(normal, weighted @ values[:, None])[1].ravel()
+
+
+def _median(values: np.ndarray) -> float:
+    """A tenth of np.median's cost, which would dominate on small photos."""
+    ordered = values.copy()
+    ordered.partition(len(values) // 2)
+    return ordered.item(len(values) // 2)

@@ -1,0 +1,202 @@
+import cv2
+import numpy as np
+import pytest
+from simulated_photos import CLASSES, draw_photo
+
+from kotilo.data.photos.pixels import PhotoError, to_gray
+from kotilo.data.photos.segment import find_specimens
+from kotilo.data.photos.settings import PhotoSettings
+from kotilo.data.photos.threshold import darkness
+
+
+def find(gray, **settings):
+    return find_specimens(gray, PhotoSettings(**{"polarity": "dark"} | settings))
+
+
+def overlap(found, truth):
+    mask = np.zeros_like(truth)
+    mask[found.region.box] = found.region.mask
+    return (mask & truth).sum() / (mask | truth).sum()
+
+
+def bench(centre=(300, 180), axes=(24, 14), shade=150):
+    """Return a plain photo of a small animal, and where the animal is."""
+    gray = np.full((400, 600), 220, np.uint8)
+    cv2.ellipse(gray, centre, axes, 0, 0, 360, shade, -1)
+    return gray, gray != 220
+
+
+def through_camera(gray):
+    noisy = cv2.GaussianBlur(gray, (0, 0), 0.6)
+    noisy = noisy + np.random.default_rng(0).normal(0, 1.5, gray.shape)
+    return cv2.imdecode(cv2.imencode(".jpg", noisy.clip(0, 255).astype("u1"))[1], 0)
+
+
+@pytest.mark.parametrize(
+    ("size", "seed"), [*(((800, 600), seed) for seed in range(12)), ((4000, 3000), 0)]
+)
+def test_the_animal_alone_is_found_on_a_flawed_bench(size, seed):
+    photo = draw_photo(list(CLASSES)[seed % 3], seed, size)
+    gray = to_gray(np.asarray(photo.image))
+
+    (found,) = find(gray, specimens="every")
+
+    assert darkness(gray) == 1
+    assert overlap(found, photo.mask) > 0.93
+    assert not found.doubts
+
+
+def test_a_shadow_is_kept_on_request():
+    photo = draw_photo("larva", 1, (800, 600))
+
+    (found,) = find(to_gray(np.asarray(photo.image)), remove_shadows=False)
+
+    assert overlap(found, photo.mask) < 0.8
+
+
+def test_a_bright_animal_is_found_under_uneven_light():
+    photo = draw_photo("nymph", 2, (800, 600), ("uneven light", "dust", "scale bar"))
+    gray = 255 - to_gray(np.asarray(photo.image))
+
+    (found,) = find(gray, polarity="bright", specimens="every")
+
+    assert darkness(gray) == -1
+    assert overlap(found, photo.mask) > 0.93
+
+
+def test_a_large_loose_shadow_is_not_the_specimen():
+    gray, truth = bench((420, 200), (50, 30), 90)
+    y, x = np.indices(gray.shape)
+    gray = gray * (1 - 0.25 * np.exp(-((x - 170) ** 2 + (y - 200) ** 2) / 5000))
+
+    (found,) = find(through_camera(gray))
+
+    assert overlap(found, truth) > 0.9
+
+
+def test_a_faint_body_on_a_cleared_background_is_no_shadow():
+    gray = np.full((200, 300), 255, np.uint8)
+    cv2.ellipse(gray, (150, 100), (80, 40), 20, 0, 360, 245, -1)
+    cv2.circle(gray, (120, 90), 10, 60, -1)
+
+    assert overlap(find(gray)[0], gray < 255) == 1
+
+
+@pytest.mark.parametrize("axes", [(290, 190), (310, 205)])
+def test_a_tightly_cropped_animal_is_not_taken_for_background(axes):
+    gray, truth = bench((300, 200), axes)
+
+    assert overlap(find(through_camera(gray))[0], truth) > 0.97
+
+
+def plain_bar(gray):
+    gray[370:382, 30:330] = 0
+
+
+def lettered_bar(gray):
+    plain_bar(gray)
+    cv2.putText(gray, "500 um", (90, 355), cv2.FONT_HERSHEY_SIMPLEX, 1.4, 0, 3)
+
+
+def ticked_bar(gray):
+    gray[374:382, 30:331] = 0
+    for x in range(30, 331, 50):
+        gray[362:382, x - 2 : x + 2] = 0
+
+
+def tilted_bar(gray):
+    corners = cv2.boxPoints(((200, 365), (300, 12), 2)).round().astype(np.int32)
+    cv2.fillPoly(gray, [corners], 20)
+
+
+def ruler(gray):
+    gray[350:] = 140
+    gray[350:375, ::10] = 20
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize(
+    "add", [plain_bar, lettered_bar, ticked_bar, tilted_bar, ruler]
+)
+def test_a_scale_bar_larger_than_the_animal_is_not_measured(add, turns):
+    gray, truth = bench()
+    add(gray)
+    gray, truth = (np.ascontiguousarray(np.rot90(a, turns)) for a in (gray, truth))
+
+    (found,) = find(through_camera(gray), specimens="every")
+
+    assert overlap(found, truth) > 0.8
+
+
+@pytest.mark.parametrize("threshold", ["background", "imagej", 180])
+def test_the_bar_is_skipped_with_any_threshold_unless_wanted(threshold):
+    gray, truth = bench(shade=40)
+    lettered_bar(gray)
+
+    assert overlap(find(gray, threshold=threshold)[0], truth) == 1
+    assert find(gray, threshold=threshold, skip_scale_bar=False)[0].region.area == 3600
+
+
+@pytest.mark.parametrize("thickness", [3, 6, 15])
+def test_a_slender_animal_along_the_edge_is_no_bar(thickness):
+    gray, truth = bench((300, 370), (120, thickness), 40)
+
+    assert overlap(find(gray)[0], truth) == 1
+
+
+def test_a_black_animal_beside_the_bar_is_no_lettering():
+    gray, truth = bench((150, 330), shade=0)
+    plain_bar(gray)
+
+    assert overlap(find(gray)[0], truth) == 1
+
+
+def test_a_fixed_level_belongs_to_the_specimen():
+    gray, truth = bench()
+
+    assert overlap(find(gray, threshold=150)[0], truth) == 1
+    assert overlap(find(255 - gray, threshold=105, polarity="bright")[0], truth) == 1
+    with pytest.raises(PhotoError, match="empty"):
+        find(gray, threshold=149)
+    with pytest.raises(PhotoError, match="empty"):
+        find(255 - gray, threshold=106, polarity="bright")
+
+
+@pytest.mark.parametrize("flaws", [(), ("uneven light",)])
+def test_a_photo_of_the_bench_alone_is_empty(flaws):
+    gray = to_gray(np.asarray(draw_photo("beetle", 0, (1600, 1200), flaws).image))
+
+    with pytest.raises(PhotoError, match="empty"):
+        find(np.ascontiguousarray(gray[:, :300]))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "doubt"),
+    [
+        (lambda g: cv2.circle(g, (100, 100), 17, 90, -1), "nearly as large"),
+        (lambda g: cv2.line(g, (300, 180), (300, 0), 90, 2), "touches the edge"),
+        (lambda g: cv2.circle(g, (300, 200), 150, 90, 3), "rim"),
+        (lambda g: cv2.circle(g, (300, 200), 199, 90, -1), "fills most"),
+        (lambda g: cv2.GaussianBlur(g, (0, 0), 15), "no sharp edge"),
+        (lambda g: bench(axes=(4, 4))[0], "perhaps dust"),
+    ],
+)
+def test_doubts_are_put_in_words(spoil, doubt):
+    (found,) = find(spoil(bench()[0]))
+
+    assert doubt in "; ".join(found.doubts)
+
+
+@pytest.mark.parametrize("threshold", ["background", "imagej", 0, 255])
+@pytest.mark.parametrize("polarity", ["dark", "bright"])
+def test_any_pixels_give_specimens_or_a_reason(threshold, polarity):
+    rng = np.random.default_rng(0)
+    for shape in [(1, 1), (1, 700), (700, 1), (2, 2), (3, 900), (40, 50)] * 5:
+        coarse = rng.choice([0, 30, 128, 250, 255], rng.integers(1, 9, 2)).astype("u1")
+        gray = cv2.resize(coarse, shape[::-1])
+        try:
+            (found,) = find(gray, threshold=threshold, polarity=polarity, min_area=1)
+        except PhotoError as error:
+            assert str(error).startswith("empty")
+        else:
+            assert gray[found.region.box].shape == found.region.mask.shape
