@@ -72,8 +72,10 @@ def _squares(
     labels = fit_all(names, room, 2 if count <= 10 else 1, size)[::step]
     label_width = widest(labels, size)
     left, right = label_width + 24, 58
-    side = min(WIDTH - left - right, max(130, 44 * count))
-    upright = label_width + 4 < side / len(places)
+    side = min(WIDTH - left - right, max(130, 56 * count))
+    # Column names lie flat if they can do so whole, wrapped only between words.
+    flat = fit_all(names, side / count - 4, 2, size) if count <= 10 else []
+    upright = [_words(label) for label in flat] == [_words(name) for name in names]
     below = 26 + (2.4 * size if upright else label_width)
     width, height = left + side + right, below + side + 8
 
@@ -85,13 +87,19 @@ def _squares(
     )
     image = axes.imshow(values, colours, norm, aspect="auto", interpolation="none")
     font: dict[str, Any] = {"fontsize": size, "fontstyle": slant}
-    axes.set_xticks(places, labels, rotation=0 if upright else 90, **font)
+    axes.set_xticks(
+        places, flat if upright else labels, rotation=0 if upright else 90, **font
+    )
     axes.set_yticks(places, labels, **font)
     axes.tick_params(length=2 if step > 1 else 0, pad=3 if step == 1 else 1)
     axes.spines[:].set_visible(True)
     if step > 1:
         axes.set_xlabel(f"One variable in {step} is named")
     return figure, axes, bar, image, side / count
+
+
+def _words(name: object) -> list[str]:
+    return str(name).replace("_", " ").split()
 
 
 def _write_cells(
