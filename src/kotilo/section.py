@@ -1,6 +1,10 @@
 """The base of every group of settings."""
 
-from pydantic import BaseModel, ConfigDict
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from kotilo.errors import nearest
 
 
 class Section(BaseModel):
@@ -15,3 +19,17 @@ class Section(BaseModel):
         allow_inf_nan=False,
         defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_known(cls, given: Any) -> Any:
+        if isinstance(given, dict) and cls.model_config["extra"] == "forbid":
+            check_keys(given, list(cls.model_fields))
+        return given
+
+
+def check_keys(given: dict[str, Any], known: list[str]) -> None:
+    for key in given:
+        if key not in known:
+            advice = nearest(str(key), known) if known else "It has none."
+            raise ValueError(f"there is no setting {key!r}. {advice}")

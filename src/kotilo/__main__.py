@@ -1,0 +1,5 @@
+import sys
+
+from kotilo.cli import main
+
+sys.exit(main())

@@ -1,0 +1,99 @@
+"""Curves from the trials of sweeps, random subsets and growing training sets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from kotilo.analysis.intervals import corrected_se, t_quantile
+
+
+def sweep(trials: pd.DataFrame, values: Sequence[Any], specimens: int) -> pd.DataFrame:
+    """Return per value its error, and in how many splits it was best, ties shared."""
+    table = _by_variant(trials, specimens)
+    # A failed fit only predicts the majority, which must not pass for a win.
+    usable = trials["error"].mask(trials["failed"])
+    is_best = usable == usable.groupby(trials["split"]).transform("min")
+    credit = is_best / is_best.groupby(trials["split"]).transform("sum")
+    table["times_best"] = credit.groupby(trials["variant"]).sum()
+    best = table.sort_values(["failed", "mean_error"], kind="stable").index[0]
+    numeric = all(type(value) in (int, float) for value in values)
+    table.insert(0, "value", values if numeric else [str(value) for value in values])
+    table["best"] = table.index == best
+    table["on_edge"] = table["best"] & (
+        numeric and values[best] in (min(values), max(values))
+    )
+    return table.drop(columns=["training_rows", "variables"])
+
+
+def subsets(
+    trials: pd.DataFrame, names: Sequence[Sequence[str]], specimens: int
+) -> dict[str, pd.DataFrame]:
+    """Return each subset's error, and the least-squares line against its size."""
+    table = _by_variant(trials, specimens)[["mean_error", "sd_error", "failed"]].copy()
+    table.insert(0, "size", [len(each) for each in names])
+    table["columns"] = [", ".join(each) for each in names]
+    size, error = table["size"], table["mean_error"]
+    slope = size.cov(error) / size.var() if size.var() else 0.0
+    line = {"intercept": error.mean() - slope * size.mean(), "slope": slope}
+    return {"subsets": table, "subset_line": pd.DataFrame([line])}
+
+
+def learning(
+    trials: pd.DataFrame, counts: pd.DataFrame, classes: Sequence[str], y: np.ndarray
+) -> dict[str, pd.DataFrame]:
+    """Return the learning curve, each class's curve, and what the last doubling gave.
+
+    `gain` is the fall in a class's error from half of the training rows to all.
+    """
+    overall = _by_variant(trials, len(y)).drop(columns="variables")
+    sizes = np.bincount(y)
+    tallies = (
+        counts.assign(wrong=counts["count"] * (counts["true"] != counts["predicted"]))
+        .groupby(["true", "variant", "split"])[["wrong", "count"]]
+        .sum()
+    )
+    errors = (tallies["wrong"] / tallies["count"]).unstack("variant")
+    rows = overall["training_rows"]
+    half, full = (rows - rows.max() / 2).abs().idxmin(), rows.index[-1]
+    curves, gains = [], []
+    for code, by_split in errors.groupby("true"):
+        curve = {"training_specimens": rows * sizes[code] / len(y)}
+        curves.append(
+            pd.DataFrame({"class": classes[code], **curve, "error": by_split.mean()})
+        )
+        fall = by_split[half] - by_split[full]
+        gains.append(
+            (classes[code], sizes[code], by_split[full].mean(), fall.mean(), fall.sem())
+        )
+    gain = pd.DataFrame(gains, columns=["class", "specimens", "error", "gain", "se"])
+    # Advice on collecting, not a test: the gain must matter and outgrow its noise.
+    gain["collect"] = (gain["gain"] > np.maximum(gain["se"], 0.01)) & (
+        gain["error"] > 0.02
+    )
+    overall["experiment"] = trials["experiment"].iloc[0]
+    overall["half"] = overall.index == half
+    return {
+        "learning": overall,
+        "learning_classes": pd.concat(curves),
+        "learning_gains": gain.sort_values("gain", ascending=False, kind="stable"),
+    }
+
+
+def _by_variant(trials: pd.DataFrame, specimens: int) -> pd.DataFrame:
+    table = trials.groupby("variant").agg(
+        training_rows=("training_rows", "mean"),
+        variables=("variables", "mean"),
+        mean_error=("error", "mean"),
+        sd_error=("error", "std"),
+        splits=("error", "size"),
+        failed=("failed", "sum"),
+    )
+    splits, training = int(table["splits"].iloc[0]), table["training_rows"].max()
+    per_sd = corrected_se(1, splits, specimens - training, training)
+    reach = t_quantile(splits - 1) * per_sd * table["sd_error"]
+    return table.assign(
+        low=(table["mean_error"] - reach).clip(0, 1),
+        high=(table["mean_error"] + reach).clip(0, 1),
+    )

@@ -1,0 +1,57 @@
+"""The interval of an error rate."""
+
+import numpy as np
+from scipy import special
+
+DRAWS = 1000
+# With more units than this, resampling and its linear formula cannot be told apart.
+MOST_UNITS_RESAMPLED = 20_000
+
+
+def corrected_se(
+    sd: float, splits: int, test_rows: float, training_rows: float
+) -> float:
+    """Return Nadeau and Bengio's standard error of a mean over overlapping splits."""
+    return float(sd * np.sqrt(1 / splits + test_rows / training_rows))
+
+
+def t_quantile(degrees: float) -> float:
+    """Return the multiplier of a 95% interval."""
+    return float(special.stdtrit(max(degrees, 1), 0.975))
+
+
+def error_interval(
+    error: float,
+    wrong: np.ndarray,
+    tested: np.ndarray,
+    units: np.ndarray,
+    least_se: float = 0.0,
+) -> tuple[float, float]:
+    """Return a 95% interval from how often each specimen was wrong, and tested.
+
+    Units (specimens, or groups) are resampled. The result is a Wilson interval for
+    as many independent specimens as would give that spread, so it is not empty at
+    no errors, and repeated splits never count as more specimens.
+    """
+    specimens = np.count_nonzero(tested)
+    wrong, tested = np.bincount(units, wrong), np.bincount(units, tested)
+    wrong, tested = wrong[tested > 0], tested[tested > 0]
+    count = len(tested)
+    if count < 2:
+        return 0.0, 1.0
+    if count > MOST_UNITS_RESAMPLED:
+        residuals = wrong - tested * wrong.sum() / tested.sum()
+        variance = (residuals**2).sum() / tested.sum() ** 2
+    else:
+        rng = np.random.default_rng(0)
+        draws = (rng.integers(count, size=count) for _ in range(DRAWS))
+        variance = np.var([wrong[d].sum() / tested[d].sum() for d in draws])
+    variance = max(variance * count / (count - 1), least_se**2)
+    n = float(count)
+    if 0 < error < 1 and variance > 0:
+        n = min(float(specimens), float(error * (1 - error) / variance))
+    z = t_quantile(count - 1)
+    centre = error + z**2 / (2 * n)
+    reach = z * np.sqrt(error * (1 - error) / n + z**2 / (4 * n**2))
+    low, high = (np.array([centre - reach, centre + reach]) / (1 + z**2 / n)).clip(0, 1)
+    return float(min(low, error)), float(max(high, error))

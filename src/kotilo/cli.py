@@ -1,0 +1,198 @@
+"""The `kotilo` command's options. It imports a command only to run it."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from kotilo.errors import UserError
+
+DATA = "a table, a folder with a folder of photos per class, or a study's .yaml"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    options, further = parser.parse_known_args(arguments)
+    if options.version:
+        from importlib.metadata import version
+
+        print(f"kotilo {version('kotilo')}")
+        return 0
+    if options.command is None:
+        parser.print_help()
+        return 2
+    if further and options.command != "run":
+        parser.error(f"unrecognized arguments: {' '.join(further)}")
+    options.snakemake = further
+    try:
+        return int(import_module(f"kotilo.commands.{options.command}").main(options))
+    except UserError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nStopped. Give the same command to go on.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kotilo",
+        description="Compare classifiers on measured specimens, and name the rest.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
+        # An abbreviation could swallow one of Snakemake's options.
+        return commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
+        )
+
+    run = command(
+        "run",
+        "compare classifiers, and leave a report and a model",
+        "Other options go to Snakemake, such as --dry-run or --profile slurm.",
+    )
+    _study_options(run)
+    _comparison_options(run)
+    run.add_argument("--out", metavar="DIR", help="the results folder (results)")
+    _cores_option(run)
+    run.add_argument("--verbose", action="store_true", help="show Snakemake's job log")
+
+    check = command("check", "say how the data is read, and what is wrong with it")
+    _study_options(check)
+
+    init = command("init", "write a commented study to edit")
+    _study_options(init)
+    _comparison_options(init)
+    init.add_argument(
+        "--out", metavar="FILE", default="study.yaml", help="(study.yaml)"
+    )
+
+    measure = command("measure", "measure the specimens in a folder of photos")
+    measure.add_argument("photos", metavar="PHOTOS", help="the folder")
+    _out_option(measure)
+    measure.add_argument(
+        "--threshold", help="background (the default), imagej, or a grey level"
+    )
+    measure.add_argument(
+        "--sheets", metavar="DIR", help="also draw contact sheets of the outlines there"
+    )
+    _set_option(measure, "photos.specimens=every")
+    _cores_option(measure)
+
+    predict = command("predict", "name new specimens, and mark those to review")
+    _model_options(predict)
+    predict.add_argument(
+        "--accuracy",
+        help="the accuracy wanted of the rows not marked, such as 0.99 or 99%%",
+    )
+    predict.add_argument("--id", metavar="COLUMN", help="the specimens' ids")
+    predict.add_argument(
+        "--label", metavar="COLUMN", help="true classes to score (as in training)"
+    )
+
+    count = command("count", "give corrected counts and densities per class and sample")
+    _model_options(count)
+    count.add_argument("--sample", metavar="COLUMN", help="each row's sample")
+    count.add_argument(
+        "--fraction", metavar="COLUMN", help="the share of the sample that was measured"
+    )
+    count.add_argument(
+        "--volume", "--area", metavar="COLUMN", help="the volume or area sampled"
+    )
+
+    clean = command("clean", "remove cached steps that the latest run did not use")
+    clean.add_argument("folder", metavar="DIR", nargs="?", default="results")
+    return parser
+
+
+def _study_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument("--label", metavar="COLUMN", help="each specimen's class")
+    parser.add_argument(
+        "--group",
+        metavar="COLUMN",
+        help="its site, sample or animal, kept on one side of every split",
+    )
+    parser.add_argument(
+        "--add",
+        metavar="FILE",
+        action="append",
+        help="also learn from the rows that a person named in this predictions file",
+    )
+    _set_option(parser, "data.leave_out=[debris]")
+    _format_options(parser)
+
+
+def _comparison_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--methods", metavar="A,B", help="such as lda,network,forest")
+    parser.add_argument(
+        "--select",
+        metavar="NAME",
+        action="append",
+        help="add the variable set stepwise_logit, stepwise_lda or stepwise_qda",
+    )
+    parser.add_argument("--repeats", metavar="N", type=int, help="the number of splits")
+    parser.add_argument("--seed", metavar="N", type=int, help="of all random draws (1)")
+    parser.add_argument(
+        "--full", action="store_true", help="add every analysis of the thesis"
+    )
+
+
+def _model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model.kotilo")
+    parser.add_argument(
+        "data", metavar="DATA", help="a table, a predictions file or a folder of photos"
+    )
+    _out_option(parser)
+    _cores_option(parser)
+    _format_options(parser)
+
+
+def _format_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading, where the file does not tell")
+    group.add_argument("--sheet", help="a workbook's sheet, by name or number")
+    group.add_argument("--encoding", help="such as utf-8 or cp1252")
+    group.add_argument("--separator", help="comma, semicolon, tab or space")
+    group.add_argument("--decimal", help="point or comma")
+    group.add_argument("--header-row", metavar="N", type=int, help="counted from 1")
+    group.add_argument(
+        "--metadata", metavar="FILE", help="a table to join to photos by file name"
+    )
+
+
+def _set_option(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help=f"any setting of a study, such as {example}",
+    )
+
+
+def _out_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        required=True,
+        help="a .csv, .xlsx or .parquet to write",
+    )
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace that file if it exists"
+    )
+
+
+def _cores_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cores", "-c", metavar="N", type=_cores, help="the cores to use (all)"
+    )
+
+
+def _cores(text: str) -> int | None:
+    if text == "all":
+        return None
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of cores, or all")
+    return int(text)

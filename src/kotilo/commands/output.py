@@ -1,0 +1,95 @@
+"""Writing a table of any length as CSV, xlsx or Parquet, whole or not at all."""
+
+import tempfile
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from kotilo.errors import UserError
+
+EXCEL_ROWS = 1_048_575
+
+
+def checked_target(options: Namespace, *inputs: str | None) -> Path:
+    """Return --out, if writing it loses nothing that the user did not give up."""
+    target = Path(options.out)
+    if target.suffix.lower() not in WRITERS:
+        raise UserError(f"--out {target} must end in {', '.join(WRITERS)}.")
+    if not target.exists():
+        return target
+    if any(name and Path(name).exists() and target.samefile(name) for name in inputs):
+        raise UserError(f"--out {target} is an input. Name another file.")
+    if not options.overwrite:
+        raise UserError(
+            f"{target} already exists, and may hold your corrections. Name another "
+            "file, or add --overwrite."
+        )
+    return target
+
+
+def write(target: Path, parts: Iterable[pd.DataFrame]) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".draft-") as folder:
+            draft = Path(folder) / "table"
+            WRITERS[target.suffix.lower()](draft, parts)
+            draft.replace(target)
+    except OSError as error:
+        raise UserError(
+            f"Cannot write {target}: {error.strerror or error}. Close it if it is "
+            "open, or name another file."
+        ) from None
+
+
+def _csv(path: Path, parts: Iterable[pd.DataFrame]) -> None:
+    from pyarrow import csv
+
+    with path.open("wb") as file:
+        for number, part in enumerate(parts):
+            table = pa.Table.from_pandas(part, preserve_index=False)
+            csv.write_csv(table, file, csv.WriteOptions(include_header=number == 0))
+
+
+def _parquet(path: Path, parts: Iterable[pd.DataFrame]) -> None:
+    import pyarrow.parquet as pq
+
+    tables = (pa.Table.from_pandas(part, preserve_index=False) for part in parts)
+    first = next(tables)
+    with pq.ParquetWriter(path, first.schema) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table.cast(first.schema))
+
+
+def _excel(path: Path, parts: Iterable[pd.DataFrame]) -> None:
+    from xlsxwriter import Workbook
+
+    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
+    with Workbook(path, {"constant_memory": True, **as_text}) as book:
+        sheet, row = book.add_worksheet(), 0
+        # Left to itself it would take {=1+1} for a formula all the same.
+        sheet.add_write_handler(str, lambda s, *cell: s.write_string(*cell))
+        sheet.freeze_panes(1, 1)
+        for part in parts:
+            if row == 0:
+                sheet.set_column(0, part.shape[1] - 1, 14)
+                sheet.write_row(0, 0, list(part), book.add_format({"bold": True}))
+            if row + len(part) > EXCEL_ROWS:
+                raise UserError(
+                    f"Excel holds at most {EXCEL_ROWS:,} rows. Write .csv or .parquet."
+                )
+            cells = part.astype(object).where(part.notna() & (part != ""), None)
+            for values in cells.itertuples(index=False, name=None):
+                row += 1
+                sheet.write_row(row, 0, values)
+            sheet.autofilter(0, 0, row, part.shape[1] - 1)
+
+
+WRITERS: dict[str, Callable[[Path, Iterable[pd.DataFrame]], None]] = {
+    ".csv": _csv,
+    ".xlsx": _excel,
+    ".parquet": _parquet,
+}

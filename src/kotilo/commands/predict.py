@@ -1,0 +1,111 @@
+"""`kotilo predict`: naming new specimens with a saved model."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from kotilo.analysis.intervals import error_interval
+from kotilo.commands import output
+from kotilo.commands.options import format_from
+from kotilo.data.match import need_column
+from kotilo.errors import UserError
+from kotilo.identify import model_file, predictions_table
+from kotilo.identify.model import Model
+from kotilo.identify.new_data import Source
+from kotilo.identify.predictions_table import Tally
+from kotilo.identify.settings import ModelSettings
+from kotilo.launch import usable_cores
+from kotilo.validation import validate
+
+
+def main(options: Namespace) -> int:
+    target = output.checked_target(
+        options, options.data, options.model, options.metadata
+    )
+    model = model_file.load(options.model)
+    accuracy = _accuracy(options.accuracy) if options.accuracy else model.card.accuracy
+    source, tally = source_from(options), Tally()
+
+    def parts() -> Iterator[pd.DataFrame]:
+        for part in source.parts(model):
+            label = model.card.data.label
+            if options.label:
+                label = need_column(part.table, options.label, "--label")
+            yield predictions_table.predict(model, part, accuracy, label, tally)
+
+    with threadpool_limits(source.cores):
+        output.write(target, parts())
+    print(*_summary(model, tally, accuracy, target), sep="\n")
+    if (scores := tally.scores(model.card.classes)) is not None:
+        print(*_scored(model, scores), sep="\n")
+        file = target.with_name(f"{target.stem}-scores.csv")
+        if options.overwrite or not file.exists():
+            output.write(file, [scores])
+            print(f"Errors by class: {file}")
+    return 0
+
+
+def source_from(options: Namespace) -> Source:
+    return Source(
+        Path(options.data),
+        format_from(options),
+        getattr(options, "id", None),
+        options.metadata,
+        options.cores or usable_cores(),
+    )
+
+
+def _accuracy(text: str) -> float:
+    try:
+        value = float(text.strip("% ").replace(",", "."))
+    except ValueError:
+        raise UserError(f"--accuracy {text} is no number. Write 0.99 or 99%.") from None
+    share = value / 100 if value > 1 or "%" in text else value
+    return validate(ModelSettings, {"accuracy": share}).accuracy
+
+
+def _summary(
+    model: Model, tally: Tally, accuracy: float, target: Path
+) -> Iterator[str]:
+    marked = tally.reasons.total()
+    yield f"Named {tally.rows:,} specimens with {model.card.experiment}: {target}"
+    reasons = ", ".join(f"{n:,} {reason}" for reason, n in tally.reasons.most_common())
+    yield f"To review: {marked:,} ({marked / tally.rows:.0%})" + (
+        f": {reasons}. Write their classes in the column `corrected`."
+        if marked
+        else "."
+    )
+    if marked < tally.rows:
+        scope = "" if model.card.data.group else ", if they are like the labelled ones"
+        yield f"At least {round(100 * accuracy, 1):g}% of the rest should be right{scope}."
+    if tally.other_units:
+        columns = ", ".join(f"{n} (× {f:.2g})" for n, f in tally.other_units.items())
+        yield (
+            f"Warning: against training, these seem to be in other units: {columns}. "
+            "Unless the specimens really differ so, convert them and predict again."
+        )
+
+
+def _scored(model: Model, scores: pd.DataFrame) -> Iterator[str]:
+    total = scores.sum(numeric_only=True)
+    n, wrong, accepted = (
+        int(total[name]) for name in ("specimens", "wrong", "accepted")
+    )
+    rows = np.arange(n)
+    low, high = error_interval(wrong / n, rows < wrong, np.ones(n), rows)
+    expected = " or ".join(f"{a.error:.1%}" for a in model.card.assessments.values())
+    if len(model.card.assessments) > 1:
+        expected += f", from a new or a known {model.card.data.group}"
+    yield (
+        f"Of {n:,} labelled specimens {wrong / n:.1%} are misnamed (95% interval "
+        f"{low:.1%} to {high:.1%}); the model expected {expected}."
+    )
+    if accepted:
+        right = 1 - total["accepted_wrong"] / accepted
+        yield f"Of the {accepted:,} not marked for review, {right:.1%} are right."
+    if unknown := sorted(set(scores["class"]) - set(model.card.classes)):
+        yield f"The model does not know, and so misnames: {', '.join(unknown[:10])}."

@@ -1,0 +1,160 @@
+"""`kotilo run`: the same workflow as `snakemake` runs, from any folder."""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+
+from kotilo import cache, launch
+from kotilo.commands import progress
+from kotilo.commands.full import with_every_analysis
+from kotilo.commands.options import study_from
+from kotilo.errors import UserError, nearest
+from kotilo.plan import WORKFLOW
+from kotilo.planning.steps import Step
+from kotilo.results_folder import ResultsFolder
+
+# With these Snakemake tells something rather than runs the study.
+TELLING = {
+    *("-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--filegraph", "--lint"),
+    *("--report", "--summary", "-S", "--list", "-l", "--list-rules", "--until", "-U"),
+}
+
+
+def main(options: Namespace) -> int:
+    study = study_from(options, options.out)
+    further = _checked(options.snakemake)
+    folder, plan, profile = launch.prepare(study)
+    if options.full:
+        study = with_every_analysis(study, profile)
+        folder, plan, profile = launch.prepare(study)
+    telling = any(word.partition("=")[0] in TELLING for word in further)
+    print(
+        f"{profile.source}: {profile.specimens:,} specimens, {len(profile.classes)} "
+        f"classes, {len(profile.features)} variables. {plan.notice}".strip(),
+        file=sys.stderr,
+    )
+
+    log = folder.path / "logs" / "snakemake.log"
+    log.parent.mkdir(exist_ok=True)
+    # Snakemake starts in the results folder, so its own files land there too.
+    config = study.model_copy(update={"out": "."}).model_dump_json()
+    with tempfile.NamedTemporaryFile(dir=folder.own, suffix=".json") as file:
+        file.write(config.encode())
+        file.flush()
+        command = _command(folder, Path(file.name), options.cores, further)
+        environment = os.environ | {launch.QUIET: "1"}
+        if telling:
+            return subprocess.run(command, env=environment).returncode
+        folder.lock().release()  # Any waiting is done here, where it can be seen.
+        pending, started = plan.pending(folder.path), time.time()
+        with log.open("w") as lines:
+            output = None if options.verbose else lines
+            process = subprocess.Popen(
+                command, env=environment, stdout=output, stderr=output
+            )
+            try:
+                if not options.verbose:
+                    progress.follow(process, pending, folder.path)
+                status = process.wait()
+            except KeyboardInterrupt:
+                _stop(process)
+                print(
+                    "\nStopped. The finished steps are kept: give the same command to "
+                    "go on.",
+                    file=sys.stderr,
+                )
+                return 130
+    if status:
+        return _explain_failure(folder, pending, log, started)
+    print(launch.summary(folder.path))
+    return 0
+
+
+def _checked(words: list[str]) -> list[str]:
+    """Refuse what is no option of Snakemake's, and find the bundled profiles."""
+    if not words:
+        return words
+    from snakemake.cli import get_argument_parser
+
+    parser = get_argument_parser()
+    known = [*parser._option_string_actions, "--label", "--group", "--methods"]
+    known += ["--select", "--repeats", "--seed", "--full", "--out", "--sheet", "--set"]
+    if not words[0].startswith("-"):
+        raise UserError(
+            f"{words[0]!r} belongs to no option. Put quotes around a name with spaces, "
+            "and separate methods with commas alone."
+        )
+    words = [p for w in words for p in (w.split("=", 1) if w[:2] == "--" else [w])]
+    for word in words:
+        if word.startswith("--") and word not in known:
+            raise UserError(f"There is no option {word}. {nearest(word, known)}")
+    for place, word in enumerate(words[:-1]):
+        if word == "--profile" and not Path(words[place + 1]).exists():
+            bundled = WORKFLOW / "profiles" / Path(words[place + 1]).name
+            words[place + 1] = str(bundled) if bundled.exists() else words[place + 1]
+        elif word == "--report":
+            words[place + 1] = str(Path(words[place + 1]).resolve())
+    return words
+
+
+def _command(
+    folder: ResultsFolder, config: Path, cores: int | None, further: list[str]
+) -> list[str]:
+    # A profile has its own idea of cores.
+    if cores is None and "--profile" not in further:
+        cores = launch.usable_cores()
+    return [
+        *(sys.executable, "-m", "snakemake"),
+        *("--snakefile", str(WORKFLOW / "Snakefile")),
+        *("--configfile", str(config.resolve())),
+        *("--workflow-profile", str(WORKFLOW / "profiles" / "default")),
+        *(("--cores", str(cores)) if cores else ()),
+        *("--directory", str(folder.path.resolve())),
+        *further,
+    ]
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    """Let Snakemake end its jobs. Ctrl-C reaches it too, but `kill -INT` does not."""
+    with suppress(KeyboardInterrupt):
+        try:
+            process.wait(3)
+        except subprocess.TimeoutExpired:
+            if not sys.stderr.isatty():
+                process.send_signal(signal.SIGINT)
+            process.wait()
+
+
+def _explain_failure(
+    folder: ResultsFolder, pending: list[Step], log: Path, started: float
+) -> int:
+    for step in reversed(pending):
+        path = folder.path / step.log
+        if not path.exists() or path.stat().st_mtime < started:
+            continue
+        lines = "\n" + path.read_text("utf-8", errors="replace")
+        if refusal := lines.partition("\n" + cache.REFUSED)[2]:
+            print(refusal.strip(), file=sys.stderr)
+            return 2
+        if cause := lines.partition("\n" + cache.FAILED)[2]:
+            print(
+                f"A job failed while {step.description}:\n  {cause.strip()}\nIts log "
+                f"is {path}. The finished steps are kept.",
+                file=sys.stderr,
+            )
+            return 1
+    lines = log.read_text("utf-8", errors="replace")
+    cause = "\n".join(lines.strip().splitlines()[-12:])
+    if "SIGKILL" in lines or "exit status 137" in lines:
+        cause = "A job was killed, most likely for lack of memory. Try fewer --cores."
+    print(
+        f"{cause}\nThe run failed; its log is {log}. The finished steps are kept.",
+        file=sys.stderr,
+    )
+    return 1

@@ -1,0 +1,96 @@
+"""Adding the rows that a person has named in predictions files to the specimens."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from kotilo.data.match import find_column, match_features, text_column
+from kotilo.data.prepare import prepare
+from kotilo.data.reviewed import read_back
+from kotilo.data.settings import DataSettings, FormatSettings
+from kotilo.data.specimens import Finding, Profile, Specimens
+from kotilo.data.table import Table, read_table
+from kotilo.data.words import count
+from kotilo.errors import UserError
+
+ID, PHOTO = "specimen id", "file"
+
+
+def with_corrections(
+    table: Table, settings: DataSettings, files: Sequence[str]
+) -> Specimens:
+    """Check `table` with the files' named rows added, in the columns that it uses."""
+    profile = prepare(table, settings).profile
+    roles = {column.role: column.name for column in reversed(profile.columns)}
+    label = roles["label"]
+    ids = pd.Series(np.arange(1, len(table) + 1).astype(str))
+    if "id" in roles:
+        ids = text_column(table, roles["id"])
+    parts = [_rows(table, profile, {ID: ids, label: text_column(table, label)})]
+    for file in files:
+        reviewed = read_back(read_table(file, FormatSettings()))
+        source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
+        if not named.any():
+            raise UserError(
+                f"No row of {source} has been named by a person. Write the class of "
+                "each row that you have checked in its column `corrected`."
+            )
+        ids = pd.Series(reviewed.table.places.astype(str))
+        ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
+        rows = _rows(reviewed.table, profile, {ID: ids, label: reviewed.names})
+        if PHOTO in rows:
+            rows[PHOTO] = f"{source}: " + rows[PHOTO]
+        parts.append(rows[named & rows[profile.features].notna().any(axis=1)])
+
+    frame = pd.concat(parts, ignore_index=True)
+    categories = [c.name for c in profile.columns if c.role == "category"]
+    uses = {
+        "label": label,
+        "id": ID,
+        "group": profile.group,
+        "guess_group": False,
+        "features": tuple(profile.features),
+        "categorical": tuple(categories),
+        "include": (),
+        "exclude": (),
+    }
+    merged = prepare(
+        Table.of(frame, table.source, table.form), settings.model_copy(update=uses)
+    )
+    added = len(frame) - len(table)
+    text = (
+        f"{count(added, 'specimen')} named by a person in review joined the data. Such "
+        "specimens are the hard ones, so they raise the error figures somewhat."
+    )
+    kinds = {finding.kind for finding in merged.profile.findings}
+    findings = [
+        Finding(kind="corrections", text=text),
+        *merged.profile.findings,
+        *(f for f in profile.findings if f.misleads and f.kind not in kinds),
+    ]
+    kept = {
+        "columns": profile.columns,
+        "group_guessed": profile.group_guessed,
+        "findings": findings,
+    }
+    return Specimens(
+        merged.features, merged.rows, merged.profile.model_copy(update=kept)
+    )
+
+
+def _rows(table: Table, profile: Profile, own: dict[str, pd.Series]) -> pd.DataFrame:
+    kinds: dict[str, Literal["number", "category"]] = {
+        column.name: "category" if column.role == "category" else "number"
+        for column in profile.columns
+        if column.name in profile.features
+    }
+    rows = match_features(table, kinds).assign(**own)
+    if PHOTO in table.names and PHOTO not in rows:
+        rows[PHOTO] = text_column(table, PHOTO)
+    if group := profile.group:
+        # Without the column, the file itself is the safest guess at a group.
+        has_it = find_column(table, group)
+        rows[group] = text_column(table, group) if has_it else table.source
+    return rows

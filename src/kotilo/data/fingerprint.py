@@ -1,0 +1,25 @@
+"""Hashes of the input, which a step checks again in case it changed mid-run."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from kotilo.data.photos.listing import list_photos
+from kotilo.errors import UserError
+
+
+def fingerprint(path: str | Path) -> str:
+    """Return the SHA-256 of a file, or of a folder's photos' names, sizes and times."""
+    try:
+        if Path(path).is_dir():
+            return hashlib.sha256(ascii(list_photos(path)).encode()).hexdigest()
+        with Path(path).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def check_unchanged(fingerprints: Mapping[str, str]) -> None:
+    for path, planned in fingerprints.items():
+        if fingerprint(path) != planned:
+            raise UserError(f"{path} changed during the run. Give the command again.")

@@ -1,0 +1,146 @@
+"""Measured photos as a table of specimens, with their metadata joined."""
+
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from kotilo import cache
+from kotilo.data.match import text_column
+from kotilo.data.photos.listing import list_photos
+from kotilo.data.photos.settings import FEATURES, PhotoSettings
+from kotilo.data.prepare import prepare
+from kotilo.data.settings import DataSettings, FormatSettings
+from kotilo.data.specimens import Finding
+from kotilo.data.table import Table, read_table
+from kotilo.data.words import count, fold, listing
+from kotilo.errors import UserError
+
+ID = "specimen"
+FORM = "a folder of photos"
+
+
+def save(folder: Path, measurements: "dict[str, object]") -> None:
+    """Cache the fields of `Measurements`."""
+    tables = {n: t for n, t in measurements.items() if isinstance(t, pd.DataFrame)}
+    cache.write(folder, tables)
+    settings = PhotoSettings.model_validate(measurements["settings"])
+    (folder / "settings.json").write_text(settings.model_dump_json())
+
+
+def settings_used(measured: str | Path) -> PhotoSettings:
+    text = (Path(measured) / "settings.json").read_bytes()
+    return PhotoSettings.model_validate_json(text)
+
+
+def ids(outlines: pd.DataFrame) -> pd.Series:
+    """Return each specimen's file, with its number if the photo has several."""
+    numbered = outlines["file"] + " #" + outlines["specimen"].astype(str)
+    return numbered.where(outlines["file"].duplicated(keep=False), outlines["file"])
+
+
+def measured_table(
+    measured: str | Path, settings: DataSettings
+) -> tuple[Table, list[Finding]]:
+    tables = cache.read_all(measured)
+    problems, outlines = tables["problems"], tables["outlines"]
+    if outlines.empty:
+        raise UserError(
+            f"No photo in {settings.path} could be measured. The first, "
+            f"{problems['file'][0]}, is {problems['reason'][0]}."
+        )
+    findings = []
+    if len(problems):
+        text = (
+            f"{count(len(problems), 'photo')} could not be measured, and took no part: "
+            f"{listing(problems['file'].tolist())}."
+        )
+        findings.append(Finding(kind="photos", text=text, misleads=True))
+    table, notes = _table(tables["table"].assign(**{ID: ids(outlines)}), settings)
+    return table, findings + notes
+
+
+def stand_in_table(settings: DataSettings) -> tuple[Table, list[Finding]]:
+    """Return the table that measuring will give, with noise for its measurements.
+
+    It lets planning check the classes, groups and metadata without reading a pixel.
+    """
+    photos = list_photos(settings.path)
+    noise = np.random.default_rng(0).random((len(photos), len(FEATURES)))
+    frame = pd.DataFrame(noise, columns=FEATURES)
+    files = [photo.file.encode(errors="replace").decode() for photo in photos]
+    frame.insert(0, "file", files)
+    if any(photo.label for photo in photos):
+        labels = [photo.label.encode(errors="replace").decode() for photo in photos]
+        frame.insert(1, "Class", labels)
+    elif not settings.label:
+        raise UserError(
+            f"The photos in {settings.path} are not in folders, so they have no "
+            "classes. Put each class in a folder of its own, or give data.metadata and "
+            "--label."
+        )
+    return _table(frame.assign(**{ID: files}), settings)
+
+
+def settings_for(table: Table, settings: DataSettings) -> DataSettings:
+    """Return settings under which metadata are no features unless asked for."""
+    settings = settings.model_copy(update={"id": ID})
+    if not settings.metadata:
+        return settings
+    asked = (*FEATURES, *settings.features, *settings.include, *settings.categorical)
+    wanted = {fold(name) for name in asked}
+    others = [
+        n for n in prepare(table, settings).profile.features if fold(n) not in wanted
+    ]
+    return settings.model_copy(update={"exclude": (*settings.exclude, *others)})
+
+
+def join_metadata(
+    frame: pd.DataFrame, path: str, form: FormatSettings
+) -> tuple[pd.DataFrame, list[Finding]]:
+    """Add the columns of a table that names photos by path, file name or stem."""
+    table = read_table(path, form)
+    columns = pd.DataFrame({name: text_column(table, name) for name in table.names})
+    files = [PurePosixPath(fold(file)) for file in frame["file"]]
+    spellings = [
+        pd.Series([str(spell(file)) for file in files])
+        for spell in (str, lambda f: f.name, lambda f: f.stem)
+    ]
+    keys = {n: columns[n].str.replace("\\", "/").map(fold) for n in columns}
+    key, names = max(
+        ((key, names) for key in keys for names in spellings),
+        key=lambda pair: pair[1].isin(keys[pair[0]]).sum(),
+    )
+    found = names.isin(keys[key])
+    if not found.any():
+        raise UserError(
+            f"No column of {table.source} holds the photos' file names, such as "
+            f"{frame['file'].iloc[0]!r}. Add one."
+        )
+    rows = columns.assign(**{key: keys[key]})[keys[key].isin(names)].drop_duplicates()
+    if rows[key].duplicated().any():
+        twice = rows[key][rows[key].duplicated()].iloc[0]
+        raise UserError(
+            f"{table.source} has differing rows for {twice!r} in its column {key!r}. "
+            "Keep one, or write each photo's folder too, as in species/photo.jpg."
+        )
+    shared = frame["file"][found].groupby(names[found].to_numpy()).nunique() > 1
+    if shared.any():
+        raise UserError(
+            f"{table.source} names {shared.idxmax()!r}, but several photos are called "
+            "that. Write each photo's folder too, as in species/photo.jpg."
+        )
+    joined = rows.set_index(key).reindex(names).fillna("").set_axis(frame.index)
+    findings = []
+    if not found.all():
+        lacking = frame["file"][~found.to_numpy()].unique().tolist()
+        text = f"{table.source} has no row for {count(len(lacking), 'photo')}: "
+        findings.append(Finding(kind="metadata", text=f"{text}{listing(lacking)}."))
+    return frame.join(joined, rsuffix=" (metadata)"), findings
+
+
+def _table(frame: pd.DataFrame, settings: DataSettings) -> tuple[Table, list[Finding]]:
+    findings: list[Finding] = []
+    if settings.metadata:
+        frame, findings = join_metadata(frame, settings.metadata, settings)
+    return Table.of(frame, Path(settings.path).name, FORM), findings

@@ -1,0 +1,42 @@
+"""Specimens from whatever a study names: a table or photos, and corrections."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from kotilo.data import photo_specimens
+from kotilo.data.corrections import with_corrections
+from kotilo.data.prepare import prepare, read_specimens
+from kotilo.data.settings import DataSettings
+from kotilo.data.specimens import Specimens
+from kotilo.data.table import read_table
+from kotilo.errors import UserError
+
+
+def read(
+    settings: DataSettings, corrections: Sequence[str], measured: str | None = None
+) -> Specimens:
+    """Read and check. Photos not yet `measured` get noise in place of measurements."""
+    if not Path(settings.path).is_dir():
+        if settings.metadata:
+            raise UserError(
+                "data.metadata is joined to photos, but data.path is a table."
+            )
+        if not corrections:
+            return read_specimens(settings)
+        table = read_table(settings.path, settings)
+        return with_corrections(table, settings, corrections)
+
+    if measured:
+        table, findings = photo_specimens.measured_table(measured, settings)
+    else:
+        table, findings = photo_specimens.stand_in_table(settings)
+    settings = photo_specimens.settings_for(table, settings)
+    specimens = (
+        with_corrections(table, settings, corrections)
+        if corrections
+        else prepare(table, settings)
+    )
+    findings += specimens.profile.findings
+    profile = specimens.profile.model_copy(update={"findings": findings})
+    return replace(specimens, profile=profile)

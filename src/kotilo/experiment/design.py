@@ -1,0 +1,90 @@
+"""A sample seen through one training set's scaling and a choice of features."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kotilo import cache
+from kotilo.methods.contract import Training
+from kotilo.resample import splits, standardize
+from kotilo.resample.sample import Sample
+from kotilo.resample.settings import StandardizeSettings
+
+EVERY_SPLIT = -1
+
+
+@dataclass(frozen=True)
+class Design:
+    sample: Sample
+    scaled: np.ndarray
+    """Every row, scaled. Rows do not interact, so test rows may be among them."""
+    sources: np.ndarray
+    features: np.ndarray
+    """The features in use, ascending."""
+
+    @classmethod
+    def of(
+        cls, sample: Sample, scaling: standardize.Scaling, names: Sequence[str] | None
+    ) -> "Design":
+        """Use the named features, or all of them."""
+        features = sample.positions(sample.features if names is None else names)
+        return cls(sample, scaling.apply(sample.X), scaling.sources, np.sort(features))
+
+    def using(self, features: np.ndarray) -> "Design":
+        return replace(self, features=np.unique(features))
+
+    def scaled_columns(self) -> np.ndarray:
+        in_use = np.zeros(len(self.sample.features), dtype=bool)
+        in_use[self.features] = True
+        return np.flatnonzero(in_use[self.sources])
+
+    def X(self, rows: np.ndarray, raw: bool = False) -> np.ndarray:
+        if raw:
+            return self.sample.X[rows].take(self.features, axis=1)
+        return self.scaled[rows].take(self.scaled_columns(), axis=1)
+
+    def training(
+        self, rows: np.ndarray, raw: bool = False
+    ) -> tuple[Training, np.ndarray]:
+        """Return rows to fit on, and the classes that its codes stand for."""
+        X = self.X(rows, raw)
+        present, y = np.unique(self.sample.y[rows], return_inverse=True)
+        categorical = (
+            self.sample.categorical[self.features]
+            if raw
+            else np.zeros(X.shape[1], dtype=bool)
+        )
+        units = self.sample.units[rows]
+        return Training(X, y, len(present), units, categorical), present
+
+
+@dataclass(frozen=True)
+class Split:
+    number: int
+    design: Design
+    training: np.ndarray
+    test: np.ndarray
+
+
+def read_block(
+    sample: Sample, folders: Mapping[str, str], columns: list[str] | None
+) -> Iterator[Split]:
+    """Yield a block's cached splits, each with its named or selected features."""
+    chosen = {}
+    if selected := folders.get("selected"):
+        chosen = cache.read(selected, "selected").set_index("split")["features"]
+    sides = splits.sides(cache.read(folders["splits"], "splits"), len(sample.y))
+    scalings = standardize.scalings(cache.read(folders["scalings"], "scalings"))
+    for (number, training, test), scaling in zip(sides, scalings, strict=True):
+        names = chosen.get(number, chosen.get(EVERY_SPLIT, columns))
+        yield Split(number, Design.of(sample, scaling, names), training, test)
+
+
+def all_rows(
+    sample: Sample, settings: StandardizeSettings, columns: list[str] | None
+) -> Iterator[Split]:
+    """Yield the stand-in for a split that trains on every row and tests on none."""
+    scaling = standardize.learn(sample.X, sample.categorical, settings)
+    rows = np.arange(len(sample.y))
+    yield Split(EVERY_SPLIT, Design.of(sample, scaling, columns), rows, rows[:0])

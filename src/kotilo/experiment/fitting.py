@@ -1,0 +1,162 @@
+"""Fitting one method, tuned inside its training rows, with failures counted."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kotilo.experiment.design import Design
+from kotilo.experiment.recipe import Learner
+from kotilo.methods import registry
+from kotilo.methods.contract import Arrays
+from kotilo.resample.folds import deal_folds
+
+Seed = tuple[int, ...]
+
+
+def generator(seed: Seed, purpose: str) -> np.random.Generator:
+    return np.random.default_rng([*seed, zlib.crc32(purpose.encode())])
+
+
+@dataclass(frozen=True)
+class Fitted:
+    method: str
+    settings: dict[str, Any]
+    arrays: Arrays | None
+    """None where there was nothing to learn, or learning failed."""
+    shares: np.ndarray
+    """Every class's share of the training rows."""
+    raw: bool = False
+    converged: bool = True
+    failure: str = ""
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        """Return a probability for every class; 0 for one not met in training."""
+        if self.arrays is None:
+            return np.tile(self.shares, (len(X), 1))
+        return _widen(registry.load(self.method).predict(self.arrays, X), self.shares)
+
+
+def fit(learner: Learner, design: Design, rows: np.ndarray, seed: Seed) -> Fitted:
+    """Tune and fit on `rows`. A failed fit predicts the training majority."""
+    best = 0
+    if len(learner.candidates) > 1:
+        scores = cross_validate(learner, design, rows, seed)
+        best = min(range(len(scores)), key=scores.__getitem__)
+    return _fit_one(learner.method, learner.candidates[best], design, rows, seed)
+
+
+def fit_and_predict(
+    learner: Learner,
+    design: Design,
+    rows: np.ndarray,
+    targets: Sequence[np.ndarray],
+    seed: Seed,
+) -> tuple[Fitted, list[np.ndarray]]:
+    """Return the fit, and its probabilities for each set of rows in `targets`."""
+    fitted = fit(learner, design, rows, seed)
+    try:
+        return fitted, [fitted.predict(design.X(t, fitted.raw)) for t in targets]
+    except Exception as error:
+        failed = _failed(fitted.method, fitted.settings, fitted.shares, error)
+        return failed, [failed.predict(design.X(t)) for t in targets]
+
+
+def predict_each(
+    learners: Sequence[Learner],
+    design: Design,
+    rows: np.ndarray,
+    test: np.ndarray,
+    seed: Seed,
+) -> list[tuple[np.ndarray, bool]]:
+    """Return each variant's test probabilities, and whether its fit failed."""
+    module = registry.load(learners[0].method)
+    shares = _shares(design, rows)
+    untuned = all(len(learner.candidates) == 1 for learner in learners)
+    if hasattr(module, "predict_each") and untuned and _can_learn(design, shares):
+        settings = [module.Settings(**learner.candidates[0]) for learner in learners]
+        if len(raw := {each.takes_raw_columns for each in settings}) == 1:
+            training, _ = design.training(rows, *raw)
+            try:
+                shared = module.predict_each(training, settings, design.X(test, *raw))
+                return [(_widen(each, shares), False) for each in shared]
+            except Exception:
+                pass  # Fitted one by one below, which finds the ones that fail.
+    results = (fit_and_predict(each, design, rows, [test], seed) for each in learners)
+    return [(tested, bool(fitted.failure)) for fitted, (tested,) in results]
+
+
+def cross_validate(
+    learner: Learner, design: Design, rows: np.ndarray, seed: Seed
+) -> list[tuple[float, ...]]:
+    """Return per candidate its failed folds, wrong rows and Brier score.
+
+    The lowest is the best, and the Brier score settles the many ties in errors.
+    """
+    y = design.sample.y[rows]
+    units = design.sample.units[rows]
+    if np.ptp(units) == 0:
+        units = np.arange(len(rows))  # One group alone cannot be split by group.
+    fold = deal_folds(y, units, learner.folds, generator(seed, "folds"))
+    variants = [
+        Learner(method=learner.method, candidates=[c]) for c in learner.candidates
+    ]
+    scores = np.zeros((len(variants), 3))
+    for number in range(fold.max() + 1 if len(rows) > 1 else 0):
+        held = fold == number
+        results = predict_each(
+            variants, design, rows[~held], rows[held], (*seed, number + 1)
+        )
+        for score, (probabilities, failed) in zip(scores, results, strict=True):
+            truth = np.eye(probabilities.shape[1])[y[held]]
+            wrong = (probabilities.argmax(axis=1) != y[held]).sum()
+            score += failed, wrong, ((probabilities - truth) ** 2).sum()
+    return [tuple(score) for score in scores]
+
+
+def _fit_one(
+    method: str, candidate: dict[str, Any], design: Design, rows: np.ndarray, seed: Seed
+) -> Fitted:
+    module = registry.load(method)
+    settings = module.Settings(**candidate)
+    shares = _shares(design, rows)
+    if not _can_learn(design, shares):
+        return Fitted(method, candidate, None, shares)
+    raw = settings.takes_raw_columns
+    training, _ = design.training(rows, raw)
+    try:
+        result = module.fit(training, settings, generator(seed, method))
+    except (ImportError, MemoryError, OSError):
+        raise  # The machine's fault, not the method's: it must not be cached.
+    except Exception as error:
+        return _failed(method, candidate, shares, error)
+    return Fitted(method, candidate, result.arrays, shares, raw, result.converged)
+
+
+def _failed(
+    method: str, settings: dict[str, Any], shares: np.ndarray, error: Exception
+) -> Fitted:
+    if isinstance(error, MemoryError):
+        raise error
+    reason = str(error).strip().partition("\n")[0] or type(error).__name__
+    return Fitted(method, settings, None, shares, failure=reason)
+
+
+def _shares(design: Design, rows: np.ndarray) -> np.ndarray:
+    sample = design.sample
+    return np.bincount(sample.y[rows], minlength=len(sample.classes)) / len(rows)
+
+
+def _can_learn(design: Design, shares: np.ndarray) -> bool:
+    """With no feature or one class, the class shares are the whole of any model."""
+    return int(np.count_nonzero(shares)) > 1 and len(design.scaled_columns()) > 0
+
+
+def _widen(probabilities: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    if not np.isfinite(probabilities).all():
+        raise FloatingPointError("The probabilities are not finite.")
+    wide = np.zeros((len(probabilities), len(shares)))
+    wide[:, shares > 0] = probabilities
+    return wide

@@ -1,0 +1,48 @@
+"""A whole recipe trained on some rows: scaling, selection, tuning and fits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kotilo.experiment import fitting, selecting
+from kotilo.experiment.design import Design
+from kotilo.experiment.recipe import Recipe
+from kotilo.resample import standardize
+from kotilo.resample.sample import Sample
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    features: np.ndarray
+    """The sample's features that it uses; `predict` takes these columns alone."""
+    scaling: standardize.Scaling
+    members: list[fitting.Fitted]
+
+    @property
+    def failure(self) -> str:
+        return next((member.failure for member in self.members if member.failure), "")
+
+    @property
+    def shares(self) -> np.ndarray:
+        return self.members[0].shares
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        scaled = self.scaling.apply(X)
+        total = np.zeros((len(X), len(self.shares)))
+        for member in self.members:
+            total += member.predict(X if member.raw else scaled)
+        return total / len(self.members)
+
+
+def train(
+    recipe: Recipe, sample: Sample, rows: np.ndarray, seed: fitting.Seed
+) -> Pipeline:
+    """Learn everything from `rows` alone."""
+    own = replace(sample, X=sample.X[rows], y=sample.y[rows], units=sample.units[rows])
+    rows = np.arange(len(rows))
+    scaling = standardize.learn(own.X, own.categorical, recipe.standardize)
+    design = Design.of(own, scaling, recipe.columns)
+    if recipe.selector:
+        design = design.using(selecting.select(recipe.selector, design, rows, seed)[0])
+    members = [fitting.fit(learner, design, rows, seed) for learner in recipe.learners]
+    return Pipeline(design.features, scaling.take(design.features), members)

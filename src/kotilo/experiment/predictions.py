@@ -1,0 +1,122 @@
+"""Test-row predictions on disk, written and read a few splits at a time."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kotilo import cache
+
+CELLS_IN_MEMORY = 2_000_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One fit's probabilities for its test rows, and for a sample of its own."""
+
+    split: int
+    rows: np.ndarray
+    probabilities: np.ndarray
+    training_rows: np.ndarray
+    training_probabilities: np.ndarray
+    converged: bool
+    failure: str
+    tuned: str
+    """The tuned settings' chosen values, as text."""
+
+
+def write(folder: Path, outcomes: Iterable[Outcome]) -> None:
+    """Write the tables `predictions`, `training` and `fits`."""
+    fits = []
+    with _Writer(folder, "predictions") as test, _Writer(folder, "training") as own:
+        for each in outcomes:
+            test.add(each.split, each.rows, each.probabilities)
+            own.add(each.split, each.training_rows, each.training_probabilities)
+            fits.append((each.split, each.converged, each.failure, each.tuned))
+    columns = ["split", "converged", "failure", "tuned"]
+    cache.write(folder, {"fits": pd.DataFrame(fits, columns=columns)})
+
+
+def read(folder: str | Path) -> Iterator[Outcome]:
+    fits = cache.read(folder, "fits").itertuples()
+    tested = _each_split(folder, "predictions", None)
+    trained = _each_split(folder, "training", None)
+    for fit, test, own in zip(fits, tested, trained, strict=True):
+        yield Outcome(
+            fit.split,
+            test["row"],
+            _probabilities(test),
+            own["row"],
+            _probabilities(own),
+            fit.converged,
+            fit.failure,
+            fit.tuned,
+        )
+
+
+def read_classes(
+    folders: Iterable[str | Path], table: str = "predictions"
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield each split's rows and predicted classes, leaving probabilities on disk."""
+    for folder in folders:
+        for part in _each_split(folder, table, ["split", "row", "predicted"]):
+            yield part["row"], part["predicted"]
+
+
+def _probabilities(part: dict[str, np.ndarray]) -> np.ndarray:
+    return np.column_stack([part[name] for name in part if name.startswith("p_")])
+
+
+def _each_split(
+    folder: str | Path, table: str, columns: list[str] | None
+) -> Iterator[dict[str, np.ndarray]]:
+    file = pq.ParquetFile(Path(folder) / f"{table}.parquet")
+    for group in range(file.num_row_groups):
+        read = file.read_row_group(group, columns)
+        arrays = {name: read[name].to_numpy() for name in read.column_names}
+        starts = np.flatnonzero(np.diff(arrays["split"], prepend=-1))
+        for start, stop in zip(starts, [*starts[1:], len(read)], strict=True):
+            yield {name: values[start:stop] for name, values in arrays.items()}
+
+
+class _Writer:
+    """Gathers whole splits into row groups of bounded size."""
+
+    def __init__(self, folder: Path, table: str) -> None:
+        self.path = folder / f"{table}.parquet"
+        self.file: pq.ParquetWriter | None = None
+        self.waiting: list[tuple[np.ndarray, ...]] = []
+        self.cells = 0
+
+    def __enter__(self) -> "_Writer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._flush()
+        if self.file:
+            self.file.close()
+
+    def add(self, split: int, rows: np.ndarray, probabilities: np.ndarray) -> None:
+        self.waiting.append((np.full(len(rows), split), rows, probabilities))
+        self.cells += probabilities.size
+        if self.cells > CELLS_IN_MEMORY:
+            self._flush()
+
+    def _flush(self) -> None:
+        if not self.waiting:
+            return
+        split, row, probabilities = map(np.concatenate, zip(*self.waiting, strict=True))
+        keys = {"split": split, "row": row, "predicted": probabilities.argmax(axis=1)}
+        table = pa.table(
+            {name: values.astype(np.int32) for name, values in keys.items()}
+            | {f"p_{code}": column for code, column in enumerate(probabilities.T)}
+        )
+        self.file = self.file or pq.ParquetWriter(
+            self.path, table.schema, use_dictionary=list(keys)
+        )
+        self.file.write_table(table, row_group_size=len(table))
+        self.waiting, self.cells = [], 0

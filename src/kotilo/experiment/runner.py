@@ -1,0 +1,53 @@
+"""An experiment's fits: one method on a block of splits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from kotilo.experiment.design import Split
+from kotilo.experiment.fitting import fit_and_predict
+from kotilo.experiment.predictions import Outcome
+from kotilo.experiment.recipe import Learner
+
+# The training error only shows overfitting, which a sample of rows does as well.
+ROWS_FOR_TRAINING_ERROR = 2000
+
+
+def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcome]:
+    first = learner.candidates[0]
+    tuned = [k for k in first if any(c[k] != first[k] for c in learner.candidates)]
+    for split in splits:
+        own = split.training[:: -(-len(split.training) // ROWS_FOR_TRAINING_ERROR)]
+        fitted, (on_test, on_own) = fit_and_predict(
+            learner,
+            split.design,
+            split.training,
+            [split.test, own],
+            (seed, split.number),
+        )
+        yield Outcome(
+            split.number,
+            split.test,
+            on_test,
+            own,
+            on_own,
+            fitted.converged,
+            fitted.failure,
+            ", ".join(f"{key} = {fitted.settings[key]}" for key in tuned),
+        )
+
+
+def average(members: Sequence[Iterable[Outcome]]) -> Iterator[Outcome]:
+    """Yield the mean probabilities of members that ran on the same splits."""
+    for outcomes in zip(*members, strict=True):
+        yield replace(
+            outcomes[0],
+            probabilities=np.mean([o.probabilities for o in outcomes], axis=0),
+            training_probabilities=np.mean(
+                [o.training_probabilities for o in outcomes], axis=0
+            ),
+            converged=all(o.converged for o in outcomes),
+            failure=next((o.failure for o in outcomes if o.failure), ""),
+            tuned="; ".join(o.tuned for o in outcomes if o.tuned),
+        )

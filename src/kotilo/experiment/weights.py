@@ -1,0 +1,61 @@
+"""A fit to all rows, opened up for display. No error figure comes from it."""
+
+import numpy as np
+import pandas as pd
+
+from kotilo.experiment import fitting, selecting
+from kotilo.experiment.design import Design
+from kotilo.experiment.recipe import Recipe
+from kotilo.methods import logit_newton
+from kotilo.resample import standardize
+from kotilo.resample.sample import Sample
+
+
+def fit_to_show(recipe: Recipe, sample: Sample, seed: int) -> dict[str, pd.DataFrame]:
+    """Return a network's `weights`, or a Newton logit's `coefficients`."""
+    rows = np.arange(len(sample.y))
+    scaling = standardize.learn(sample.X, sample.categorical, recipe.standardize)
+    design = Design.of(sample, scaling, recipe.columns)
+    if selector := recipe.selector:
+        design = design.using(selecting.select(selector, design, rows, (seed, 0))[0])
+    terms = []
+    for j in design.features:
+        name, codes = sample.features[j], scaling.levels[j]
+        levels = (
+            [] if codes is None else [sample.categories[name][int(c)] for c in codes]
+        )
+        terms += [name] if codes is None else [f"{name}: {level}" for level in levels]
+    if not terms:
+        return {}
+    if recipe.learners[0].method == "logit_newton":
+        return {"coefficients": _coefficients(design, rows, terms)}
+
+    arrays = fitting.fit(recipe.learners[0], design, rows, (seed, 0)).arrays
+    if arrays is None:
+        return {}
+    layers = [
+        pd.DataFrame(arrays[f"{layer}_weights"].astype(float))
+        .rename_axis(index="source", columns="unit")
+        .stack()
+        .reset_index(name="weight")
+        .assign(layer=layer)
+        for layer in ("hidden", "output")
+    ]
+    return {"weights": pd.concat(layers), "inputs": pd.DataFrame({"term": terms})}
+
+
+def _coefficients(design: Design, rows: np.ndarray, terms: list[str]) -> pd.DataFrame:
+    found = logit_newton.coefficients(design.training(rows)[0])
+    others = list(design.sample.classes)
+    reference = others.pop(found.reference)
+    return pd.DataFrame(
+        {
+            "class": np.repeat(others, len(terms) + 1),
+            "reference": reference,
+            "term": np.tile(["(intercept)", *terms], len(others)),
+            "estimate": found.estimates.T.ravel(),
+            "standard_error": found.standard_errors.T.ravel(),
+            "separated": found.separated,
+            "converged": found.converged,
+        }
+    )

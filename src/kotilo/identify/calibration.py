@@ -1,0 +1,111 @@
+"""Calibrating probabilities on predictions for rows that a fit never saw.
+
+The calibrated probability of class k is proportional to
+exp(slope * log(p_k + floor) + bias_k).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# Votes of trees or neighbours are often exactly 0, which is never the truth.
+FLOORS = (1e-2, 1e-3, 1e-4, 1e-6, 1e-9)
+# Normal priors keep the fit finite where nothing is ever misnamed.
+SLOPE_SD, BIAS_SD = 1.0, 0.5
+REPLICATES = 200
+MOST_ROWS = 100_000
+
+
+@dataclass(frozen=True)
+class Calibration:
+    floor: float
+    parameters: np.ndarray
+    """The slope, then a bias per class."""
+    replicates: np.ndarray
+    """The parameters again, a row per resampling of the labelled specimens."""
+
+    def logs(self, probabilities: np.ndarray) -> np.ndarray:
+        return np.log(probabilities + self.floor)
+
+    def apply(self, probabilities: np.ndarray) -> np.ndarray:
+        """Calibrate. NaN, for a class that a fit never met, comes out as 0."""
+        return softmax(self.logs(probabilities), self.parameters)
+
+
+def softmax(logs: np.ndarray, parameters: np.ndarray) -> np.ndarray:
+    scores = parameters[0] * logs + parameters[1:]
+    scores[np.isnan(scores)] = -np.inf
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def learn(
+    probabilities: np.ndarray, y: np.ndarray, units: np.ndarray, repeats: int
+) -> Calibration:
+    """Fit to held-out predictions, in which each specimen occurs `repeats` times."""
+    rng = np.random.default_rng(0)
+    classes = probabilities.shape[1]
+    # A row whose class the fit never met says nothing about its confidence.
+    rows = np.flatnonzero(~np.isnan(probabilities[np.arange(len(y)), y]))
+    if len(rows) > MOST_ROWS:
+        rows = np.sort(rng.choice(rows, MOST_ROWS, replace=False))
+    probabilities, y, units = probabilities[rows], y[rows], units[rows]
+    bias_sd = np.where(np.bincount(y, minlength=classes) > 0, BIAS_SD, 1e-4)
+    # Repeats add no specimens, so they must not outweigh the prior.
+    precision = repeats / np.append(SLOPE_SD, bias_sd) ** 2
+
+    fits = {f: _newton(np.log(probabilities + f), y, precision) for f in FLOORS}
+    floor = min(fits, key=lambda floor: fits[floor][0])
+    parameters = fits[floor][1]
+
+    # One Newton step from the fit stands in for each refit to resampled units.
+    gradients, hessian = _derivatives(np.log(probabilities + floor), y, parameters)
+    kept, units = np.unique(units, return_inverse=True)
+    by_unit = np.zeros((len(kept), classes + 1))
+    np.add.at(by_unit, units, gradients)
+    pulls = [(rng.exponential(size=len(kept)) - 1) @ by_unit for _ in range(REPLICATES)]
+    steps = np.linalg.solve(hessian + np.diag(precision), np.transpose(pulls)).T
+    return Calibration(floor, parameters, parameters - steps)
+
+
+def _newton(
+    logs: np.ndarray, y: np.ndarray, precision: np.ndarray
+) -> tuple[float, np.ndarray]:
+    prior = np.append(1.0, np.zeros(logs.shape[1]))
+
+    def loss(parameters: np.ndarray) -> float:
+        likelihoods = softmax(logs, parameters)[np.arange(len(y)), y]
+        penalty = precision @ (parameters - prior) ** 2 / 2
+        return float(penalty - np.log(likelihoods + 1e-300).sum())
+
+    parameters, lowest = prior, loss(prior)
+    for _ in range(50):
+        gradients, hessian = _derivatives(logs, y, parameters)
+        gradient = gradients.sum(axis=0) + precision * (parameters - prior)
+        step = np.linalg.solve(hessian + np.diag(precision), gradient)
+        if gradient @ step < 1e-6:
+            break
+        while (value := loss(parameters - step)) > lowest:
+            step /= 2
+        parameters, lowest = parameters - step, value
+    return lowest, parameters
+
+
+def _derivatives(
+    logs: np.ndarray, y: np.ndarray, parameters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's gradient of the log loss, and the summed Hessian."""
+    p = softmax(logs, parameters)
+    logs = np.nan_to_num(logs)
+    centred = logs - (p * logs).sum(axis=1, keepdims=True)
+    own = np.arange(len(y)), y
+    residuals = p.copy()
+    residuals[own] -= 1
+    cross = (p * centred).sum(axis=0, keepdims=True)
+    hessian = np.block(
+        [
+            [(p * centred**2).sum(keepdims=True), cross],
+            [cross.T, np.diag(p.sum(axis=0)) - p.T @ p],
+        ]
+    )
+    return np.column_stack([-centred[own], residuals]), hessian

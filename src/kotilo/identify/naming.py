@@ -1,0 +1,111 @@
+"""Naming new specimens, and saying which of them a person should look at."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from kotilo.data.match import find_column, match_features, text_column
+from kotilo.data.table import Table
+from kotilo.identify.model import Model
+from kotilo.resample.sample import as_matrix
+
+# With more of its measurements filled in, a row is partly the training median's.
+MOST_MISSING = 0.2
+ROWS_AT_ONCE = 20_000
+
+
+@dataclass(frozen=True)
+class Measured:
+    """New rows, as the model takes them."""
+
+    features: pd.DataFrame
+    X: np.ndarray
+    groups: np.ndarray
+
+    @classmethod
+    def of(cls, table: Table, model: Model) -> "Measured":
+        card = model.card
+        categories = {f.name: f.categories for f in card.features if f.categories}
+        kinds: dict[str, Literal["number", "category"]] = {
+            f.name: "category" if f.name in categories else "number"
+            for f in card.features
+        }
+        features = match_features(table, kinds)
+        groups = np.full(len(table), "", dtype=object)
+        if card.data.group and find_column(table, card.data.group):
+            groups = text_column(table, card.data.group).to_numpy()
+        return cls(features, as_matrix(features, categories), groups)
+
+    @property
+    def is_empty(self) -> np.ndarray:
+        """Which rows have no measurement at all."""
+        return np.isnan(self.X).all(axis=1) & (self.X.shape[1] > 0)
+
+    def uncalibrated(self, model: Model) -> np.ndarray:
+        starts = range(0, len(self.X), ROWS_AT_ONCE)
+        parts = [model.pipeline.predict(self.X[s : s + ROWS_AT_ONCE]) for s in starts]
+        return np.vstack(parts)
+
+
+@dataclass(frozen=True)
+class Names:
+    probabilities: np.ndarray
+    """Calibrated, and NaN for a row without measurements."""
+    predicted: np.ndarray
+    """Class names, and "" for such a row."""
+    reasons: np.ndarray
+    """Why each row needs review, or ""."""
+    other_units: dict[str, float]
+    """The columns that seem to be in other units, and by what factor."""
+
+
+def name(model: Model, rows: Measured, accuracy: float) -> Names:
+    X, card = rows.X, model.card
+    features = np.array([feature.name for feature in card.features], dtype=object)
+    uncalibrated = rows.uncalibrated(model)
+    probabilities = model.calibrate(uncalibrated, rows.groups)
+    strangeness = model.reference.strangeness(X, uncalibrated.argmax(axis=1))
+
+    reasons = np.full(len(X), "", dtype=object)
+
+    def flag(which: np.ndarray, reason: str) -> None:
+        reasons[which] += f"; {reason}"
+
+    for situation, own in model.situations(rows.groups).items():
+        assessment = card.assessments[situation]
+        if cutoff := assessment.cutoff(accuracy):
+            flag(own & (probabilities.max(axis=1) < cutoff.probability), "unsure")
+        else:
+            flag(own, "the wanted accuracy is out of reach")
+        strange = strangeness > assessment.strangeness_limit
+        flag(own & strange, "unlike the training specimens")
+
+    wild = model.reference.wild_values(X)
+    other_units = model.reference.other_units(X)
+    if other_units:
+        columns = list(other_units)
+        has_them = ~np.isnan(X[:, columns]).all(axis=1)
+        flag(has_them, f"other units in {_some(features[columns])}")
+        wild[:, columns] = False
+    for row in np.flatnonzero(wild.any(axis=1)):
+        reasons[row] += (
+            f"; far from all training values in {_some(features[wild[row]])}"
+        )
+    missing = np.isnan(X).sum(axis=1)
+    flag(missing > MOST_MISSING * X.shape[1], "measurements are missing")
+
+    predicted = np.array(card.classes, dtype=object)[probabilities.argmax(axis=1)]
+    reasons[rows.is_empty] = "; no measurements"
+    predicted[rows.is_empty], probabilities[rows.is_empty] = "", np.nan
+    return Names(
+        probabilities,
+        predicted,
+        np.array([reason[2:] for reason in reasons], dtype=object),
+        {features[j]: factor for j, factor in other_units.items()},
+    )
+
+
+def _some(names: np.ndarray) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" * (len(names) > 3))

@@ -1,0 +1,105 @@
+"""The rows that `kotilo predict` writes, and the tally that it prints."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from kotilo.data.match import find_column, match_labels, text_column
+from kotilo.data.numbers import to_text
+from kotilo.data.reviewed import INPUT, PROBABILITY_OF
+from kotilo.data.table import Table
+from kotilo.data.words import fold
+from kotilo.identify import naming
+from kotilo.identify.model import Model
+from kotilo.identify.new_data import Part
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    reasons: Counter[str] = field(default_factory=Counter)
+    """Rows to review, by their first reason."""
+    other_units: dict[str, float] = field(default_factory=dict)
+    labelled: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
+    """Rows by their label, predicted class and review mark."""
+
+    def scores(self, classes: list[str]) -> pd.DataFrame | None:
+        """Return a row per label; None unless some label is one of the classes."""
+        if not any(label in classes for label, _, _ in self.labelled):
+            return None
+        cells = pd.DataFrame(list(self.labelled), columns=["class", "as", "review"])
+        n = pd.Series(list(self.labelled.values()))
+        wrong = cells["class"] != cells["as"]
+        table = pd.DataFrame(
+            {
+                "specimens": n,
+                "wrong": n * wrong,
+                "accepted": n * ~cells["review"],
+                "accepted_wrong": n * (wrong & ~cells["review"]),
+            }
+            | {f"as_{name}": n * (cells["as"] == name) for name in classes}
+        )
+        table = table.groupby(cells["class"]).sum()
+        table.insert(2, "error", table["wrong"] / table["specimens"])
+        return table.reset_index()
+
+
+def predict(
+    model: Model, part: Part, accuracy: float, label: str, tally: Tally
+) -> pd.DataFrame:
+    """Return the part's rows with their names, and add them to the tally.
+
+    The input's columns come along, so that the file can be counted or trained on.
+    """
+    card, table = model.card, part.table
+    rows = naming.Measured.of(table, model)
+    names = naming.name(model, rows, accuracy)
+    reasons = part.problems.where(part.problems != "", names.reasons).astype(str)
+    review = reasons != ""
+    added = pd.DataFrame(
+        {
+            "id": part.ids,
+            "predicted": pd.Series(names.predicted, dtype=str),
+            "probability": names.probabilities.max(axis=1),
+            "review": review,
+            "reason": reasons,
+            "corrected": part.corrected,
+        }
+        | {
+            PROBABILITY_OF + name: column
+            for name, column in zip(card.classes, names.probabilities.T, strict=True)
+        }
+    )
+
+    tally.rows += len(added)
+    tally.reasons.update(reasons[review].str.replace(r"( in |[;:]).*", "", regex=True))
+    tally.other_units |= names.other_units
+    if find_column(table, label):
+        truth = match_labels(text_column(table, label), card.classes, card.data.merge)
+        scored = (truth != "") & (added["predicted"] != "")
+        tally.labelled.update(
+            zip(truth[scored], added["predicted"][scored], review[scored], strict=True)
+        )
+
+    numbers = rows.features.select_dtypes("number")
+    parsed = {find_column(table, name): numbers[name] for name in numbers}
+    taken = {fold(name) for name in added}
+    carried = {
+        name + INPUT * (fold(name) in taken): (
+            parsed[name] if name in parsed else _as_text(table, name)
+        )
+        for name in table.names
+    }
+    return pd.concat([added, pd.DataFrame(carried)], axis=1)
+
+
+def _as_text(table: Table, name: str) -> pd.Series:
+    cells = table.column(name)
+    if isinstance(cells, np.ndarray):
+        return to_text(cells).to_pandas().astype(str)
+    if "," in table.notation.marks and not len(table.numbers(name).strays):
+        # The file that is written has decimal points throughout.
+        return table.cells[name].astype(str).str.replace(",", ".")
+    return table.cells[name].astype(str)

@@ -1,0 +1,141 @@
+"""The first screen: which method, how often it is wrong, and what is in doubt."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from kotilo.report.items import Block, Bullets, Caution
+from kotilo.report.results import Results
+from kotilo.report.sections import model
+from kotilo.report.text import Text, Words, joined, text
+
+LEVEL = 0.05
+MOST_NAMED = 6
+
+
+def blocks(results: Results) -> list[Block]:
+    points = [_rivals(results), _confused(results), model.headline(results)]
+    return [
+        _headline(results),
+        Bullets([point for point in points if point]),
+        *(Caution(doubt) for doubt in _doubts(results)),
+    ]
+
+
+def some_of(names: list[str], style: str = "") -> Text:
+    """Return the names as a list in words, cut short if they are many."""
+    shown = [text(f"{{:{style}}}", name) for name in names]
+    if len(shown) > MOST_NAMED + 1:
+        shown[MOST_NAMED:] = [text("{} more", len(shown) - MOST_NAMED)]
+    return joined(shown, ", ", " and ")
+
+
+def _headline(results: Results) -> Text:
+    best, baseline, group = results.best, results.baseline, results.profile.group
+    if best["experiment"] == baseline["experiment"]:
+        verdict = text("{:strong}", "No method beats naming the commonest class.")
+    elif baseline["experiment"] in _indistinct(results):
+        verdict = text(
+            "{:strong} {:strong} comes first.",
+            "No method is clearly better than naming the commonest class.",
+            best["experiment"],
+        )
+    else:
+        learners = results.experiments["recipe"][best["experiment"]].learners
+        members = [learner.method for learner in learners]
+        of = text(", the mean of {}", members) if len(members) > 1 else ""
+        verdict = text("Use {:strong}{}.", best["experiment"], of)
+    figure = text(
+        "It misnames {:strong .1%} of {} (95% interval {:.1%} to {:.1%})",
+        best["mean_error"],
+        f"specimens whose {group} it has not seen" if group else "new specimens",
+        best["error_low"],
+        best["error_high"],
+    )
+    if results.ungrouped:
+        figure += text(", and {:.1%} on random splits", best["random_mean_error"])
+    if best["experiment"] == baseline["experiment"]:
+        return joined([verdict, figure + "."])
+    against = text(
+        "Always naming the commonest class misnames {:.1%}.", baseline["mean_error"]
+    )
+    return joined([verdict, figure + ".", against])
+
+
+def _indistinct(results: Results) -> list[str]:
+    """Return those that the corrected test cannot tell from the best."""
+    own = results.ranking["against_best"]
+    # A difference that never varies has no test, and counts unless it is nil.
+    differs = (own["p_holm"] < LEVEL) | (
+        own["p_holm"].isna() & (own["difference"] != 0)
+    )
+    return own["second"][~differs].tolist()
+
+
+def _rivals(results: Results) -> Words:
+    ranked = results.errors["rank"].count()
+    if ranked < 3:
+        return ""
+    rivals = _indistinct(results)
+    words = (
+        text("These data cannot tell it from {}.", some_of(rivals))
+        if rivals
+        else text("It is clearly better than each of the other {}.", ranked - 1)
+    )
+    return words + text(
+        " Allowing for its being picked as the best of {}, its error is {:.1%}.",
+        ranked,
+        results.ranking["best_of_many"]["corrected_error"][0],
+    )
+
+
+def _confused(results: Results) -> Words:
+    cells = results.of("confusion", results.best["experiment"])
+    cells["share"] = cells["mean"] / cells.groupby("true")["mean"].transform("sum")
+    wrong = cells[(cells["true"] != cells["predicted"]) & (cells["share"] >= 0.005)]
+    if wrong.empty:
+        return "It hardly ever takes one class for another."
+    worst = [
+        text("{:class} for {:class} ({:.0%})", row.true, row.predicted, row.share)
+        for row in wrong.nlargest(3, "share").itertuples()
+    ]
+    return text("It most often takes {}.", worst)
+
+
+def _doubts(results: Results) -> Iterator[Words]:
+    errors, best = results.errors, results.best
+    yield from (each.text for each in results.profile.findings if each.misleads)
+    if results.ungrouped:
+        random = results.ungrouped["errors"].iloc[0]
+        if random["experiment"] != best["experiment"]:
+            yield text(
+                "On random splits {} would come first, at {:.1%}. The ranking here is "
+                "by {}, as that is the safer guide to new specimens.",
+                random["experiment"],
+                random["mean_error"],
+                results.profile.group,
+            )
+    classes = results.of("classes", best["experiment"])
+    if untrained := classes["class"][classes["untrained_splits"] > 0].tolist():
+        yield text(
+            "In some splits every specimen of {} fell among the test rows. No method "
+            "can name a class that it has never seen, so those count as wrong.",
+            some_of(untrained, "class"),
+        )
+    if best["balanced_error"] > 1.5 * best["mean_error"] + 0.02:
+        yield text(
+            "The rare classes fare worse: with every class weighted alike, the error "
+            "is {:.1%}.",
+            best["balanced_error"],
+        )
+    failed = errors["failed"] + errors.get("random_failed", pd.Series(0, errors.index))
+    if failed.any():
+        yield text(
+            "Some fits of {} failed; the comparison says why.",
+            some_of(errors["experiment"][failed > 0].tolist()),
+        )
+    if errors["optimistic"].any():
+        yield (
+            "Figures marked optimistic come from variables chosen with the test rows "
+            "in view. They are too low to trust, and are not ranked."
+        )

@@ -1,0 +1,215 @@
+"""The comparison: errors, their spread over the splits, and the tests."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from kotilo.report.items import Block, Bullets, Column, Figure, Heading, Table
+from kotilo.report.plots import distributions, rows
+from kotilo.report.plots.style import Palette
+from kotilo.report.results import Results
+from kotilo.report.sections import tests
+from kotilo.report.text import text
+
+MOST_OVERLAID = 6
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    group, best = results.profile.group, results.best
+    sizes = results.of("splits", best["experiment"]).mean(numeric_only=True)
+    yield text(
+        "Every method met the same {} splits, on average {:,.0f} specimens to train on "
+        "and {:,.0f} to test on{}. {}",
+        best["splits"],
+        sizes["training_rows"],
+        sizes["test_rows"],
+        f", with each {group} wholly on one side" if group else "",
+        results.notice,
+    )
+    yield _ranking(results)
+    yield _errors(results)
+    yield from _failures(results)
+    if len(results.study.variables) > 1:
+        yield _by_variable_set(results)
+    yield Heading("Spread over the splits")
+    yield from _distributions(results)
+    yield from tests.blocks(results)
+
+
+def _ranking(results: Results) -> Figure:
+    errors, baseline = results.errors, results.baseline
+    second = "random_mean_error" if results.ungrouped else "balanced_error"
+    frame = pd.DataFrame(
+        {
+            "name": errors["experiment"],
+            "method": errors["method"],
+            "error": errors["mean_error"],
+            "low": errors["error_low"],
+            "high": errors["error_high"],
+            "optimistic": errors["optimistic"],
+            "second": errors[second],
+        }
+    )
+    caption = text(
+        "Mean error on the test rows with its 95% interval, best first. {}",
+        "Beside it is the error on random splits, which lets a method lean on "
+        "specimens of the same group."
+        if results.ungrouped
+        else "The balanced error weights every class alike.",
+    )
+    # A baseline far to the right would squeeze the methods into a corner.
+    others = frame[frame["name"] != baseline["experiment"]]
+    if len(others) and baseline["mean_error"] > 1.5 * others["high"].max():
+        frame = others
+        caption += text(
+            " The baseline, {:.1%}, is off the scale.", baseline["mean_error"]
+        )
+    group = results.profile.group
+    draw = partial(
+        rows.ranking,
+        frame,
+        results.method_palette,
+        label=f"Error by {group}" if group else "Error",
+        second_label="On random splits" if results.ungrouped else "Balanced error",
+    )
+    return Figure("ranking", "The methods, ranked", caption, draw)
+
+
+def _errors(results: Results) -> Table:
+    errors = results.errors
+    first = errors["rank"].fillna(0) == 1
+    columns = [
+        Column("Method", "experiment"),
+        Column("Error (SD)", "mean_error", ".3f", sd="sd_error", bold=first),
+        Column("95% interval", "error_low", ".3f", to="error_high"),
+    ]
+    if results.ungrouped:
+        columns.append(
+            Column("Random splits", "random_mean_error", ".3f", sd="random_sd_error")
+        )
+    columns += [
+        Column("Balanced", "balanced_error", ".3f"),
+        Column("Training", "training_error", ".3f"),
+        Column("Failed", "failed"),
+        Column("Unconverged", "unconverged"),
+    ]
+    leading = ["method", "variables", "mean_error", "sd_error", "balanced_error"]
+    return Table(
+        "errors",
+        "Errors",
+        text(
+            "The share of test rows misnamed: mean (SD) over {} splits, the best in "
+            "bold. A training error far below it shows overfitting. A failed fit "
+            "counts as naming the commonest class, and bars its method from the "
+            "ranking; an unconverged one stopped at its limit of iterations, as is "
+            "usual without a penalty, and is used as it is.",
+            results.best["splits"],
+        ),
+        errors[[*leading, *errors.columns.drop(leading)]],
+        columns,
+    )
+
+
+def _failures(results: Results) -> Iterator[Bullets]:
+    points = []
+    for tables, which in ((results.ranking, ""), (results.ungrouped, "random ")):
+        if not tables:
+            continue
+        failed = tables["splits"][tables["splits"]["failure"] != ""]
+        for name, own in failed.groupby("experiment", sort=False):
+            reason = own["failure"].mode()[0]
+            points.append(
+                text("{} failed in {} {}splits: {}", name, len(own), which, reason)
+            )
+    if points:
+        yield Bullets(points)
+
+
+def _by_variable_set(results: Results) -> Table:
+    """The thesis's Table 8, turned so that many methods fit a page."""
+    errors = results.errors.set_index("experiment").loc[results.experiments.index]
+    errors = errors.drop(results.baseline["experiment"])
+    methods = errors["method"].unique()
+    columns = [Column("Method", methods)]
+    for name, own in errors.groupby("variables", sort=False):
+        mark = " (optimistic)" if own["optimistic"].any() else ""
+        own = own.set_index("method").reindex(methods)
+        columns.append(
+            Column(
+                f"{name}{mark}",
+                own["mean_error"].to_numpy(),
+                ".3f",
+                sd=own["sd_error"].to_numpy(),
+                suffix=["*" if failed > 0 else "" for failed in own["failed"]],
+                bold=(own["rank"].fillna(0) == 1).to_numpy(dtype=bool),
+            )
+        )
+    return Table(
+        "method_by_variables",
+        "Error by method and variable set",
+        "Mean error (SD), the best in bold. Read along a row to see what selecting "
+        "variables does for a method. A dash was not run"
+        + (", and * had failed fits." if errors["failed"].any() else "."),
+        errors[
+            ["method", "variables", "mean_error", "sd_error", "optimistic", "failed"]
+        ],
+        columns,
+        shown=pd.DataFrame(index=methods),
+    )
+
+
+def _distributions(results: Results) -> Iterator[Block]:
+    errors, palette = results.errors, results.method_palette
+    leaders = errors.drop_duplicates("method")
+    if len(leaders) > 1:
+        leaders = leaders[leaders["experiment"] != results.baseline["experiment"]]
+    leaders = leaders.head(MOST_OVERLAID)
+    spread = {
+        name: results.of("splits", name)["error"] for name in errors["experiment"]
+    }
+    # Each experiment takes its method's place, and so its colour.
+    leader_of = leaders.set_index("method")["experiment"]
+    palette_by_experiment = Palette(leader_of.get(n, n) for n in palette.names)
+    yield Figure(
+        "distributions",
+        "The best methods' errors, overlaid",
+        "Each curve shows how a method's error varies from split to split. Where they "
+        "overlap, a single split could have put either method first.",
+        partial(
+            distributions.overlaid,
+            {name: spread[name] for name in leaders["experiment"]},
+            palette_by_experiment,
+        ),
+    )
+    for row in errors.itertuples():
+        yield Figure(
+            ("distribution", *file_parts(row)),
+            f"Errors of {row.experiment}",
+            "How many splits gave each error. The width is the luck of one split.",
+            partial(
+                distributions.distribution, spread[row.experiment], palette, row.method
+            ),
+            place="linked",
+        )
+    yield Table(
+        "split_errors",
+        "Errors split by split",
+        "The mean and range of each method's errors. The CSV file has every split, "
+        "with any failure and the tuned values.",
+        results.ranking["splits"],
+        [
+            Column("Method", list(spread)),
+            Column("Mean", [each.mean() for each in spread.values()], ".3f"),
+            Column("Lowest", [each.min() for each in spread.values()], ".3f"),
+            Column("Highest", [each.max() for each in spread.values()], ".3f"),
+        ],
+        shown=errors,
+        place="linked",
+    )
+
+
+def file_parts(row: pd.Series) -> tuple[str]:
+    """Return the file name of an experiment's own tables and figures."""
+    parts = [row.method] + [row.variables] * (row.variables != "all")
+    return ("-".join(parts + ["optimistic"] * bool(row.optimistic)),)

@@ -1,0 +1,249 @@
+"""The model: its error, whom it sends to review, other sites, and more specimens."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from kotilo.identify.model import Assessment, Card
+from kotilo.methods.registry import is_savable
+from kotilo.report.items import (
+    Block,
+    Caution,
+    Column,
+    Figure,
+    Heading,
+    Preformatted,
+    Table,
+)
+from kotilo.report.plots import curves, rows
+from kotilo.report.results import Results
+from kotilo.report.sections import learning
+from kotilo.report.text import Text, Words, text
+
+
+def headline(results: Results) -> Words:
+    """Return the model's line of the first screen."""
+    if (card := results.card) is None:
+        return ""
+    which = (
+        "" if card.experiment == results.best["experiment"] else f", {card.experiment},"
+    )
+    return text(
+        "The saved model{} learns from all {:,} specimens, and should misname {}. {}",
+        which,
+        sum(card.specimens),
+        _errors(card),
+        _trade(card.assessments["new"], card.accuracy),
+    )
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    if card := results.card:
+        yield from _model(results, card)
+        yield from _review(results, card)
+        if "sites" in results.model:
+            yield from _sites(results.model["sites"], card)
+    elif results.study.model:
+        yield (
+            "No model was saved: a classifier given by import path, or one marked "
+            "optimistic, is compared but not saved. Add a built-in method on `all`."
+        )
+    if results.learning:
+        yield from learning.blocks(results)
+
+
+def _errors(card: Card) -> Text:
+    new = card.assessments["new"]
+    words = text("{:.1%} ({:.1%} to {:.1%})", new.error, new.error_low, new.error_high)
+    if familiar := card.assessments.get("familiar"):
+        words += text(
+            " from a new {}, or {:.1%} from one that it knows",
+            card.data.group,
+            familiar.error,
+        )
+    return words
+
+
+def _trade(assessment: Assessment, accuracy: float) -> Text:
+    if cutoff := assessment.cutoff(accuracy):
+        return text(
+            "Accept {:.0%} automatically at {:.0%} right, and check {:.0%} by hand.",
+            cutoff.accepted,
+            cutoff.accuracy,
+            1 - round(cutoff.accepted, 2),
+        )
+    words = text(
+        "The wanted accuracy of {:g}% is out of reach", round(100 * accuracy, 1)
+    )
+    if assessment.cutoffs:
+        most = max(cutoff.accuracy for cutoff in assessment.cutoffs)
+        words += text(" (its surest names are {:.0%} right)", most)
+    return words + ", so every specimen is marked for review."
+
+
+def _model(results: Results, card: Card) -> Iterator[Block]:
+    new, best = card.assessments["new"], results.best["experiment"]
+    yield text(
+        "{:code} holds {:strong}, trained on all {:,} specimens with {} variables. It "
+        "should misname {}. That comes from {}-fold cross-validation{}, which trains "
+        "on nearly all rows, and so is usually lower than the comparison's figure.",
+        "model.kotilo",
+        card.experiment,
+        sum(card.specimens),
+        len(card.features),
+        _errors(card),
+        new.folds,
+        f", repeated {new.repeats} times" if new.repeats > 1 else "",
+    )
+    if not all(
+        is_savable(e.method) for e in results.experiments["recipe"][best].learners
+    ):
+        yield text(
+            "{} ranks first, but a classifier given by import path is not saved.", best
+        )
+    if failed := sum(each.failed_fits for each in card.assessments.values()):
+        yield Caution(f"{failed} of those fits failed, and count as the baseline.")
+    new_data = "new-photos/" if card.data.photos else "new.csv"
+    yield Preformatted(f"kotilo predict model.kotilo {new_data} --out named.csv")
+    yield Table(
+        "model",
+        "What to expect of the model",
+        "The error on specimens that it has not seen, and the share that can be "
+        "accepted unchecked with their accuracy. A dash means that the wanted accuracy "
+        "is out of reach.",
+        pd.DataFrame([_expectation(card, situation) for situation in card.assessments]),
+        [
+            Column("Specimens", "specimens"),
+            Column("Error", "error", ".3f"),
+            Column("95% interval", "error_low", ".3f", to="error_high"),
+            Column("Accepted", "accepted", ".0%"),
+            Column("Right", "accuracy", ".1%"),
+            Column("Least probability", "probability", ".3f"),
+        ],
+    )
+
+
+def _expectation(card: Card, situation: str) -> dict[str, object]:
+    assessment = card.assessments["new" if situation == "new" else "familiar"]
+    cutoff = assessment.cutoff(card.accuracy)
+    group = card.data.group
+    kind = "new" if situation == "new" else "known"
+    return {
+        "experiment": card.experiment,
+        "specimens": f"from a {kind} {group}" if group else "like the labelled ones",
+        **assessment.model_dump(include={"error", "error_low", "error_high"}),
+        **{
+            name: getattr(cutoff, name, float("nan"))
+            for name in ("accepted", "accuracy", "probability")
+        },
+    }
+
+
+def _review(results: Results, card: Card) -> Iterator[Block]:
+    new = card.assessments["new"]
+    cutoff = new.cutoff(card.accuracy)
+    yield Heading("Which specimens a person should look at")
+    yield _trade(new, card.accuracy) + (
+        " A specimen is marked when the model is unsure of it, or when it is unlike "
+        "anything in training."
+    )
+    if familiar := card.assessments.get("familiar"):
+        yield text(
+            "This covers a new {0}, as it was measured with each {0} held out. Rows of "
+            "a {0} that was in training get a threshold of their own. {1}",
+            card.data.group,
+            _trade(familiar, card.accuracy),
+        )
+    else:
+        yield Caution(
+            "This promise covers specimens like the labelled ones. It does not cover a "
+            "new site, season or camera, where accuracy is often much lower. To "
+            "measure that, label specimens from several, and name their column with "
+            "--group."
+        )
+    if new.cutoffs:
+        yield Figure(
+            "review",
+            "Accuracy against the share accepted",
+            "Accepting only the surest names (left) makes them more often right. The "
+            "model accepts as many as the wanted accuracy allows.",
+            partial(
+                curves.acceptance,
+                [each.accepted for each in new.cutoffs],
+                [each.accuracy for each in new.cutoffs],
+                target=card.accuracy,
+                chosen=(cutoff.accepted, cutoff.accuracy) if cutoff else None,
+            ),
+        )
+    yield Table(
+        "model_classes",
+        "The model, class by class",
+        "For the specimens of each true class: the error, the share accepted without "
+        "review, and how many of those are right. The wanted accuracy holds overall, "
+        "not for each class.",
+        results.model["classes"],
+        [
+            Column("Class", "class", "class"),
+            Column("Specimens", "specimens"),
+            Column("Error", "error", ".1%"),
+            Column("Accepted", "accepted", ".0%"),
+            Column("Right", "accuracy", ".1%"),
+        ],
+    )
+    bands = results.model["reliability"]
+    yield Figure(
+        "calibration",
+        "Can the probabilities be believed?",
+        "Held-out names, banded by their calibrated probability. On the diagonal, a "
+        "name given 80% is right 80% of the time.",
+        partial(
+            curves.calibration,
+            bands["probability"],
+            bands["accuracy"],
+            bands["specimens"],
+        ),
+        place="folded",
+    )
+
+
+def _sites(sites: pd.DataFrame, card: Card) -> Iterator[Block]:
+    group, new, familiar = card.data.group, *card.assessments.values()
+    how = "in turn" if len(sites) <= new.folds else f"in {new.folds} folds"
+    yield Heading("Does it hold elsewhere?")
+    yield text(
+        "With each {} left out {}, the model's error is {:.1%}. On random folds it is "
+        "{:.1%}.",
+        *(group, how, new.error, familiar.error),
+    )
+    caption = text(
+        "The error on each {} when none of its specimens was in training. One with few "
+        "specimens can be far off by chance.",
+        group,
+    )
+    yield Figure(
+        "sites",
+        f"Error by {group}",
+        caption,
+        partial(
+            rows.site_errors,
+            sites["group"].tolist(),
+            sites["error_left_out"],
+            reference=familiar.error,
+            reference_label="Random folds",
+            label="Error when left out",
+        ),
+    )
+    yield Table(
+        "sites",
+        f"Error by {group}, as a table",
+        caption,
+        sites,
+        [
+            Column(str(group), "group"),
+            Column("Specimens", "specimens"),
+            Column("Left out", "error_left_out", ".1%"),
+            Column("Random folds", "error_random", ".1%"),
+        ],
+        place="folded",
+    )

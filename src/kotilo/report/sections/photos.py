@@ -1,0 +1,99 @@
+"""The photos: one of each class, the outlines, and the most misnamed specimens."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from PIL.Image import Image
+
+from kotilo import cache
+from kotilo.data import photo_specimens
+from kotilo.data.photos.settings import PhotoSettings
+from kotilo.report import contact_sheet
+from kotilo.report.items import Block, Column, Picture, Table
+from kotilo.report.plots.photos import photo_grid
+from kotilo.report.results import Results
+from kotilo.report.text import Words, class_name, text
+
+MOST_CLASSES, MOST_MISNAMED = 60, 12
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    if results.measured_step is None:
+        return
+    tables = cache.read_all(results.measured_step)
+    outlines, problems = tables["outlines"], tables["problems"]
+    settings = photo_specimens.settings_used(results.measured_step)
+    yield text(
+        "{:,} specimens were found in {:,} photos, as {} objects. The outlines of {:,} "
+        "are doubtful, and {:,} further photos could not be measured.",
+        len(outlines),
+        outlines["file"].nunique(),
+        settings.polarity,
+        (outlines["doubt"] != "").sum(),
+        len(problems),
+    )
+    rows = results.specimens.rows.join(results.ranking["specimens"]).merge(
+        outlines.assign(id=photo_specimens.ids(outlines)), on="id"
+    )
+    rows["share"] = (rows["wrong"] / rows["tested"]).fillna(0)
+    grid = partial(_grid, results.data_path, settings)
+
+    typical = rows.sort_values(["label", "doubt_score", "share"], kind="stable")
+    typical = typical.drop_duplicates("label").head(MOST_CLASSES)
+    yield Picture(
+        "classes",
+        "A specimen of each class",
+        "Each is one that is named right, with the outline that was measured.",
+        partial(grid, typical, [class_name(label) for label in typical["label"]]),
+    )
+    misnamed = rows[rows["wrong"] > 0].nlargest(MOST_MISNAMED, "share")
+    if len(misnamed):
+        captions = [
+            text(
+                "{:class} as {:class}, {:.0%}",
+                *(row.label, results.classes[row.taken_for], row.share),
+            )
+            for row in misnamed.itertuples()
+        ]
+        yield Picture(
+            "misnamed",
+            "The most often misnamed specimens",
+            text(
+                "Each specimen's label, what {} took it for, and in how many of its "
+                "test splits it was wrong. Look for a bad outline or a wrong label. "
+                "In order, they are {}.",
+                results.best["experiment"],
+                misnamed["id"].tolist(),
+            ),
+            partial(grid, misnamed, captions),
+        )
+    pages = contact_sheet.contact_sheets(results.data_path, outlines, settings)
+    for number, page in enumerate(pages, start=1):
+        yield Picture(
+            ("contact_sheet", f"{number:02}"),
+            f"Contact sheet {number}",
+            "Each outline on its photo, the doubtful ones first. If many miss the "
+            "animal, change the settings under `photos`.",
+            page.copy,
+            place="open" if number == 1 else "linked",
+        )
+    if len(problems):
+        yield Table(
+            "photo_problems",
+            "Photos that could not be measured",
+            "These take no part in any figure.",
+            problems,
+            [Column("Photo", "file"), Column("Reason", "reason")],
+        )
+
+
+def _grid(
+    folder: Path, settings: PhotoSettings, rows: pd.DataFrame, captions: Sequence[Words]
+) -> Image:
+    photos = [
+        contact_sheet.thumbnail(folder, row.file, row.outline, settings, 320)
+        for row in rows.itertuples()
+    ]
+    return photo_grid(photos, captions)

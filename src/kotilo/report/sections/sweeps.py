@@ -1,0 +1,92 @@
+"""How the error depends on a method's settings."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import pandas as pd
+
+from kotilo.report.items import Block, Column, Figure, Heading, Table
+from kotilo.report.plots import curves
+from kotilo.report.results import Results
+from kotilo.report.text import text
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    if results.sweeps:
+        yield (
+            "A sweep describes. Its best value was picked with the test rows in view, "
+            "so its error there is too low, and is not ranked. To rank it, give the "
+            "method a list of values: it is then tuned inside each training set."
+        )
+    for table in results.sweeps:
+        yield from _sweep(results, table)
+    splits = results.ranking["splits"]
+    tuned = splits[splits["tuned"] != ""].groupby("experiment", sort=False)["tuned"]
+    if tuned.ngroups:
+        yield Heading("Tuning")
+        yield Table(
+            "tuning",
+            "The values that tuning chose",
+            "In how many training sets cross-validation chose each value. If the "
+            "smallest or the largest usually wins, widen the list.",
+            tuned.value_counts().reset_index(name="splits"),
+            [
+                Column("Method", "experiment"),
+                Column("Chosen", "tuned"),
+                Column("Splits", "splits"),
+            ],
+        )
+
+
+def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
+    place = int(table["best"].argmax())
+    best = table.iloc[place]
+    name, setting = best["name"], best["setting"]
+    title = f"{best['experiment']} against {setting}"
+    words = text(
+        "The error is lowest, {:.1%}, at {} = {}.",
+        best["mean_error"],
+        setting,
+        best["value"],
+    )
+    if best["on_edge"]:
+        words += (
+            " That is the edge of the values tried, so a better one may lie beyond."
+        )
+    if failed := table["failed"].sum():
+        words += text(" {} fits failed, and count as the baseline.", failed)
+    yield Heading(title)
+    yield words
+    yield Figure(
+        ("sweep", name),
+        f"Error of {title}",
+        text(
+            "Mean error over {} splits with its 95% interval, and the best value "
+            "ringed. Where the curve is flat, the choice hardly matters.",
+            best["splits"],
+        ),
+        partial(
+            curves.curve,
+            table["value"],
+            table["mean_error"],
+            table["low"],
+            table["high"],
+            x_label=setting,
+            best=place,
+            palette=results.method_palette,
+            name=results.study.sweeps[name].method,
+        ),
+    )
+    yield Table(
+        ("sweep", name),
+        f"How often each value was best: {title}",
+        "The splits in which each value erred least; values that tie share the split.",
+        table.drop(columns="name"),
+        [
+            Column(setting, "value"),
+            Column("Times best", "times_best", ".1f"),
+            Column("Error (SD)", "mean_error", ".3f", sd="sd_error", bold="best"),
+            Column("Failed", "failed"),
+        ],
+        place="folded",
+    )

@@ -1,0 +1,122 @@
+"""The tests of differences between methods."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from kotilo.report.items import Block, Column, Heading, Table
+from kotilo.report.results import Results
+from kotilo.report.text import text
+
+OVERCONFIDENT = ["plain_t", "plain_p", "paired_t", "paired_p"]
+PAIR = [Column("First", "first"), Column("Second", "second")]
+HOW_TO_READ = (
+    "The difference is the first's error minus the second's, with its 95% interval. "
+    "The p-value is that of the corrected resampled t test, which allows for the "
+    "splits sharing their specimens. Wins, ties and losses count the first's splits. "
+    "“Equal” is the probability that the errors differ by under one percentage point."
+)
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    pairs = results.ranking["comparisons"]
+    if pairs.empty:
+        return
+    yield Heading("Are the differences real?")
+    honest = pairs.drop(columns=OVERCONFIDENT)
+    holm = " Holm's p allows for all the tests of this table."
+    against_best = results.ranking["against_best"].drop(columns=OVERCONFIDENT)
+    yield Table(
+        "against_the_best",
+        f"{results.best['experiment']} against the other ranked methods",
+        HOW_TO_READ + holm,
+        against_best,
+        [Column("Second", "second"), *_corrected(against_best)],
+    )
+    yield Table(
+        "comparisons",
+        "Every pair of methods",
+        HOW_TO_READ + holm,
+        honest,
+        [*PAIR, *_corrected(honest)],
+        labels=2,
+        place="folded",
+    )
+    yield _overconfident("overconfident_tests", "The plain and paired t tests", pairs)
+    if "best_of_many" in results.ranking:
+        yield Table(
+            "best_of_many",
+            "The best method's error, allowing for its being chosen",
+            "The best of many is partly the luckiest. The corrected figure picks the "
+            "best on resampled specimens (or groups), and scores it on those left out.",
+            results.ranking["best_of_many"],
+            [
+                Column("Methods ranked", "experiments"),
+                Column("Best error", "best_error", ".3f"),
+                Column("Corrected", "corrected_error", ".3f"),
+                Column("95% interval", "low", ".3f", to="high"),
+            ],
+            place="folded",
+        )
+    if results.duel:
+        yield from _duel(results.duel["errors"], results.duel["comparisons"])
+
+
+def _corrected(pairs: pd.DataFrame) -> list[Column]:
+    tally = [f"{row.wins}–{row.ties}–{row.losses}" for row in pairs.itertuples()]
+    return [
+        Column("Difference", "difference", "+.3f"),
+        Column("95% interval", "low", "+.3f", to="high"),
+        Column("p", "p_value", "p"),
+        Column("Holm's p", "p_holm", "p"),
+        Column("Wins–ties–losses", tally),
+        Column("Equal", "p_equal", ".0%"),
+    ]
+
+
+def _overconfident(name: str, title: str, pairs: pd.DataFrame) -> Table:
+    return Table(
+        name,
+        f"{title} (overconfident)",
+        "These treat the splits as independent samples, which they are not, so they "
+        "find differences that are not there. They are given only for comparing with "
+        "older work: draw no conclusion from them.",
+        pairs[["first", "second", "difference", *OVERCONFIDENT, "optimistic"]],
+        [
+            *PAIR,
+            Column("t", "plain_t", ".2f", group="Plain"),
+            Column("p", "plain_p", "p", group="Plain"),
+            Column("t", "paired_t", ".2f", group="Paired"),
+            Column("p", "paired_p", "p", group="Paired"),
+        ],
+        labels=2,
+        place="linked",
+    )
+
+
+def _duel(errors: pd.DataFrame, pair: pd.DataFrame) -> Iterator[Block]:
+    first, second = errors.iloc[0], errors.iloc[1]
+    title = text("Two models on {:,} splits", first["splits"])
+    failed = errors["failed"].sum()
+    yield Heading(title)
+    yield text(
+        "{} errs {:.1%} and {} errs {:.1%}. The corrected test {} them apart. More "
+        "splits steady the means, but only more specimens narrow the interval.{}",
+        first["experiment"],
+        first["mean_error"],
+        second["experiment"],
+        second["mean_error"],
+        "tells" if pair["p_value"][0] < 0.05 else "does not tell",
+        f" {failed} of the fits failed." if failed else "",
+    )
+    table = pair.drop(columns=[*OVERCONFIDENT, "p_holm"]).assign(
+        first_error=first["mean_error"],
+        second_error=second["mean_error"],
+        splits=first["splits"],
+        failed=failed,
+    )
+    columns = [each for each in _corrected(pair) if each.values != "p_holm"]
+    yield Table("duel", title, HOW_TO_READ, table, [*PAIR, *columns], labels=2)
+    yield _overconfident(
+        "duel_overconfident", "The two models' plain and paired t", pair
+    )

@@ -1,0 +1,79 @@
+"""Specimens as plain arrays, which is how fits take them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kotilo import cache
+from kotilo.data.specimens import Specimens
+from kotilo.errors import UserError
+
+
+@dataclass(frozen=True)
+class Sample:
+    X: np.ndarray
+    """Rows by features: numbers or category codes, with NaN for missing."""
+    y: np.ndarray
+    units: np.ndarray
+    """Codes from 0 up; rows that share one stay on one side of every split."""
+    classes: list[str]
+    features: list[str]
+    categories: dict[str, list[str]]
+
+    @classmethod
+    def of(cls, specimens: Specimens, grouped: bool = True) -> "Sample":
+        """Convert specimens. Not `grouped`, only copies stay together."""
+        classes = list(specimens.profile.classes)
+        categories = categories_of(specimens.features)
+        return cls(
+            X=as_matrix(specimens.features, categories),
+            y=pd.Index(classes).get_indexer(specimens.rows["label"]),
+            units=pd.factorize(specimens.rows["unit" if grouped else "twin"])[0],
+            classes=classes,
+            features=list(specimens.features.columns),
+            categories=categories,
+        )
+
+    @property
+    def categorical(self) -> np.ndarray:
+        return np.array([name in self.categories for name in self.features], bool)
+
+    def positions(self, names: Sequence[str]) -> np.ndarray:
+        place = {name: j for j, name in enumerate(self.features)}
+        # Of photos, planning cannot know which measurements will prove constant.
+        if absent := [name for name in names if name not in place]:
+            raise UserError(
+                f"{absent[0]!r} is constant or repeats another column, and so is no "
+                "feature. Take it out of `variables`, or name it in data.include."
+            )
+        return np.array([place[name] for name in names], dtype=np.intp)
+
+
+def read_sample(folder: str, grouped: bool = True) -> Sample:
+    return Sample.of(cache.read_specimens(folder), grouped)
+
+
+def categories_of(features: pd.DataFrame) -> dict[str, list[str]]:
+    return {
+        str(name): sorted(column.dropna().unique())
+        for name, column in features.items()
+        if isinstance(column.dtype, pd.CategoricalDtype)
+    }
+
+
+def as_matrix(
+    features: pd.DataFrame, categories: Mapping[str, Sequence[str]]
+) -> np.ndarray:
+    """Return features as floats. A category not listed gets the next free code."""
+    X = np.empty(features.shape)
+    for position, (name, column) in enumerate(features.items()):
+        if name in categories:
+            known = pd.Index(categories[name], dtype=object)
+            codes = known.get_indexer(column.astype(object))
+            codes[codes < 0] = len(known)
+            X[:, position] = np.where(column.isna(), np.nan, codes)
+        else:
+            X[:, position] = column.to_numpy(dtype=float)
+    return X

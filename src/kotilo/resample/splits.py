@@ -1,0 +1,60 @@
+"""The train/test splits that every method shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from kotilo.resample.folds import deal_units
+from kotilo.resample.sample import Sample
+from kotilo.resample.settings import SplitSettings
+
+
+def draw_test_rows(
+    y: np.ndarray, units: np.ndarray, settings: SplitSettings, split: int
+) -> np.ndarray:
+    """Return which rows one split tests on; the others train."""
+    # A generator per split, so any one split can be redrawn alone.
+    rng = np.random.default_rng([settings.seed, split])
+    # Numbered by first appearance, so that renaming a class changes no split.
+    strata = pd.factorize(y)[0] if settings.stratify else np.zeros_like(y)
+    share = settings.test_share
+    if units.max() + 1 < len(y):
+        return deal_units(strata, units, np.array([1 - share, share]), rng) == 1
+
+    # Rounding a running total keeps both each class and the whole on their share.
+    sizes = np.bincount(strata)
+    order = rng.permutation(len(sizes))
+    quota = np.empty_like(sizes)
+    quota[order] = np.diff(
+        (np.cumsum(sizes[order]) * share + rng.random()).astype(int), prepend=0
+    )
+    quota = np.minimum(np.maximum(quota, 1), sizes - 1)
+    shuffled = np.lexsort((rng.random(len(y)), strata))
+    place_in_class = np.arange(len(y)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    tested = np.empty(len(y), dtype=bool)
+    tested[shuffled] = place_in_class < np.repeat(quota, sizes)
+    return tested
+
+
+def draw(sample: Sample, settings: SplitSettings, splits: range) -> pd.DataFrame:
+    """Return one (split, row) pair per test row."""
+    tested = [
+        np.flatnonzero(draw_test_rows(sample.y, sample.units, settings, split))
+        for split in splits
+    ]
+    return pd.DataFrame(
+        {
+            "split": np.repeat(splits, [len(rows) for rows in tested]),
+            "row": np.concatenate(tested),
+        },
+        dtype=np.int32,
+    )
+
+
+def sides(splits: pd.DataFrame, n: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Yield each split's number, training rows and test rows."""
+    for split, rows in splits.groupby("split")["row"]:
+        tested = np.zeros(n, dtype=bool)
+        tested[rows.to_numpy()] = True
+        yield int(split), np.flatnonzero(~tested), np.flatnonzero(tested)

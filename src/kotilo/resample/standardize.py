@@ -1,0 +1,127 @@
+"""Filling, scaling and encoding features, as learnt from training rows alone."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pandas as pd
+
+from kotilo.resample import splits, yeo_johnson
+from kotilo.resample.sample import Sample
+from kotilo.resample.settings import StandardizeSettings
+
+ROWS_FOR_POWERS = 5000
+# A wild test value must not overflow a transform or a float32 kernel.
+MOST_SDS = 1e6
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Per feature: fill, then (x - centre) * factor, Yeo-Johnson, and scale again.
+
+    A power of 1 is no transform, and a constant feature has the factor 0.
+    """
+
+    fill: np.ndarray
+    centre: np.ndarray
+    factor: np.ndarray
+    power: np.ndarray
+    second_centre: np.ndarray
+    second_factor: np.ndarray
+    levels: list[np.ndarray | None]
+    """The category codes met in training; None for a number."""
+
+    @property
+    def categorical(self) -> np.ndarray:
+        return np.array([codes is not None for codes in self.levels], dtype=bool)
+
+    @property
+    def sources(self) -> np.ndarray:
+        """For each column that `apply` returns, the feature that it comes from."""
+        widths = [1 if codes is None else len(codes) for codes in self.levels]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        """Return finite numbers, with a 0/1 column for each category met."""
+        Z = (np.where(np.isnan(X), self.fill, X) - self.centre) * self.factor
+        if (bent := self.power != 1).any():
+            tamed = Z[:, bent].clip(-MOST_SDS, MOST_SDS)
+            evened = yeo_johnson.transform(tamed, self.power[bent])
+            Z[:, bent] = (
+                (evened - self.second_centre[bent]) * self.second_factor[bent]
+            ).clip(-MOST_SDS, MOST_SDS)
+        if not self.categorical.any():
+            return Z
+        return np.hstack(
+            [
+                Z[:, [j]] if codes is None else (Z[:, [j]] == codes).astype(float)
+                for j, codes in enumerate(self.levels)
+            ]
+        )
+
+    def take(self, features: np.ndarray) -> "Scaling":
+        numbers = {name: getattr(self, name)[features] for name in NUMBERS}
+        return Scaling(**numbers, levels=[self.levels[j] for j in features])
+
+
+NUMBERS = [field.name for field in fields(Scaling) if field.name != "levels"]
+
+
+def learn(
+    X: np.ndarray, categorical: np.ndarray, settings: StandardizeSettings
+) -> Scaling:
+    """Return the scaling of training rows `X`."""
+    missing = np.isnan(X)
+    fill = np.median(X, axis=0)
+    levels: list[np.ndarray | None] = [None] * X.shape[1]
+    for j in np.flatnonzero(missing.any(axis=0) | categorical):
+        present = X[~missing[:, j], j]
+        fill[j] = np.median(present) if len(present) else 0
+        if categorical[j]:
+            codes, counts = np.unique(present, return_counts=True)
+            levels[j] = codes
+            fill[j] = codes[counts.argmax()] if len(codes) else 0
+
+    centre, second_centre = np.zeros((2, X.shape[1]))
+    factor, power, second_factor = np.ones((3, X.shape[1]))
+    if settings.enabled:
+        numbers = ~categorical
+        values = np.where(missing, fill, X)[:, numbers]
+        centre[numbers], factor[numbers] = _centre_and_factor(values)
+        if settings.yeo_johnson:
+            # Standardized first, so that the result is the same in any units.
+            Z = (values - centre[numbers]) * factor[numbers]
+            some = Z[:: -(-len(Z) // ROWS_FOR_POWERS)]
+            powers = np.where(np.ptp(some, axis=0), yeo_johnson.fit_powers(some), 1)
+            power[numbers] = powers
+            second_centre[numbers], second_factor[numbers] = _centre_and_factor(
+                yeo_johnson.transform(Z, powers)
+            )
+    return Scaling(fill, centre, factor, power, second_centre, second_factor, levels)
+
+
+def _centre_and_factor(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    varies = np.ptp(values, axis=0) > 0
+    factor = np.zeros(values.shape[1])
+    if varies.any():
+        factor[varies] = 1 / values[:, varies].std(axis=0, ddof=1)
+    return values.mean(axis=0), factor
+
+
+def learn_for_splits(
+    sample: Sample, drawn: pd.DataFrame, settings: StandardizeSettings
+) -> pd.DataFrame:
+    """Return a row per split and feature, holding that feature's scaling."""
+    parts = []
+    for split, training, _ in splits.sides(drawn, len(sample.y)):
+        scaling = learn(sample.X[training], sample.categorical, settings)
+        parts.append({"split": split, "feature": sample.features, **vars(scaling)})
+    return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+
+
+def scalings(table: pd.DataFrame) -> Iterator[Scaling]:
+    """Yield the scalings that `learn_for_splits` tabled, in the splits' order."""
+    columns = {name: table[name].to_numpy() for name in [*NUMBERS, "levels"]}
+    for rows in table.groupby("split").indices.values():
+        numbers = {name: columns[name][rows] for name in NUMBERS}
+        yield Scaling(**numbers, levels=list(columns["levels"][rows]))

@@ -1,0 +1,70 @@
+"""Reading a study from YAML, and finding the files that it names."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from kotilo.errors import UserError
+from kotilo.study import Study
+from kotilo.validation import validate
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which YAML would silently keep the last."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"{key.value!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_config(path: str | Path) -> dict[str, Any]:
+    try:
+        config = yaml.load(Path(path).read_bytes(), _Loader)
+    except OSError as error:
+        raise UserError(f"Cannot read the study {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(
+            f"{path}{line}: {error.problem}. Write each key once, indent with spaces, "
+            "and put 'single quotes' around text that holds : # % or brackets."
+        ) from None
+    except yaml.YAMLError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(config, dict):
+        raise UserError(
+            f"{path} holds no settings. `kotilo init` writes a study to start from."
+        )
+    return config
+
+
+def load_study(config: dict[str, Any], file: str | Path | None = None) -> Study:
+    """Validate settings that came from `file`, and make their input paths absolute.
+
+    A relative path is looked for beside the study, then in the working folder.
+    """
+
+    def locate(name: str) -> str:
+        path = Path(name).expanduser()
+        beside = Path(file).parent / path if file else path
+        return str(
+            (path if path.exists() and not beside.exists() else beside).resolve()
+        )
+
+    try:
+        study = validate(Study, config)
+    except UserError as error:
+        raise UserError(f"{file}: {error}" if file else str(error)) from None
+    metadata = study.data.metadata and locate(study.data.metadata)
+    paths = {"path": locate(study.data.path), "metadata": metadata}
+    return study.model_copy(
+        update={
+            "data": study.data.model_copy(update=paths),
+            "corrections": [locate(name) for name in study.corrections],
+        }
+    )

@@ -1,0 +1,10 @@
+ENVIRONMENT = "../../envs/kotilo.yaml"
+
+
+wildcard_constraints:
+    key="[0-9a-f]+",
+
+
+def planned_inputs(wildcards):
+    """A step's key covers its inputs, so their modification times say nothing."""
+    return {name: ancient(paths) for name, paths in study.inputs(wildcards).items()}

@@ -1,0 +1,13 @@
+from kotilo import cache
+from kotilo.identify import heldout
+from kotilo.resample.sample import read_sample
+
+task = snakemake.params.task
+with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+    errors = cache.read(snakemake.input.ranking, "errors")
+    _, recipe = heldout.choose(errors, task["candidates"])
+    sample = read_sample(snakemake.input.specimens, task["grouped"])
+    predicted = heldout.predict_held_out(
+        recipe, sample, task["folds"], task["seed"], task["repeat"]
+    )
+    cache.write(folder, {"held_out": predicted})

@@ -1,0 +1,16 @@
+from kotilo import cache
+from kotilo.experiment import variants
+from kotilo.identify import heldout
+from kotilo.resample.sample import read_sample
+
+task = snakemake.params.task
+with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+    errors = cache.read(snakemake.input.ranking, "errors")
+    name, recipe = heldout.choose(errors, task["candidates"])
+    sample = read_sample(snakemake.input.specimens)
+    trials = variants.learning_curve(
+        recipe, sample, range(*task["block"]), task["seed"]
+    )
+    tables = variants.tabulate(trials, len(sample.classes))
+    tables["trials"]["experiment"] = name
+    cache.write(folder, tables)
