@@ -37,7 +37,8 @@ def run_imagej(
     # The serial collector spends the least CPU.
     command = ["xvfb-run", "-a", "java", "-XX:+UseSerialGC", "-cp", jar]
     command += [here / "MeasurePhotos.java", paths, polarity, PIXELS_PER_MM, results]
-    command += [passes, here / "measure_photos.ijm"] if macro else [passes]
+    # The macro sleeps a little on each photo, which costs patience but no CPU.
+    command += [min(passes, 4), here / "measure_photos.ijm"] if macro else [passes]
     printed = subprocess.check_output([str(part) for part in command], text=True)
     return min(map(float, re.findall(r"^seconds (.+)", printed, re.MULTILINE)))
 

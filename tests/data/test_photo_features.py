@@ -66,6 +66,16 @@ def test_gray_is_the_rounded_mean_of_every_colour():
     assert (pixels.to_gray(colours) == expected).all()
 
 
+def test_pure_black_has_its_centre_of_mass_at_the_centroid(tmp_path):
+    values = np.full((40, 50), 255, np.uint8)
+    values[10:20, 20:35] = 0
+    Image.fromarray(values).save(tmp_path / "a.png")
+
+    table = measure_folder(tmp_path, IMAGEJ).table
+
+    assert table.loc[0, ["XM.gray", "YM.blue"]].tolist() == [27.5, 15]
+
+
 def test_a_scale_converts_lengths_and_areas_only(reference_photos):
     scaled = IMAGEJ.model_copy(update={"pixels_per_mm": 10})
 

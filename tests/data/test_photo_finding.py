@@ -109,6 +109,12 @@ def tilted_bar(gray):
     cv2.fillPoly(gray, [corners], 20)
 
 
+def dusty_bar(gray):
+    plain_bar(gray)
+    for spot in (332, 376), (200, 366):
+        cv2.circle(gray, spot, 4, 60, -1)
+
+
 def ruler(gray):
     gray[350:] = 140
     gray[350:375, ::10] = 20
@@ -116,7 +122,7 @@ def ruler(gray):
 
 @pytest.mark.parametrize("turns", range(4))
 @pytest.mark.parametrize(
-    "add", [plain_bar, lettered_bar, ticked_bar, tilted_bar, ruler]
+    "add", [plain_bar, lettered_bar, ticked_bar, tilted_bar, dusty_bar, ruler]
 )
 def test_a_scale_bar_larger_than_the_animal_is_not_measured(add, turns):
     gray, truth = bench()

@@ -129,11 +129,10 @@ def _intensity(region: Region, channels: list[np.ndarray]) -> list[list[float]]:
         sd, skew, kurtosis = 0.0, math.nan, math.nan
         if low < high:
             sd, skew, kurtosis = math.sqrt(m2 * n / (n - 1)), m3 / m2**1.5, m4 / m2**2
-        xm = ym = 0.5  # ImageJ's answer for pure black.
-        if total:
-            weighted = cv2.moments(channel * region.mask)
-            xm = region.x + weighted["m10"] / total + 0.5
-            ym = region.y + weighted["m01"] / total + 0.5
+        # On pure black, ImageJ gives the centroid.
+        weighted = cv2.moments(channel * region.mask if total else region.mask)
+        xm = region.x + weighted["m10"] / weighted["m00"] + 0.5
+        ym = region.y + weighted["m01"] / weighted["m00"] + 0.5
         rows.append(
             [total / n, sd, mode, low, high, median, total, skew, kurtosis - 3, xm, ym]
         )

@@ -1,6 +1,7 @@
 """Measure a folder of photos into tables."""
 
 import zlib
+from base64 import b64decode
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -137,7 +138,7 @@ def _tabulate(
     names = pd.DataFrame(rows, columns=["file", "label", "specimen"]).astype(
         {"file": "string", "label": "string", "specimen": "int64"}
     )
-    values = np.frombuffer(bytes.fromhex("".join(s["features"] for s in specimens)))
+    values = np.frombuffer(b"".join(b64decode(s["features"]) for s in specimens))
     table = pd.DataFrame(values.reshape(-1, len(FEATURES)).copy(), columns=FEATURES)
     table.insert(0, "file", names["file"])
     if any(photo.label for photo in photos):
@@ -152,7 +153,7 @@ def _tabulate(
             doubts[row][f"very {size} for its folder"] = 0.6
     outlines = names[["file", "specimen"]].assign(
         outline=pd.Series(
-            [np.frombuffer(bytes.fromhex(s["outline"]), np.int32) for s in specimens],
+            [np.frombuffer(b64decode(s["outline"]), np.int32) for s in specimens],
             dtype=object,
         ),
         doubt=pd.Series(["; ".join(doubt) for doubt in doubts], dtype="string"),

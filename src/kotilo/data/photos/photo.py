@@ -1,5 +1,6 @@
 """The work on one photo. Results are plain JSON values, so they can be remembered."""
 
+from base64 import b64encode
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,8 @@ def measure_photo(path: Path, settings: PhotoSettings) -> Result:
             values = in_millimetres(values, settings.pixels_per_mm)
         specimens.append(
             {
-                "features": values.tobytes().hex(),
-                "outline": _compact(outline, placed).tobytes().hex(),
+                "features": b64encode(values.tobytes()).decode(),
+                "outline": b64encode(_compact(outline, placed).tobytes()).decode(),
                 "doubts": doubts,
             }
         )
@@ -89,6 +90,7 @@ def _crop(values: np.ndarray, settings: PhotoSettings) -> np.ndarray:
 
 def _compact(outline: np.ndarray, region: Region) -> np.ndarray:
     """Keep the points that show at thumbnail size, in the photo's coordinates."""
-    tolerance = min(max(0.75, max(region.mask.shape) / 300), min(region.mask.shape) / 3)
+    short, long = sorted(region.mask.shape)
+    tolerance = min(max(long / 200, 1.0), long / 30, short / 3)
     points = cv2.approxPolyDP(outline, tolerance, closed=True)[:, 0]
     return points + np.array((region.x, region.y), np.int32)

@@ -39,15 +39,17 @@ def _is_bar(region: Region, strength: np.ndarray) -> bool:
         return False
     ends = 1 + length // 100
     x = np.arange(inked[0] + ends, inked[-1] + 1 - ends)
-    # An animal tapers, bends and varies in shade. A bar only gains ticks or letters.
+    # An animal tapers, bends and varies in shade. A bar only gains ticks or dust.
     widths = ink[:, x].sum(axis=0)
     usual = np.median(widths)
     slack = max(1, usual / 10)
-    plain = x[np.abs(widths - usual) <= slack]
-    if widths.min() < max(1, usual - slack) or len(plain) < 0.6 * len(x):
+    thin = widths < max(1, usual - slack)
+    plain = x[~thin & (widths <= usual + slack)]
+    if thin.mean() > 0.05 or len(plain) < 0.6 * len(x):
         return False
     middles = np.arange(thickness) @ ink[:, plain] / ink[:, plain].sum(axis=0)
-    bend = np.abs(middles - np.polyval(np.polyfit(plain, middles, 1), plain)).max()
+    line = np.polyval(np.polyfit(plain, middles, 1), plain)
+    bend = np.quantile(np.abs(middles - line), 0.95)
     palest, darkest = np.quantile(values[:, x].max(axis=0), [0.1, 0.9])
     return bool(length >= 5 * usual and bend <= slack and palest >= 0.8 * darkest)
 
