@@ -96,6 +96,9 @@ class DataSettings(FormatSettings):
     """Classes to join, as the new name and its members: `Baetis: [larva, adult]`."""
     leave_out: tuple[str, ...] = ()
     """Classes whose rows are set aside, such as debris."""
+    unlabelled: tuple[str, ...] | None = None
+    """Words that stand for no label. By default NA, N/A, NaN, NULL and ?, except
+    that NA is a class among two-letter codes; `[]` makes them all classes."""
     letter_case: Literal["auto", "same", "different"] = "auto"
     """Whether labels that differ only in letter case are the same class or different
     ones. `auto` joins a rare spelling to the usual one, and asks if both are common."""
@@ -114,6 +117,11 @@ class DataSettings(FormatSettings):
     @classmethod
     def _one_name_is_a_list(cls, value: Any) -> Any:
         return _as_list(value)
+
+    @field_validator("unlabelled", mode="before")
+    @classmethod
+    def _one_stand_in_is_a_list(cls, value: Any) -> Any:
+        return None if value is None else _as_list(value)
 
     @field_validator("merge", mode="before")
     @classmethod

@@ -1,0 +1,26 @@
+"""The sizes past which a table is refused."""
+
+from kotilo.errors import UserError
+
+ROWS = 10_000_000
+COLUMNS = 10_000
+CELLS = 300_000_000
+CLASSES = 1_000
+CATEGORIES = 1_000
+LINE_CHARACTERS = 2_000_000
+WORKBOOK_CELLS = 20_000_000
+WORKBOOK_BYTES = 1_000_000_000
+"""Unpacked. A workbook is read whole, unlike text and Parquet."""
+
+
+def check_size(source: str, rows: int, columns: int) -> None:
+    if columns > COLUMNS:
+        raise UserError(
+            f"{source} has {columns:,} columns, and the limit is {COLUMNS:,}. Each "
+            "specimen must be a row; if it is, save fewer columns."
+        )
+    if rows > ROWS or rows * columns > CELLS:
+        raise UserError(
+            f"{source} is past the limit of {ROWS:,} rows or {CELLS:,} cells. "
+            "Compare methods on a sample of it; `kotilo predict` takes any length."
+        )

@@ -1,0 +1,49 @@
+"""Comparing names as people type them, and wording messages."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\x1a"))
+
+
+def tidy(text: str) -> str:
+    """Return the text with single spaces, composed accents and nothing invisible."""
+    return " ".join(unicodedata.normalize("NFC", text.translate(INVISIBLE)).split())
+
+
+def fold(name: str) -> str:
+    """Return what is left of a column's name without its case and spacing."""
+    plain = unicodedata.normalize("NFKC", tidy(name)).casefold()
+    return re.sub(r"^[#!]+(?=.)|[\s_.\-]+", "", plain)
+
+
+def words_of(name: str) -> list[str]:
+    """Split a name such as `sampleID_2` into lower-case words, without numbers."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W\d_]+", spaced.casefold())
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def quote(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def join(parts: Iterable[str], most: int = 6) -> str:
+    """Return "a, b and c", ending in a count when there are too many."""
+    shown = list(parts)
+    if len(shown) > most + 1:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def listing(names: Iterable[str], most: int = 6) -> str:
+    return join(map(quote, names), most)
+
+
+def count(number: int, noun: str) -> str:
+    ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}{ending}"
