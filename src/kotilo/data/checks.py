@@ -87,14 +87,14 @@ def _giveaways(roles: Roles, y: np.ndarray) -> list[Finding]:
     findings = []
     if codes := roles.unused(reasons.CLASS_CODE):
         text = (
-            f"Left out for giving the class away, with one value for each class: "
+            f"Left out for giving the class away, with one value per class: "
             f"{listing(codes)}. If that is a true trait, put it in data.include."
         )
         findings.append(Finding(kind="class_code", text=text))
     if telling := [n for n, values in roles.features.items() if _decides(values, y)]:
         text = (
-            f"The class can be read from one feature alone: {listing(telling)}. If that "
-            "was recorded from the class, or separately for each class, put it in "
+            f"The class can be read from one feature alone: {listing(telling)}. If "
+            "that was recorded from the class, or separately for each class, put it in "
             "data.exclude."
         )
         findings.append(Finding(kind="giveaway", text=text, misleads=True))

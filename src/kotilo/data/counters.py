@@ -42,7 +42,7 @@ def mostly_rises(values: np.ndarray) -> bool:
 def follows_others(
     values: np.ndarray, others: Iterable[np.ndarray], y: np.ndarray
 ) -> bool:
-    """Whether a column tracks another within classes, as sizes do and counters don't."""
+    """Whether a column tracks another within classes, as sizes do but no counter."""
     own = within_class_ranks(values, y)
     enough = max(0.4, 3.5 / np.sqrt(len(own)))
     return any(abs(own @ within_class_ranks(other, y)) > enough for other in others)

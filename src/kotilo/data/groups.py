@@ -131,7 +131,8 @@ def group_findings(
             findings.append(Finding(kind="no_group", text=text))
         if alone := [classes[code] for code in np.flatnonzero(groups.per_class == 1)]:
             text = (
-                f"Class and group are confounded: all specimens of {listing(alone, 12)} "
+                "Class and group are confounded: all specimens of "
+                f"{listing(alone, 12)} "
                 f"come from one group of {name}{' each' * (len(alone) > 1)}. Such a "
                 "class is never trained on when it is tested, so it counts as wrong. "
                 "Collect it from more groups, or put it in data.leave_out."
@@ -162,7 +163,7 @@ def _candidates(table: Table, roles: Roles) -> list[str]:
     return [
         name
         for name in roles.unused()
-        if (reason := roles.columns[name].reason) not in never
+        if (reason := roles.columns[name].reason) not in (*never, names.INSTRUMENTAL)
         and (
             name not in roles.numeric
             or reason == reasons.A_COUNTER

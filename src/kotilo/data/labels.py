@@ -152,7 +152,7 @@ def _join_spacings(
 ) -> None:
     totals = _totals(class_of, sizes)
     for names in _spellings(totals, ignore_case=False):
-        _join(class_of, names, totals, "spacing", findings)
+        _join(class_of, names, totals, "spacing or a full stop", findings)
 
 
 def _join_cases(

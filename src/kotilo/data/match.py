@@ -1,5 +1,6 @@
 """Finding a table's columns and labels, however they are spelt."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
@@ -60,8 +61,8 @@ def spelling(text: str) -> str:
 
 
 def label_key(label: str) -> str:
-    """Return what labels that differ only in spacing share."""
-    return label.replace(" ", "")
+    """Return what labels that differ only in spacing, width or a last stop share."""
+    return unicodedata.normalize("NFKC", label).replace(" ", "").rstrip(".")
 
 
 def category_column(table: Table, name: str) -> pd.Categorical:

@@ -13,6 +13,7 @@ NUMBERED_THINGS = vocabulary(
     "object particle cell roi catalog catalogue accession voucher tag ring running "
     "unnamed level rivi replicate rep"
 )
+COUNTED = vocabulary("fish bird plant tree snail nest colony population litter clutch")
 FILLERS = vocabulary("name of the nimi sampling collection source object")
 TIME_WORDS = vocabulary(
     "time year month day week hour minute doy yday julian vuosi kuukausi päivä aika "
@@ -80,6 +81,7 @@ POSITION = re.compile(
 PLACE = re.compile(
     r"(?:decimal)?(?:lat|latitude|lon|lng|longitude)(?:start|end)?|easting|northing"
 )
+INSTRUMENTAL = "the instrument's bookkeeping"
 INSTRUMENT = vocabulary("sourceimage calibrationimage calibrationfactor camera")
 ECOTAXA_RECORD = re.compile(
     r"(?:sample|acq|process|img)_.*|object_(?:depth_m|annotation|link).*|classif_.*"
@@ -110,7 +112,7 @@ def bookkeeping(name: str, others: Collection[str]) -> str | None:
     if key in INSTRUMENT or (
         key in ("minthr", "maxthr", "threshold") and beside(IMAGEJ)
     ):
-        return "the instrument's bookkeeping"
+        return INSTRUMENTAL
     return "a date or time" if is_time_name(name) else None
 
 
@@ -138,6 +140,12 @@ def is_id_name(name: str) -> bool:
         return fold(name) in ("cell", "row", "rownumber", "particle", "indexlevel0")
     is_one_of_a_series = bool(re.search(r"\d", name)) and "unnamed" not in words
     return bool(words) and words <= NUMBERING | things and not is_one_of_a_series
+
+
+def may_be_count(name: str, is_binary: bool) -> bool:
+    """Whether numbers from 0 under this name tell how many, or whether: "Fish"."""
+    words = set(words_of(name))
+    return not words & NUMBERING and (is_binary or bool(words & COUNTED))
 
 
 def is_class_name(name: str) -> bool:

@@ -77,7 +77,7 @@ def marks_in(columns: Iterable[pa.Array]) -> str:
     for cells in columns:
         cells = cells.filter(pc.not_equal(cells, ""))
         numbers = _matches(cells, NUMBER.pattern)
-        if 2 * numbers.sum() > len(cells):
+        if 2 * numbers.sum() >= len(cells):
             sure = cells.filter(numbers & ~_matches(cells, EITHER))
             for mark, other in OTHER.items():
                 if _matches(sure, f"{_decimal(mark)}|{_thousands(mark, other)}").any():
@@ -184,7 +184,7 @@ def _values(
             if unsure.any() and (notation.assumed or decimal[other].any()):
                 cause = (
                     f"where the {MARK_NAMES[mark]} may mark decimals or thousands. Set "
-                    "data.decimal (--decimal) to the file's decimal mark: point or comma."
+                    "data.decimal (--decimal) to the decimal mark: point or comma."
                 )
                 doubt = int(unsure.argmax()), cause
         drop = grouping[mark] | (unsure & groups)

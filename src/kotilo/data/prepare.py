@@ -186,7 +186,7 @@ def _group(
         )
     if groups is not None and unit.max() + 1 < len(groups):
         text = (
-            f"Exact copies or shared photos link some groups of {quote(groups.column)}, "
+            f"Copies or shared photos link some groups of {quote(groups.column)}, "
             f"so its {len(groups):,} groups are split as {unit.max() + 1:,}."
         )
         findings.append(Finding(kind="linked_groups", text=text))
@@ -212,7 +212,7 @@ def _single_units(
     if not alone:
         return []
     text = (
-        f"All specimens of {join(alone)} are linked by copies or one photo, and stay on "
+        f"All specimens of {join(alone)} are linked by copies or a photo, and stay on "
         "one side of every split. Such a class is never trained on when it is tested, "
         "so it counts as wrong. Add independent specimens of it."
     )

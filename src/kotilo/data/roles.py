@@ -25,7 +25,7 @@ DATE = re.compile(
 AN_ID = "an id or counter, by its name"
 A_COUNTER = "a counter, by its values"
 A_DATE = "a date or time"
-A_GROUP_CODE = "the code of a site, sample or animal, by its name"
+A_GROUP_CODE = "a site, sample, animal or file, by its name"
 CLASS_CODE = "the class under another name: one value for each class"
 CONSTANT = "the same in every row"
 EMPTY = "empty"
@@ -131,11 +131,16 @@ def _why_unused(
     if reason := names.bookkeeping(name, folded):
         return reason
     is_whole = is_numeric and counters.is_whole(values)
+    if is_whole and values.min() == 0 and names.may_be_count(name, values.max() == 1):
+        return A_COUNTER if counters.counts_rows(values) else None
     # With decimals, ID is an inner diameter and Index an index.
     if names.is_id_name(name) and (
         is_whole or not is_numeric or re.search(r"[\W_]id$", name.lower())
     ):
-        is_group = names.grouping_of(name, is_numeric) > names.Grouping.ID
+        is_group = names.grouping_of(name, is_numeric) not in (
+            names.Grouping.ID,
+            names.Grouping.UNNAMED,
+        )
         repeats = 2 * table.cells[name].nunique() <= len(table)
         return A_GROUP_CODE if is_group and repeats else AN_ID
     if not is_numeric:

@@ -5,20 +5,21 @@ import io
 from pathlib import Path
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from kotilo.data import limits
 from kotilo.errors import UserError
 
 # Offered every encoding, the detector takes short Finnish files for other scripts.
-ENCODINGS = {
-    "utf_8": "UTF-8",
-    "cp1252": "Windows-1252",
-    "utf_16": "UTF-16",
-    "utf_16_le": "UTF-16",
-    "utf_16_be": "UTF-16",
-    "utf_32": "UTF-32",
-}
+ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+]
 BLOCK_CHARACTERS = 8_000_000
 
 
@@ -30,17 +31,14 @@ def open_bytes(path: Path) -> io.BufferedIOBase:
 
 def open_text(path: Path, encoding: str | None) -> tuple[IO[str], str]:
     """Return the stream, and its encoding in words unless that is plain UTF-8."""
+    encoding = (
+        encoding
+        or chardet.detect(_telling_bytes(path), include_encodings=ENCODINGS)["encoding"]
+    )
     if encoding is None:
-        match = from_bytes(
-            _telling_bytes(path), cp_isolation=list(ENCODINGS), threshold=1
-        )
-        best = match.best()
-        if best is None:
-            raise undecodable(path, None)
-        encoding = best.encoding
+        raise undecodable(path, None)
     stream = io.TextIOWrapper(open_bytes(path), encoding)  # type: ignore[type-var]
-    words = ENCODINGS.get(encoding, encoding)
-    return stream, "" if words == "UTF-8" else f" in {words}"
+    return stream, "" if encoding.lower().startswith("utf-8") else f" in {encoding}"
 
 
 def undecodable(path: Path, encoding: str | None) -> UserError:

@@ -10,6 +10,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -23,6 +24,7 @@ from kotilo.data.formats.block import (
     unique_names,
 )
 from kotilo.data.formats.layout import find_header, number_columns, without_furniture
+from kotilo.data.numbers import marks_in
 from kotilo.data.settings import FormatSettings
 from kotilo.data.words import fold, listing
 from kotilo.errors import UserError, nearest
@@ -36,16 +38,21 @@ def read(path: Path, form: FormatSettings, label: str | None) -> Iterator[Block]
         _check_size(path)
         # From a stream, the kind is told by content: extensions are often wrong.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheet = _choose_sheet(book, form.sheet, label, path.name)
+            name = _choose_sheet(book, form.sheet, label, path.name)
+            try:
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                merged = sheet.merged_cell_ranges or []
+            except MergedCellsNotSupported:  # In .ods.
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                merged = []
             grid = sheet.to_python(skip_empty_area=False)
-            merged = sheet.merged_cell_ranges or []
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(
             f"{path.name} cannot be opened as a workbook ({error}). If it is zipped, "
             "damaged or locked with a password, save the table again as xlsx or CSV."
         ) from None
 
-    mark = form.decimal or "."
+    mark = form.decimal or _typed_mark(grid[:ROWS_OF_HEAD])
     head = [_texts(row, mark) for row in grid[: ROWS_OF_HEAD + (form.header_row or 0)]]
     places = range(1, len(head) + 1)
     where = f"Sheet {sheet.name!r} of {path.name}"
@@ -69,6 +76,12 @@ def read(path: Path, form: FormatSettings, label: str | None) -> Iterator[Block]
     return without_furniture(blocks(), given)
 
 
+def _typed_mark(rows: list[list]) -> str:
+    """Return the decimal mark of numbers held as text, for true numbers to share."""
+    typed = [[cell if isinstance(cell, str) else "" for cell in row] for row in rows]
+    return "," if typed and marks_in(columns_of(typed, len(typed[0]))) == "," else "."
+
+
 def _texts(row: list, mark: str = ".") -> list[str]:
     return [_text(cell, mark) for cell in row]
 
@@ -81,7 +94,7 @@ def _text(cell: object, mark: str) -> str:
 
 def _choose_sheet(
     book: CalamineWorkbook, wanted: str | None, label: str | None, source: str
-) -> CalamineSheet:
+) -> str:
     sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
     if wanted is not None:
@@ -93,10 +106,12 @@ def _choose_sheet(
                 f"data.sheet is {wanted!r}, but {source} has no such sheet. "
                 + nearest(wanted, names)
             )
-        return book.get_sheet_by_name(same[0])
+        return same[0]
 
     merits = {
-        sheet.name: _merit(book.get_sheet_by_name(sheet.name), label)
+        sheet.name: _merit(
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False), label
+        )
         for sheet in sheets
         if sheet.visible == SheetVisibleEnum.Visible
     }
@@ -108,7 +123,7 @@ def _choose_sheet(
             f"{source} has tables on the sheets {listing(best, 12)}. Name the one to "
             "read in data.sheet (--sheet)."
         )
-    return book.get_sheet_by_name(best[0])
+    return best[0]
 
 
 def _merit(sheet: CalamineSheet, label: str | None) -> tuple[bool, ...]:

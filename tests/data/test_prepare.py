@@ -1,0 +1,166 @@
+"""Roles, labels, groups and findings, on simulated specimens."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from kotilo.data.describe import describe
+from kotilo.data.prepare import prepare
+from kotilo.data.settings import DataSettings
+from kotilo.data.table import Table
+from kotilo.errors import UserError
+
+ROW = np.arange(120)
+Y = ROW // 40
+RNG = np.random.default_rng(0)
+SIZES = RNG.normal(size=(120, 1)) + RNG.normal(size=(120, 3)) / 3 + Y[:, None] + 9
+BASE = pd.DataFrame(SIZES, columns=list("abc")).assign(
+    sp=np.array(["Baetis", "Physa", "Radix"])[Y]
+)
+
+
+def read(frame=BASE, required=(), **settings):
+    settings = DataSettings(**{"path": "t", "label": "sp", **settings})
+    return prepare(Table.of(frame, "t.csv"), settings, required)
+
+
+def kinds(specimens):
+    return {finding.kind for finding in specimens.profile.findings}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("n", ROW + 1),
+        ("n", ROW % 40),
+        ("n", RNG.permutation(120)),
+        ("n", RNG.integers(1, 50, 120).cumsum()),
+        ("n", Y * 7),
+        ("n", 5),
+        ("n", BASE["a"]),
+        ("#Cell ID", RNG.integers(0, 9999, 120)),
+        ("when", 20240101 + RNG.integers(0, 28, 120)),
+        ("XM.red", RNG.random(120)),
+        ("Latitude", RNG.random(120)),
+    ],
+)
+def test_bookkeeping_is_a_feature_only_when_asked_for(name, values):
+    frame = BASE.assign(**{name: values})
+    assert_frame_equal(read(frame).features, read().features)
+    assert name in read(frame, required=[name]).features
+    assert name in read(frame, include=name).features
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("q", (BASE["a"] * 1000).round()),
+        ("Rapu", ROW % 2),
+        ("Fish", RNG.poisson(1, 120)),
+        ("x", RNG.random(120)),
+        ("Vertebra number", RNG.integers(30, 40, 120)),
+        ("Colony size", RNG.integers(1, 9, 120)),
+        ("Development time", RNG.random(120)),
+    ],
+)
+def test_measurements_stay_even_if_the_table_is_sorted_by_them(name, values):
+    specimens = read(BASE.assign(**{name: values}).sort_values(name))
+    assert name in specimens.features
+    assert specimens.profile.group is None
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "guessed"),
+    [
+        ("strain", [f"K{i}" for i in ROW // 10], True),
+        ("Site", ROW % 6, True),
+        ("animal_id", ROW // 3, True),
+        ("Site", Y + 1, False),
+        ("Site", np.where(ROW % 2, "up", "down"), False),
+        ("Genus", np.where(Y, "snail", "mayfly"), False),
+        ("form", BASE["sp"] + np.array([" egg", " larva", " adult"])[ROW % 3], False),
+        ("pattern", np.array(["plain", "dots", "bands"])[ROW % 3], False),
+    ],
+)
+def test_groups_are_guessed(name, values, guessed):
+    frame = BASE.assign(**{name: values})
+    specimens = read(frame)
+    assert specimens.profile.group_guessed == guessed
+    assert name not in specimens.features
+    if guessed:
+        assert_frame_equal(specimens.rows, read(frame, group=name).rows)
+        assert specimens.rows["unit"].nunique() == frame[name].nunique()
+        assert "unused_group" in kinds(read(frame, guess_group=False))
+
+
+def test_copies_share_a_unit_but_equal_scores_do_not():
+    doubled = pd.concat([BASE, BASE])
+    assert list(read(doubled).rows["unit"]) == [*ROW, *ROW]
+    assert read(doubled, keep_copies_together=False).rows["unit"].is_unique
+    scores = BASE.assign(a=ROW % 2, b=ROW % 3, c=ROW % 4 // 2)
+    assert read(scores).rows["unit"].is_unique
+
+
+def test_specimens_of_one_photo_are_twins_not_a_group():
+    photos = BASE.set_axis(["Area", "Mean.gray", "Mean.red", "Class"], axis=1)
+    specimens = read(photos.assign(file=[f"{i}.png" for i in ROW // 4]), label=None)
+    assert list(specimens.rows["twin"]) == list(ROW // 4)
+    assert specimens.profile.group is None
+
+
+def test_labels_are_tidied_merged_and_set_aside():
+    frame = BASE.copy()
+    frame.loc[:5, "sp"] = ["baetis", "Bae tis", "Baetis.", "", "NA", "rare"]
+    specimens = read(frame, merge={"snail": ["physa", "Radix"]})
+    assert specimens.profile.classes == {"Baetis": 37, "snail": 80}
+    assert list(specimens.rows["id"][:4]) == ["1", "2", "3", "7"]
+    assert "'rare' (1)" in describe(specimens.profile)
+    assert list(read(leave_out="Physa").profile.classes) == ["Baetis", "Radix"]
+
+
+def test_genotypes_are_a_question():
+    frame = BASE.assign(sp=np.array(["AA", "Aa", "aa"])[Y])
+    with pytest.raises(UserError, match=r"data\.letter_case"):
+        read(frame)
+    assert len(read(frame, letter_case="different").profile.classes) == 3
+
+
+@pytest.mark.parametrize(
+    ("frame", "settings", "message"),
+    [
+        (BASE, {"label": None}, "Likely columns: 'sp'"),
+        (BASE, {"label": "a"}, "a measurement"),
+        (BASE.assign(n=ROW), {"label": "n"}, "an id"),
+        (BASE[:40], {}, "only the class 'Baetis'"),
+        (BASE.assign(g="x"), {"group": "g"}, "one group"),
+        (BASE, {"exclude": list("abc")}, "no column to classify by"),
+        (BASE.assign(a=["big", *BASE["a"][1:]]), {}, "row 1, column 'a' holds 'big'"),
+    ],
+)
+def test_refusals(frame, settings, message):
+    with pytest.raises(UserError, match=message):
+        read(frame, **settings)
+
+
+@pytest.mark.parametrize(
+    ("kind", "frame"),
+    [
+        ("giveaway", BASE.assign(d=Y + RNG.random(120) / 2)),
+        ("confounded", BASE.assign(site=Y + 1)),
+        ("conflicting_labels", pd.concat([BASE, BASE[:1].assign(sp="Radix")])),
+        ("near_identical", BASE.assign(d=BASE["a"] ** 2)),
+        ("infinite", BASE.assign(a=[np.inf, *BASE["a"][1:]])),
+        ("missing_code", BASE.assign(a=[-999, *BASE["a"][1:]])),
+        ("few_specimens", BASE.join(pd.DataFrame(RNG.random((120, 120))))),
+    ],
+)
+def test_findings(kind, frame):
+    assert kind in kinds(read(frame)) - kinds(read())
+
+
+def test_text_is_a_category_when_named():
+    frame = BASE.assign(tint=["red", "", "blue"] * 40)
+    tint = read(frame, categorical="Tint").features["tint"]
+    assert list(tint.cat.categories) == ["blue", "red"]
+    assert tint.isna().sum() == 40
