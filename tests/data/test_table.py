@@ -67,6 +67,9 @@ def test_saved_forms_read_as_the_clean_file(tmp_path, form):
     ("content", "form", "expected"),
     [
         ("b,a\n2,1.5\n", {}, [[1.5, 2]]),
+        ("a,b\n1,2\n", {}, [[1, 2]]),
+        ("id,a,b\n(none),,\n# 2,1,2\nMax,3,4\n", {}, [[np.nan] * 2, [1, 2], [3, 4]]),
+        ("n,id,a\n1,x,1\n2,x,3\n3,Mean,2\n4,SD,1\n5,Min,1\n6,Max,3\n", {}, [[1], [3]]),
         ("a;b\n1,234;2\n", {"decimal": "comma"}, [[1.234, 2]]),
         ("a;b\n1,234;2\n", {"decimal": "point"}, [[1234, 2]]),
         ("a;b\n1.234,5;−2\n2.000;1 000\n", {}, [[1234.5, -2], [2000, 1000]]),
@@ -84,6 +87,7 @@ def test_numbers(tmp_path, content, form, expected):
     [
         ("", "is empty"),
         ("a,b\n", "no rows"),
+        ("a,b\n1,5,2\n2,5,3\n", "row 2 has 3 cells"),
         ("a;b\n1,234;2\n", "row 2, column 'a'.*data.decimal"),
         (CLEAN + "\nkuha,<3,4\n", "row 5, column 'a' holds '<3'"),
         (CLEAN + "kuha,3,5,4\n", "row 4 has 4 cells"),

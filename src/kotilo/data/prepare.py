@@ -28,7 +28,9 @@ def read_specimens(settings: DataSettings, required: Iterable[str] = ()) -> Spec
     path = Path(settings.path)
     if path.is_file() and path.stat().st_size > LARGE_FILE_BYTES:
         # A wrong label shows in the first rows; don't make the user wait for the rest.
-        _given_roles(next(read_chunks(path, settings)), settings)
+        first = next(read_chunks(path, settings))
+        if len(first) >= 2 * limits.CLASSES:
+            _given_roles(first, settings)
     return _prepare(read_table(path, settings), settings, required, is_ours=True)
 
 

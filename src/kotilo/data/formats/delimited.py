@@ -49,7 +49,9 @@ def read(
     limits.check_size(source, 0, max(map(len, rows), default=0))
     header = find_header(rows, places, form.header_row, source)
     names = header.names
-    if _has_row_names(names, rows[header.start :]):
+    # With commas and no quotes, a spare cell is likelier half of a decimal number.
+    may_be_r = separator != "," or lines[0].startswith('"')
+    if may_be_r and _has_row_names(names, rows[header.start :]):
         names = ["", *names]
     parted = {**SEPARATORS, " ": "spaces"}.get(separator, repr(separator))
     words = f"text{encoded}" + (f" with {parted}" if len(names) > 1 else "")
@@ -70,8 +72,12 @@ def read(
 def _find_separator(lines: list[str]) -> str:
     """Choose the separator that frees the most numbers and gives even rows."""
     lines = [line for line in lines if line.strip(SPACES)][:100]
-    if len(lines) > 1 and all(map(is_number, lines[1:])):
-        return "\t"
+    if (
+        lines[1:]
+        and len(_split(lines[0][:5000], ",")) == 1
+        and all(map(is_number, lines[1:]))
+    ):
+        return "\t"  # One column, whose commas are decimal marks.
     merits = {}
     for separator in [*SEPARATORS, " "]:
         rows = [_split(line[:5000], separator) for line in lines]

@@ -166,7 +166,12 @@ def _names_by_number(rows: Sequence[Row], index: int) -> bool:
 def _is_units(row: Row, numeric: list[int]) -> bool:
     filled = [cell for cell in row if is_word(cell)]
     units = sum(UNIT_OR_TYPE.fullmatch(cell) is not None for cell in filled)
-    return 2 * units > len(filled) and not any(map(is_number, _cells(row, numeric)))
+    measured = _cells(row, numeric)
+    return (
+        2 * units > len(filled)
+        and not any(map(is_number, measured))
+        and (any(map(is_word, measured)) or not numeric)
+    )
 
 
 def _continues(upper: Row, lower: Row, numeric: list[int]) -> bool:
@@ -196,7 +201,7 @@ def _drop_furniture(block: Block, header: Row) -> None:
     if len(block.columns) == 1:
         return  # Here an empty row is a specimen whose one value is missing.
     first = block.columns[0]
-    comment = np.asarray(pc.match_substring_regex(first, r"^#( |$)"), dtype=bool)
+    comment = np.asarray(pc.match_substring_regex(first, r"^# \D"), dtype=bool)
     comment = comment | _all_match(block, [r"#[^0-9].* .*", *[""] * len(header)])
     repeated = _all_match(block, [f"(?i){_literal(name)}" for name in header])
     empty = _all_match(block, [""] * len(header))
@@ -237,7 +242,10 @@ def _drop_closing_rows(block: Block) -> None:
                 break
             column, word = words[0]
             above = block.columns[column][:row]
-            is_total = fold(word).rstrip(":") in TOTALS
+            is_total = fold(word).rstrip(":") in TOTALS and any(cells[column + 1 :])
+            if fold(word) in ("min", "max", "sd") and not closing.any():
+                # Alone it may be a name; in a summary another follows the first.
+                is_total &= fold(block.columns[column][row - 1].as_py()) in TOTALS
             is_note = sum(map(bool, cells)) == 1 < len(cells) and word.count(" ") > 2
             if not (is_total or is_note) or pc.any(pc.equal(above, word)).as_py():
                 break
