@@ -35,11 +35,11 @@ neighbours:
 learning_curve:
 
 sweeps:
-  hidden: {method: network, setting: hidden, values: 1..14, repeats: 50}
+  hidden: {method: network, setting: hidden, values: 1..14}
   hidden_selected:
     {method: network, setting: hidden, values: 1..62, variables: stepwise_lda, repeats: 20}
   k: {method: knn, setting: k, values: 1..30}
 
 subsets: {method: logit, count: 200, repeats: 10}
 
-duel: {first: network, second: lda, repeats: 400}
+duel: {first: network, second: lda, repeats: 1000}

@@ -1,7 +1,9 @@
 """Running kotilo and Snakemake as a user does, in a folder of the test's own."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -32,6 +34,16 @@ def run(folder, *command, status=0, env=None):
 
 def kotilo(folder, *arguments, **options):
     return run(folder, BIN / "kotilo", *arguments, **options)
+
+
+def copy_checkout(folder):
+    """Copy what a run or an install needs, for a test that edits or builds it."""
+    skipped = shutil.ignore_patterns("__pycache__")
+    for name in ("src", "workflow", "profiles", "envs", "config", "resources"):
+        shutil.copytree(ROOT / name, folder / name, ignore=skipped)
+    for name in ("Snakefile", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, folder)
+    return folder
 
 
 @dataclass
@@ -76,6 +88,27 @@ class Lab:
 
     def table(self, name):
         return pd.read_csv(self.results / "tables" / f"{name}.csv")
+
+    @property
+    def plan(self):
+        return json.loads((self.results / ".kotilo" / "plan.json").read_bytes())
+
+    def step(self, rule):
+        """Return the folder of the plan's first step of this rule."""
+        return self.results / next(p for p in self.plan["steps"] if f"/{rule}/" in p)
+
+    def scored(self, **options):
+        """Run as far as the ranking, and return it by experiment."""
+        self.snakemake("--until", "aggregate", **options)
+        errors = pd.read_parquet(self.step("aggregate") / "errors.parquet")
+        return errors.set_index("experiment")
+
+    def predictions(self, experiment):
+        steps = self.plan["predictions"][experiment]
+        parts = [
+            pd.read_parquet(self.results / s / "predictions.parquet") for s in steps
+        ]
+        return pd.concat(parts, ignore_index=True)
 
     def files(self):
         """Return the published files' bytes by name."""

@@ -1,6 +1,5 @@
 """What the Snakefile needs of the package: a plan, and look-ups in it for the rules."""
 
-import math
 import os
 import shlex
 import sys
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import BaseFileLock
 
+from kotilo.cluster.placement import Placement, on_cluster
 from kotilo.data.specimens import Profile
 from kotilo.errors import UserError
 from kotilo.planning.steps import Plan, Step
@@ -18,9 +18,6 @@ from kotilo.results_folder import ResultsFolder, write_whole
 if TYPE_CHECKING:
     from kotilo.study import Study
 
-# Estimates are rough, and a cluster's node may be much slower than a laptop.
-TIME_MARGIN = 5
-LEAST_MINUTES = 10
 # Set by `kotilo run`, which says these things itself.
 QUIET = "KOTILO_QUIET"
 
@@ -31,6 +28,7 @@ class Run:
 
     folder: ResultsFolder
     plan: Plan
+    placement: Placement
     lock: BaseFileLock | None = None
 
     def path(self, relative: str | Path) -> str:
@@ -55,13 +53,6 @@ class Run:
 
     def task(self, wildcards: Any) -> dict[str, Any]:
         return self.step(wildcards).task
-
-    def memory_mb(self, wildcards: Any, attempt: int) -> int:
-        return self.step(wildcards).memory_mb * 2 ** (attempt - 1)
-
-    def minutes(self, wildcards: Any, attempt: int) -> int:
-        minutes = TIME_MARGIN * self.step(wildcards).seconds / 60
-        return math.ceil(LEAST_MINUTES + minutes) * 2 ** (attempt - 1)
 
     @property
     def stamp(self) -> str:
@@ -95,10 +86,12 @@ def summary(out: Path) -> str:
 
 def start(config: dict[str, Any], workflow: Any) -> Run:
     """Plan the study and take its results folder, or stop with one message."""
+    os.environ["KOTILO_PYTHON"] = sys.executable  # For profiles/cluster.
     _let_python_have_spaces()
     if not workflow.is_main_process:
         folder = ResultsFolder(Path(config.get("out", "results")).expanduser())
-        return Run(folder, Plan.model_validate_json(folder.plan.read_bytes()))
+        plan = Plan.model_validate_json(folder.plan.read_bytes())
+        return Run(folder, plan, Placement.of(workflow, plan, folder.path))
 
     from kotilo.study_file import load_study, read_config
 
@@ -116,7 +109,7 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
     _use_no_more_cores_than_exist(workflow)
     lock = folder.lock()
     folder.forget_damaged(list(plan.steps))
-    return Run(folder, plan, lock)
+    return Run(folder, plan, Placement.of(workflow, plan, folder.path), lock)
 
 
 def prepare(study: "Study") -> tuple[ResultsFolder, Plan, Profile]:
@@ -134,7 +127,7 @@ def prepare(study: "Study") -> tuple[ResultsFolder, Plan, Profile]:
 def _use_no_more_cores_than_exist(workflow: Any) -> None:
     """Snakemake would run eight jobs on two cores, slower and in more memory."""
     given = workflow.resource_settings
-    if given.cores and given.nodes is None:
+    if given.cores and not on_cluster(workflow):
         workflow.global_resources["_cores"] = min(given.cores, usable_cores())
 
 

@@ -58,7 +58,7 @@ def make_plan(study: Study, out: Path) -> tuple[Plan, Profile]:
         "sha256": data.sha256,
         "notice": notice,
     }
-    seconds = 5 + len(experiments) / 2 + 5 * bool(study.explore) + 5 * costs.cells
+    seconds = 5 + len(experiments) / 2 + 5 * bool(study.explore) + costs.cells / 2
     steps.add(
         "render",
         "writing the report",

@@ -36,6 +36,11 @@ def validate(model: type[M], given: Any, place: str = "") -> M:
     except ValidationError as error:
         faults: dict[str, list[ErrorDetails]] = {}
         for fault in error.errors():
+            if (
+                fault.get("ctx") == {"expected": "False"}
+                and type(fault["input"]) is dict
+            ):
+                continue  # A section that could also be `false` has its own fault.
             key = ".".join(filter(None, [place, *_keys(fault, given)]))
             faults.setdefault(key, []).append(fault)
         lines = [_explain(key, each) for key, each in faults.items()]

@@ -78,7 +78,9 @@ def neighbours(
         return {}
     query = pd.Series(settings.query, dtype=float)
     if query.empty:
-        query = numbers[list(telling_pairs(numbers, labels, 1)[0])].mean()
+        # The more the scales differ, the more there is to see.
+        spreads = [numbers[list(pair)].std() for pair in telling_pairs(numbers, labels)]
+        query = numbers[min(spreads, key=lambda sd: sd.min() / sd.max()).index].mean()
     points = specimens.features[query.index]
     parts = []
     for scale, unit in {"raw": 1.0, "standardized": points.std()}.items():

@@ -20,8 +20,8 @@ class NeighbourSettings(Section):
     """One query and its nearest neighbours, on raw and on standardized scales."""
 
     query: dict[str, float] = Field(default={}, max_length=2)
-    """Two variables and the query's values. By default the middle of the pair that
-    best parts the classes."""
+    """Two variables and the query's values. By default the middle of a pair that
+    parts the classes well."""
     k: int = Field(default=10, ge=1, le=30)
     """How many neighbours to show."""
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kotilo import cache, launch
+from kotilo.cluster import advice
 from kotilo.commands import progress
 from kotilo.commands.full import with_every_analysis
 from kotilo.commands.options import study_from
@@ -95,9 +96,11 @@ def _checked(words: list[str]) -> list[str]:
         if word.startswith("--") and word not in known:
             raise UserError(f"There is no option {word}. {nearest(word, known)}")
     for place, word in enumerate(words[:-1]):
-        if word == "--profile" and not Path(words[place + 1]).exists():
+        if word == "--profile" and not any(Path(words[place + 1]).glob("*.yaml")):
             bundled = WORKFLOW / "profiles" / Path(words[place + 1]).name
-            words[place + 1] = str(bundled) if bundled.exists() else words[place + 1]
+            if bundled.exists():
+                advice.check_ready(bundled.name)
+                words[place + 1] = str(bundled)
         elif word == "--report":
             words[place + 1] = str(Path(words[place + 1]).resolve())
     return words
@@ -153,6 +156,7 @@ def _explain_failure(
     cause = "\n".join(lines.strip().splitlines()[-12:])
     if "SIGKILL" in lines or "exit status 137" in lines:
         cause = "A job was killed, most likely for lack of memory. Try fewer --cores."
+    cause = advice.explain(lines) or cause
     print(
         f"{cause}\nThe run failed; its log is {log}. The finished steps are kept.",
         file=sys.stderr,

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import find_column, match_features, text_column
+from kotilo.data.match import find_column, match_features, match_labels, text_column
 from kotilo.data.prepare import prepare
 from kotilo.data.reviewed import read_back
 from kotilo.data.settings import DataSettings, FormatSettings
@@ -39,7 +39,8 @@ def with_corrections(
             )
         ids = pd.Series(reviewed.table.places.astype(str))
         ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
-        rows = _rows(reviewed.table, profile, {ID: ids, label: reviewed.names})
+        names = match_labels(reviewed.names, profile.classes, {})
+        rows = _rows(reviewed.table, profile, {ID: ids, label: names})
         if PHOTO in rows:
             rows[PHOTO] = f"{source}: " + rows[PHOTO]
         parts.append(rows[named & rows[profile.features].notna().any(axis=1)])

@@ -14,6 +14,21 @@ class Learner(BaseModel, frozen=True):
     candidates: list[dict[str, Any]] = [{}]
     folds: int = 5
 
+    @property
+    def tuned(self) -> dict[str, list[Any]]:
+        """The settings in which the candidates differ, with their distinct values."""
+        values: dict[str, list[Any]] = {}
+        for candidate in self.candidates:
+            for key, value in as_given(candidate).items():
+                if value not in values.setdefault(key, []):
+                    values[key].append(value)
+        return {key: each for key, each in values.items() if len(each) > 1}
+
+
+def as_given(candidate: dict[str, Any]) -> dict[str, Any]:
+    """Return settings as a study writes them; an imported classifier's are nested."""
+    return dict(candidate.get("parameters", candidate))
+
 
 class Selector(BaseModel, frozen=True):
     """A variable selection, run `runs` times with `judge` choosing among the sets."""

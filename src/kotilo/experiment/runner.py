@@ -8,15 +8,14 @@ import numpy as np
 from kotilo.experiment.design import Split
 from kotilo.experiment.fitting import fit_and_predict
 from kotilo.experiment.predictions import Outcome
-from kotilo.experiment.recipe import Learner
+from kotilo.experiment.recipe import Learner, as_given
 
 # The training error only shows overfitting, which a sample of rows does as well.
 ROWS_FOR_TRAINING_ERROR = 2000
 
 
 def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcome]:
-    first = learner.candidates[0]
-    tuned = [k for k in first if any(c[k] != first[k] for c in learner.candidates)]
+    tuned = learner.tuned
     for split in splits:
         own = split.training[:: -(-len(split.training) // ROWS_FOR_TRAINING_ERROR)]
         fitted, (on_test, on_own) = fit_and_predict(
@@ -34,7 +33,7 @@ def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcom
             on_own,
             fitted.converged,
             fitted.failure,
-            ", ".join(f"{key} = {fitted.settings[key]}" for key in tuned),
+            ", ".join(f"{key} = {as_given(fitted.settings)[key]}" for key in tuned),
         )
 
 

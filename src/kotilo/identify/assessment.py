@@ -10,7 +10,7 @@ from kotilo.identify.model import LEAST_PROBABILITY, Assessment, Cutoff
 from kotilo.resample.sample import Sample
 
 # This share of known specimens is called strange: the price of finding new species.
-FALSE_ALARMS = 0.05
+FALSE_ALARMS = 0.07
 # An accuracy seen on fewer specimens promises nothing.
 FEWEST_ACCEPTED = 20
 

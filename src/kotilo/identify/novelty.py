@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-NEIGHBOURS = 3
+NEIGHBOURS = 2
+# Directions in which a class varies less than this, against the mean, are noise.
+LEAST_VARIANCE = 0.2
 REFERENCE_ROWS = 20_000
 CELLS_AT_ONCE = 4_000_000
 # A value is wild this many training ranges beyond the range, or this many times
@@ -36,14 +38,14 @@ class Reference:
     def strangeness(self, X: np.ndarray, predicted: np.ndarray) -> np.ndarray:
         """Return each row's distance to the class that it is taken for.
 
-        The distance is between ranks, and is divided by that which is usual within
-        the class, as some species vary much more than others.
+        The distance is between ranks, with correlated features counted as one. It is
+        divided by that which is usual within the class, as some species vary more.
         """
-        ranks = self._ranks(X)
+        points = self._ranks(X) @ self._whitening
         result = np.empty(len(X))
         for code in np.unique(predicted):
-            rows, own = predicted == code, self._own_ranks[self.y == code]
-            distances = _nearest(ranks[rows], own, NEIGHBOURS)[1].mean(axis=1)
+            rows, own = predicted == code, self._own_points[self.y == code]
+            distances = _nearest(points[rows], own, NEIGHBOURS)[1].mean(axis=1)
             result[rows] = distances / self._usual[code]
         return result
 
@@ -107,11 +109,23 @@ class Reference:
         return self._ranks(self.X)
 
     @cached_property
+    def _whitening(self) -> np.ndarray:
+        within = self._own_ranks.copy()
+        for code in np.unique(self.y):
+            within[self.y == code] -= within[self.y == code].mean(axis=0)
+        variances, axes = np.linalg.eigh(within.T @ within / len(within))
+        return axes / np.sqrt(variances + LEAST_VARIANCE * variances.mean() + 1e-9)
+
+    @cached_property
+    def _own_points(self) -> np.ndarray:
+        return self._own_ranks @ self._whitening
+
+    @cached_property
     def _usual(self) -> dict[int, float]:
         """Per class, the usual distance from a member to its neighbours."""
         usual = {}
         for code in np.unique(self.y):
-            own = self._own_ranks[self.y == code]
+            own = self._own_points[self.y == code]
             distances = _nearest(own[:: -(-len(own) // 300)], own, NEIGHBOURS + 1)[1]
             usual[code] = np.median(distances.sum(axis=1)) / NEIGHBOURS
         # Halfway to the common value, since a small class gives a noisy figure.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from kotilo.data.checks import file_findings
 from kotilo.data.match import find_column, match_labels, text_column
 from kotilo.data.numbers import to_text
 from kotilo.data.reviewed import INPUT, PROBABILITY_OF
@@ -22,6 +23,8 @@ class Tally:
     reasons: Counter[str] = field(default_factory=Counter)
     """Rows to review, by their first reason."""
     other_units: dict[str, float] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """Lines of the file that were no specimens, and the like."""
     labelled: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
     """Rows by their label, predicted class and review mark."""
 
@@ -76,6 +79,7 @@ def predict(
     tally.rows += len(added)
     tally.reasons.update(reasons[review].str.replace(r"( in |[;:]).*", "", regex=True))
     tally.other_units |= names.other_units
+    tally.notes += [finding.text for finding in file_findings(table)]
     if find_column(table, label):
         truth = match_labels(text_column(table, label), card.classes, card.data.merge)
         scored = (truth != "") & (added["predicted"] != "")

@@ -15,6 +15,7 @@ from kotilo.data.fingerprint import fingerprint
 SOURCE = Path(__file__).parents[2]
 DISTRIBUTIONS = {
     "PIL": "pillow",
+    "cv2": "opencv-python-headless",
     "docx": "python-docx",
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",

@@ -103,7 +103,10 @@ class Resolver:
         method = entry.method or name
         if method == "average":
             raise UserError(f"{place}: {name!r} is an average. Name a single method.")
-        grid = {key: expand(value) for key, value in (entry.model_extra or {}).items()}
+        try:
+            grid = {key: expand(v) for key, v in (entry.model_extra or {}).items()}
+        except ValueError as error:
+            raise UserError(f"{own_place}: {error}.") from None
         grid = {key: v if isinstance(v, list) else [v] for key, v in grid.items()}
         grid |= {key: [value] for key, value in (fixed or {}).items()}
         place = place if fixed else own_place

@@ -182,7 +182,8 @@ def _distributions(results: Results) -> Iterator[Block]:
             palette_by_experiment,
         ),
     )
-    for row in errors.itertuples():
+    shown = errors["experiment"].isin(leaders["experiment"])
+    for row in pd.concat([errors[shown], errors[~shown]]).itertuples():
         yield Figure(
             ("distribution", *file_parts(row)),
             f"Errors of {row.experiment}",
@@ -190,7 +191,7 @@ def _distributions(results: Results) -> Iterator[Block]:
             partial(
                 distributions.distribution, spread[row.experiment], palette, row.method
             ),
-            place="linked",
+            place="folded" if shown[row.Index] else "linked",
         )
     yield Table(
         "split_errors",

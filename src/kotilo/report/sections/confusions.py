@@ -16,13 +16,16 @@ Place = Literal["open", "folded", "linked"]
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    for place, (_, row) in enumerate(results.errors.iterrows()):
-        if place == 1:
-            yield Heading("The other methods")
-        yield from _mean_confusion(results, row, is_best=place == 0)
-        if place == 0:
-            yield _one_split(results)
+    yield from _mean_confusion(results, results.best, "open")
+    yield _one_split(results)
     yield from _doubtful(results)
+    # Each method's best variable set is on the page, and the others are files.
+    lesser = results.errors["method"].duplicated()
+    if len(lesser) > 1:
+        yield Heading("The other methods")
+    for position in lesser[1:].sort_values(kind="stable").index:
+        place: Place = "linked" if lesser[position] else "folded"
+        yield from _mean_confusion(results, results.errors.loc[position], place)
 
 
 def _matrix(results: Results, experiment: str, values: str) -> pd.DataFrame:
@@ -59,7 +62,7 @@ def _table(
     return Table(name, title, caption, data, columns, shown=matrix, place=place)
 
 
-def _mean_confusion(results: Results, row: pd.Series, is_best: bool) -> Iterator[Block]:
+def _mean_confusion(results: Results, row: pd.Series, place: Place) -> Iterator[Block]:
     experiment, name = row["experiment"], ("confusion", *file_parts(row))
     matrix = _matrix(results, experiment, "mean")
     rates = results.of("classes", experiment).set_index("class")
@@ -69,7 +72,7 @@ def _mean_confusion(results: Results, row: pd.Series, is_best: bool) -> Iterator
         "Each row is a true class, and shows in per cent what its specimens were taken "
         "for. The diagonal is right; a dark cell off it is a confusion.",
         partial(heat_maps.confusion, matrix),
-        place="open" if is_best else "linked",
+        place=place,
     )
     yield _table(
         name,
@@ -79,7 +82,7 @@ def _mean_confusion(results: Results, row: pd.Series, is_best: bool) -> Iterator
         "the share of its name's uses that are right.",
         matrix,
         rates[["recall", "precision"]],
-        "open" if is_best else "folded",
+        place,
     )
 
 

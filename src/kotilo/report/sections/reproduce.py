@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from kotilo.experiment.recipe import Learner
+from kotilo.experiment.recipe import Learner, as_given
 from kotilo.report.items import Block, Bullets, Heading, Preformatted
 from kotilo.report.results import Results
 from kotilo.report.text import Text, Words, joined, text
@@ -151,13 +151,9 @@ def _methods(results: Results) -> Iterator[Words]:
 
 
 def _learner(learner: Learner) -> Text:
-    first = learner.candidates[0]
-    tuned = [
-        key for key in first if any(c[key] != first[key] for c in learner.candidates)
-    ]
-    fixed = first.get("parameters", first) if "parameters" not in tuned else {}
+    first, tuned = as_given(learner.candidates[0]), list(learner.tuned)
     settings = [
-        _setting(k, v) for k, v in fixed.items() if k not in tuned and v is not None
+        _setting(k, v) for k, v in first.items() if k not in tuned and v is not None
     ]
     if tuned:
         settings.append(

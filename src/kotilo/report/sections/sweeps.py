@@ -1,10 +1,12 @@
 """How the error depends on a method's settings."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
+from kotilo.experiment.recipe import Recipe
 from kotilo.report.items import Block, Column, Figure, Heading, Table
 from kotilo.report.plots import curves
 from kotilo.report.results import Results
@@ -24,18 +26,37 @@ def blocks(results: Results) -> Iterator[Block]:
     tuned = splits[splits["tuned"] != ""].groupby("experiment", sort=False)["tuned"]
     if tuned.ngroups:
         yield Heading("Tuning")
+        for name, own in tuned:
+            if edges := _edges(results.experiments["recipe"][name], own.mode()[0]):
+                yield text(
+                    "{} most often chose {}, the edge of its list. A better value may "
+                    "lie beyond.",
+                    *(name, edges),
+                )
         yield Table(
             "tuning",
             "The values that tuning chose",
-            "In how many training sets cross-validation chose each value. If the "
-            "smallest or the largest usually wins, widen the list.",
-            tuned.value_counts().reset_index(name="splits"),
+            "In how many training sets cross-validation chose each value. An even "
+            "spread means that the choice hardly matters.",
+            pd.concat({name: own.value_counts() for name, own in tuned})
+            .rename_axis(["experiment", "tuned"])
+            .reset_index(name="splits"),
             [
                 Column("Method", "experiment"),
                 Column("Chosen", "tuned"),
                 Column("Splits", "splits"),
             ],
         )
+
+
+def _edges(recipe: Recipe, chosen: str) -> list[str]:
+    """Return the chosen numbers that are the least or the greatest of three or more."""
+    edges = []
+    for learner in recipe.learners:
+        for key, values in learner.tuned.items():
+            if len(values) > 2 and all(type(v) in (int, float) for v in values):
+                edges += [f"{key} = {min(values)}", f"{key} = {max(values)}"]
+    return [edge for edge in edges if edge in re.split("[,;] ", chosen)]
 
 
 def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:

@@ -1,0 +1,143 @@
+"""Only changed stages rerun, and no result is ever stale."""
+
+import copy
+import os
+import shutil
+
+import pytest
+from simulated_tables import blobs
+from workflows import Lab, copy_checkout, kotilo
+
+AFTER_FITS = ["aggregate", "publish", "render"]
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    lab = Lab.of(
+        tmp_path_factory.mktemp("finished"),
+        blobs(apart=0.7),
+        methods={"lda": {}, "knn": {}},
+        splits={"repeats": 4, "block": 4},
+    )
+    lab.snakemake()
+    return lab
+
+
+@pytest.fixture
+def lab(finished, tmp_path):
+    shutil.copytree(finished.folder, tmp_path / "lab")
+    return Lab(tmp_path / "lab", copy.deepcopy(finished.config))
+
+
+def test_a_second_run_starts_no_job_even_when_moved_touched_or_forgotten(lab):
+    assert lab.jobs() == []
+    (lab.folder / "data.csv").touch()
+    shutil.rmtree(lab.folder / ".snakemake")
+    assert lab.jobs() == []
+
+
+def test_a_setting_refits_its_method_alone_and_flipping_back_nothing(lab):
+    before = lab.files()
+
+    lab.config["methods"]["knn"] = {"k": 1}
+    assert lab.jobs() == sorted(["fit", *AFTER_FITS])
+    assert lab.files()["tables/errors.csv"] != before["tables/errors.csv"]
+
+    shutil.rmtree(lab.folder / ".snakemake")
+    lab.config["methods"]["knn"] = {}
+    assert lab.jobs() == ["publish"]
+    assert lab.files() == before
+
+    assert "Removed 3 unused steps" in kotilo(lab.folder, "clean")
+    assert lab.jobs() == []
+    lab.config["methods"]["knn"] = {"k": 1}
+    assert "fit" in lab.jobs("--dry-run")
+
+
+def test_spelling_out_a_default_refits_nothing(lab):
+    lab.config["methods"]["knn"] = {"k": 5}
+
+    assert lab.jobs("--dry-run") == ["publish", "render"]
+
+
+def test_more_repeats_keep_the_finished_blocks(lab):
+    before = lab.predictions("lda")
+
+    lab.config["splits"]["repeats"] = 8
+
+    assert lab.jobs() == sorted(["splits", "standardize", *["fit"] * 3, *AFTER_FITS])
+    assert lab.predictions("lda").query("split < 4").equals(before)
+    assert set(lab.table("errors")["splits"]) == {8}
+
+
+def test_a_figure_setting_refits_nothing_and_leaves_no_old_files(lab):
+    (lab.results / "figures" / "mine.txt").write_text("the user's own")
+
+    lab.config["report"] = {"svg": True}
+    assert lab.jobs() == ["publish", "render"]
+    assert "figures/ranking.svg" in lab.files()
+
+    del lab.config["report"]
+    lab.snakemake()
+    assert "figures/ranking.svg" not in lab.files()
+    assert "figures/mine.txt" in lab.files()
+
+
+@pytest.mark.parametrize(
+    ("module", "fits", "later"),
+    [
+        ("report/plots/heat_maps.py", 0, ["publish", "render"]),
+        ("report/templates/*.css", 0, ["publish", "render"]),
+        ("analysis/comparisons.py", 0, AFTER_FITS),
+        ("methods/knn.py", 1, AFTER_FITS),
+        ("methods/gaussian.py", 1, AFTER_FITS),
+        ("methods/kernels/*.py", 0, None),
+        ("experiment/runner.py", 3, AFTER_FITS),
+    ],
+)
+def test_edited_code_reruns_the_steps_that_use_it(lab, tmp_path, module, fits, later):
+    lab.checkout = copy_checkout(tmp_path / "checkout")
+    files = list((lab.checkout / "src" / "kotilo").glob(module))
+    for file in files:
+        file.write_text(file.read_text() + "\n")
+
+    assert files
+    assert lab.jobs("--dry-run") == sorted(["fit"] * fits + (later or []))
+
+
+def test_an_edited_estimator_changes_its_own_results_only(lab, tmp_path):
+    before = lab.table("errors").set_index("method")["mean_error"]
+    lab.checkout = copy_checkout(tmp_path / "checkout")
+    with (lab.checkout / "src/kotilo/methods/lda.py").open("a") as file:
+        file.write(
+            "\nright = predict\npredict = lambda *given: right(*given)[:, ::-1]\n"
+        )
+
+    assert lab.jobs() == sorted(["fit", *AFTER_FITS])
+
+    after = lab.table("errors").set_index("method")["mean_error"]
+    assert after["lda"] > before["lda"] + 0.2
+    assert after["knn"] == before["knn"]
+
+
+def test_changed_data_with_an_old_time_and_the_same_size_is_not_stale(lab):
+    data = lab.folder / "data.csv"
+    old = data.stat()
+    data.write_text(data.read_text().replace("c01", "c09"))
+    os.utime(data, ns=(old.st_atime_ns, old.st_mtime_ns))
+    shutil.rmtree(lab.folder / ".snakemake")
+
+    lab.snakemake()
+
+    assert lab.table("classes")["class"].tolist() == ["c00", "c02", "c09"]
+
+
+def test_deleted_files_come_back(lab):
+    before = lab.files()
+    (lab.results / "figures" / "ranking.png").unlink()
+    assert lab.jobs() == ["publish"]
+
+    (lab.step("render") / "report.html").unlink()
+    (lab.results / "report.html").unlink()
+    assert lab.jobs() == ["publish", "render"]
+    assert lab.files() == before
