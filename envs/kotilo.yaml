@@ -1,2 +1,35 @@
-channels: [conda-forge]
-dependencies: [python]
+# What kotilo needs, as in pyproject.toml, with both cluster plugins.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - charset-normalizer>=3.4
+  - filelock>=3.16
+  - jinja2>=3.1
+  - joblib>=1.4
+  - matplotlib-base>=3.10
+  - numba>=0.68,<0.69
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=11.0
+  - py-opencv >=4.10 headless*
+  - pyarrow>=18
+  - pydantic>=2.10
+  - pygments>=2.18
+  - pylatexenc>=2.10
+  - python-calamine>=0.4
+  - python-docx>=1.1
+  - pyyaml>=6.0
+  - rich>=13.9
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - statsmodels>=0.14.4
+  - threadpoolctl>=3.5
+  - xlsxwriter>=3.2
+  - pip
+  # conda-forge does not have these.
+  - pip:
+      - snakemake>=9.27,<10
+      - snakemake-executor-plugin-cluster-generic>=1.0.9
+      - snakemake-executor-plugin-slurm>=2.8

@@ -6,12 +6,16 @@ rule aggregate:
         directory(study.output("aggregate")),
     log:
         study.log("aggregate"),
+    group:
+        placement.group("aggregate")
+    localrule: placement.is_light("aggregate")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -26,13 +30,16 @@ rule curve:
         directory(study.output("curve")),
     log:
         study.log("curve"),
-    localrule: True
+    group:
+        placement.group("curve")
+    localrule: placement.is_light("curve")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -47,13 +54,16 @@ rule explore:
         directory(study.output("explore")),
     log:
         study.log("explore"),
-    localrule: True
+    group:
+        placement.group("explore")
+    localrule: placement.is_light("explore")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -68,12 +78,15 @@ rule weights:
         directory(study.output("weights")),
     log:
         study.log("weights"),
+    group:
+        placement.group("weights")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:

@@ -1,4 +1,10 @@
 ENVIRONMENT = "../../envs/kotilo.yaml"
+placement = study.placement
+
+
+# Counted within each cluster job, not over all of them.
+resource_scopes:
+    lane="local",
 
 
 wildcard_constraints:

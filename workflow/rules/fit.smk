@@ -6,12 +6,15 @@ rule choose:
         directory(study.output("choose")),
     log:
         study.log("choose"),
+    group:
+        placement.group("choose")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -26,12 +29,15 @@ rule fit:
         directory(study.output("fit")),
     log:
         study.log("fit"),
+    group:
+        placement.group("fit")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -46,13 +52,16 @@ rule average:
         directory(study.output("average")),
     log:
         study.log("average"),
-    localrule: True
+    group:
+        placement.group("average")
+    localrule: placement.is_light("average")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -67,12 +76,15 @@ rule vary:
         directory(study.output("vary")),
     log:
         study.log("vary"),
+    group:
+        placement.group("vary")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:

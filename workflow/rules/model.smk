@@ -6,12 +6,15 @@ rule assess:
         directory(study.output("assess")),
     log:
         study.log("assess"),
+    group:
+        placement.group("assess")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -26,12 +29,15 @@ rule learn:
         directory(study.output("learn")),
     log:
         study.log("learn"),
+    group:
+        placement.group("learn")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -46,12 +52,15 @@ rule model:
         directory(study.output("model")),
     log:
         study.log("model"),
+    group:
+        placement.group("model")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:

@@ -7,12 +7,15 @@ rule measure:
         directory(study.output("measure")),
     log:
         study.log("measure"),
+    group:
+        placement.group("measure")
     conda:
         ENVIRONMENT
     threads: 8
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
         memory=study.path(PHOTO_MEMORY),
@@ -28,12 +31,16 @@ rule read:
         directory(study.output("read")),
     log:
         study.log("read"),
+    group:
+        placement.group("read")
+    localrule: placement.is_light("read")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:

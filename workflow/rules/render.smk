@@ -11,12 +11,16 @@ rule render:
         ),
     log:
         study.log("render"),
+    group:
+        placement.group("render")
+    localrule: placement.is_light("render")
     conda:
         ENVIRONMENT
     threads: 4
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:

@@ -6,13 +6,16 @@ rule splits:
         directory(study.output("splits")),
     log:
         study.log("splits"),
-    localrule: True
+    group:
+        placement.group("splits")
+    localrule: placement.is_light("splits")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:
@@ -27,13 +30,16 @@ rule standardize:
         directory(study.output("standardize")),
     log:
         study.log("standardize"),
-    localrule: True
+    group:
+        placement.group("standardize")
+    localrule: placement.is_light("standardize")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=study.memory_mb,
-        runtime=study.minutes,
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        lane=1,
     params:
         task=study.task,
     script:

@@ -141,7 +141,8 @@ def exploration(fits: FitPlanner, names: Resolver) -> Step | None:
     if not task:
         return None
     inputs = {"specimens": fits.specimens}
-    return fits.steps.add("explore", "summarizing the data", inputs, task, 0.5)
+    seconds = 0.5 + fits.costs.cells
+    return fits.steps.add("explore", "summarizing the data", inputs, task, seconds)
 
 
 def fits_to_show(fits: FitPlanner, experiments: Sequence[Experiment]) -> list[Step]:

@@ -97,6 +97,7 @@ class ModelPlanner:
         inputs: Inputs | None = None,
     ) -> Step:
         recipes = {each.name: each.recipe for each in self.candidates}
+        slowest = max(self.fits.costs.recipe(each, 1) for each in recipes.values())
         return self.fits.steps.add(
             rule,
             description,
@@ -106,6 +107,6 @@ class ModelPlanner:
                 **(inputs or {}),
             },
             {"candidates": recipes, **self.fits.common, **task},
-            whole_fits * max(self.fits.costs.recipe(r, 1) for r in recipes.values()),
+            whole_fits * slowest + self.fits.costs.assessing,
             [name for recipe in recipes.values() for name in recipe_modules(recipe)],
         )

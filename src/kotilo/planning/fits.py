@@ -47,7 +47,7 @@ class FitPlanner:
         if recipe.selector is None:
             return None
         once = experiment.optimistic
-        seconds = self.costs.selection(self.share) * recipe.selector.runs
+        seconds = self.costs.selection(recipe.selector, self.share)
         return self.steps.add(
             "choose",
             f"selecting {experiment.variables}, {'all rows' if once else span(block)}",
@@ -70,6 +70,7 @@ class FitPlanner:
             f"drawing {span(block)}",
             {"specimens": self.specimens},
             {"settings": settings, "block": [block.start, block.stop], **self.common},
+            self.costs.loading + self.costs.rows * len(block) / 1e6,
         )
         inputs: dict[str, Step | None] = {"specimens": self.specimens, "splits": splits}
         scalings = self.steps.add(
@@ -77,7 +78,7 @@ class FitPlanner:
             f"standardizing {span(block)}",
             inputs,
             {"settings": self.study.standardize},
-            0.1 * self.costs.cells * len(block),
+            self.costs.loading + self.costs.standardizing(self.share) * len(block),
         )
         return inputs | {"scalings": scalings}
 
@@ -90,7 +91,7 @@ class FitPlanner:
                 f"fitting {learner.method}{on}, {span(block)}",
                 self.inputs(experiment, block),
                 {"learner": learner, "columns": recipe.columns, **self.common},
-                self.costs.fit(learner, self.share) * len(block),
+                self.costs.loading + self.costs.fit(learner, self.share) * len(block),
                 learner_modules([learner]),
             )
             for learner in recipe.learners
@@ -99,7 +100,8 @@ class FitPlanner:
             return fits[0]
         # The members' fits are those of the comparison, so none is made twice.
         description = f"averaging{on}, {span(block)}"
-        return self.steps.add("average", description, {"members": fits}, {})
+        seconds = self.costs.averaging(len(fits), self.share) * len(block)
+        return self.steps.add("average", description, {"members": fits}, {}, seconds)
 
 
 def span(block: range) -> str:

@@ -1,6 +1,6 @@
 """The record of a plan: keyed steps, each a folder that one job writes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -72,14 +72,15 @@ class Steps:
     """Gathers steps. Adding the same work twice gives the same step."""
 
     scripts: Path
-    memory_mb: int = 1000
+    memory_mb: Callable[[str, Iterable[str]], int] = lambda rule, modules: 1000
     by_path: dict[str, Step] = field(default_factory=dict)
 
-    def resize(self, memory_mb: int) -> None:
+    def resize(self, memory_mb: Callable[[str, Iterable[str]], int]) -> None:
         """Give every step, those already added too, memory for the data's size."""
         self.memory_mb = memory_mb
         for path, step in self.by_path.items():
-            self.by_path[path] = step.model_copy(update={"memory_mb": memory_mb})
+            size = memory_mb(step.rule, ())
+            self.by_path[path] = step.model_copy(update={"memory_mb": size})
 
     def add(
         self,
@@ -101,7 +102,8 @@ class Steps:
             if steps is not None
         }
         task = to_jsonable_python(task)
-        code = code_digest(self.scripts / f"{rule}.py", tuple(sorted(set(modules))))
+        loaded = tuple(sorted(set(modules)))
+        code = code_digest(self.scripts / f"{rule}.py", loaded)
         step = Step(
             rule=rule,
             key=digest([code, paths, task])[:16],
@@ -109,6 +111,6 @@ class Steps:
             inputs=paths,
             task={**task, **(unkeyed or {})},
             seconds=JOB_START_SECONDS + seconds,
-            memory_mb=self.memory_mb,
+            memory_mb=self.memory_mb(rule, loaded),
         )
         return self.by_path.setdefault(step.path, step)

@@ -1,0 +1,1 @@
+"""Running on a cluster: what goes into one job, and talking to schedulers."""

@@ -1,0 +1,143 @@
+"""The repository as Snakemake's tools and its workflow catalogue expect it."""
+
+import re
+import runpy
+import tomllib
+import zipfile
+
+import jsonschema
+import pandas as pd
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from workflows import BIN, ROOT, Lab, run
+
+from kotilo.errors import UserError
+from kotilo.study import Study
+from kotilo.validation import validate
+
+SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
+CONDA_NAMES = {
+    "matplotlib-base": "matplotlib",
+    "py-opencv": "opencv-python-headless",
+}
+
+
+@pytest.fixture(scope="module")
+def schema():
+    loaded = yaml.safe_load(SCHEMA.read_text("utf-8"))
+    jsonschema.Draft202012Validator.check_schema(loaded)
+    return jsonschema.Draft202012Validator(loaded)
+
+
+def study_with(text):
+    config = yaml.safe_load(text)
+    return config | {"data": {"path": "a.csv", **config.get("data", {})}}
+
+
+def test_the_linter_finds_nothing(tmp_path):
+    printed = run(
+        tmp_path,
+        *(BIN / "snakemake", "--lint", "--snakefile", ROOT / "Snakefile"),
+        *("--configfile", ROOT / "config/config.yaml"),
+    )
+
+    assert "good condition" in printed
+
+
+def test_the_rules_are_formatted():
+    run(ROOT, BIN / "snakefmt", "--check", "Snakefile", "workflow/rules")
+
+
+def test_every_rule_states_its_log_environment_and_needs():
+    text = "".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    rules = dict(re.findall(r"^rule (\w+):\n(.*?\.py\"$)", text, re.M | re.S))
+
+    assert set(rules) == {path.stem for path in ROOT.glob("workflow/scripts/*.py")}
+    for name, body in rules.items():
+        wanted = ["log:", "conda:", "threads:", "mem_mb=", "runtime="]
+        if name != "publish":
+            wanted += [f'placement.group("{name}")', "lane=1"]
+        assert [word for word in wanted if word not in body] == [], name
+
+
+def test_snakemakes_own_report_holds_the_results(tmp_path):
+    table = pd.read_csv(ROOT / "resources/iris.csv")
+    lab = Lab.of(tmp_path, table, data={"label": "Species"})
+    lab.snakemake()
+
+    lab.snakemake("--report", "report.zip")
+
+    names = zipfile.ZipFile(tmp_path / "report.zip").namelist()
+    assert any(name.endswith("/errors.csv") for name in names)
+    assert any(name.endswith(".png") for name in names)
+
+
+def test_the_conda_environment_asks_for_what_the_package_does():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    wanted = [*project["dependencies"], *extras["slurm"], *extras["cluster"]]
+    wanted += ["python" + project["requires-python"], "pip"]
+    environment = yaml.safe_load((ROOT / "envs/kotilo.yaml").read_text())
+    *conda, pip = environment["dependencies"]
+
+    def bounds(lines):
+        found = (Requirement(line.removesuffix(" headless*")) for line in lines)
+        return {CONDA_NAMES.get(r.name, r.name): r.specifier for r in found}
+
+    assert bounds([*conda, *pip["pip"]]) == bounds(wanted)
+    assert environment["channels"] == ["conda-forge", "nodefaults"]
+
+
+def test_the_schema_is_that_of_todays_settings():
+    generated = runpy.run_path(SCHEMA.with_name("generate.py"))["schema_text"]()
+
+    assert SCHEMA.read_text("utf-8") == generated, "Run workflow/schemas/generate.py."
+
+
+@pytest.mark.parametrize("name", ["config", "iris", "thesis"])
+def test_the_schema_takes_the_shipped_studies(schema, name):
+    schema.validate(yaml.safe_load((ROOT / f"config/{name}.yaml").read_text("utf-8")))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "methods: lda, knn",
+        "methods: [lda, knn]",
+        "methods: {lda: , knn: {k: 1..9, variables: all}}",
+        "variables: {all: , few: [a, 2019], one: {columns: a}}",
+        "{explore: , model: false, subsets: true, splits: , sweeps: }",
+        "sweeps: {k: {method: knn, setting: k, values: 1 .. 9}}",
+        "duel: {first: lda, second: {method: knn}}",
+        "corrections: checked.csv",
+        "corrections: ",
+        "data: {label: 2019, exclude: a, features: , missing: -999, unlabelled: x}",
+        "data: {separator: Semicolon, decimal: comma, sheet: 2}",
+        r"data: {separator: '\t', merge: {a: b, c: [d, 5]}}",
+        "data: {merge: }",
+    ],
+)
+def test_the_schema_takes_the_short_forms_that_a_run_takes(schema, text):
+    validate(Study, study_with(text))
+    schema.validate(study_with(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "method: lda",
+        "methods: []",
+        "splits: {repeat: 5}",
+        "splits: {repeats: 1}",
+        "splits: false",
+        "duel: {first: lda}",
+        "sweeps: {k: {method: knn, setting: k, values: many}}",
+        "data: {separator: colons}",
+        "data: {decimal: ';'}",
+    ],
+)
+def test_the_schema_refuses_what_a_run_refuses(schema, text):
+    with pytest.raises(UserError, match=text.partition(":")[0]):
+        validate(Study, study_with(text))
+    assert not schema.is_valid(study_with(text))

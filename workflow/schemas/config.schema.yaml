@@ -1,0 +1,1013 @@
+# Written by generate.py from kotilo.study.Study.
+$schema: https://json-schema.org/draft/2020-12/schema
+$defs:
+  Contestant:
+    anyOf:
+    - additionalProperties: false
+      properties:
+        method:
+          description: One of the study's methods, or a built-in one.
+          type:
+          - string
+          - number
+        variables:
+          default: all
+          description: The variable set.
+          type:
+          - string
+          - number
+      required:
+      - method
+      type: object
+    - type: string
+    description: A method on a variable set.
+    title: Contestant
+  DataSettings:
+    additionalProperties: false
+    description: The specimens, and what their columns and labels mean.
+    properties:
+      sheet:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The workbook's sheet, by name or by number from 1. Needed only
+          when several sheets hold tables.
+      encoding:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The encoding of a text file, such as utf-8, cp1252 or utf-16.
+      separator:
+        anyOf:
+        - anyOf:
+          - maxLength: 1
+            minLength: 1
+            type:
+            - string
+            - number
+          - type: 'null'
+        - pattern: ^([cC][oO][mM][mM][aA]|[sS][eE][mM][iI][cC][oO][lL][oO][nN]|[tT][aA][bB]|\\[tT]|[sS][pP][aA][cC][eE]|[bB][aA][rR])$
+          type: string
+        default: null
+        description: 'What stands between cells: comma, semicolon, tab, space or any
+          one character.'
+      decimal:
+        anyOf:
+        - anyOf:
+          - enum:
+            - .
+            - ','
+            type: string
+          - type: 'null'
+        - pattern: ^([pP][oO][iI][nN][tT]|[dD][oO][tT]|[cC][oO][mM][mM][aA])$
+          type: string
+        default: null
+        description: 'The decimal mark: point or comma. It settles whether 1,234 is
+          about one or over a thousand.'
+      header_row:
+        anyOf:
+        - maximum: 1000
+          minimum: 0
+          type: integer
+        - type: 'null'
+        default: null
+        description: The row that names the columns, counted from 1. With 0 there
+          is none, and the columns are called V1, V2 and so on.
+      missing:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: []
+        description: Further words or numbers that stand for a missing measurement,
+          such as -999. Empty cells, NA, NaN, n/a and the like always do.
+      path:
+        description: The table of specimens, or a folder with one folder of photos
+          per class.
+        minLength: 1
+        type:
+        - string
+        - number
+      label:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The column that names each specimen's class. Photos need none.
+      group:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The column that names each specimen's site, sample or animal.
+          A group stays on one side of every split.
+      guess_group:
+        default: true
+        description: Whether a column that looks like a grouping is used as one when
+          none is named.
+        type: boolean
+      id:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The column that identifies specimens in the results. By default
+          an id column if there is one, and otherwise the row's number.
+      features:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: []
+        description: Use only these columns as features. By default every measurement
+          is used.
+      include:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: []
+        description: Columns to use although they look like counters, positions or
+          the like.
+      exclude:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: []
+        description: Columns that are never features, nor a guessed group.
+      categorical:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: []
+        description: Columns to use as categories, whether they hold text or numeric
+          codes.
+      merge:
+        anyOf:
+        - additionalProperties:
+            anyOf:
+            - items:
+                type:
+                - string
+                - number
+              type: array
+            - type:
+              - string
+              - number
+            - type: 'null'
+          type: object
+        - type: 'null'
+        description: 'Classes to join, as the new name and its members: `Baetis: [larva,
+          adult]`.'
+      leave_out:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: []
+        description: Classes whose rows are set aside, such as debris.
+      unlabelled:
+        anyOf:
+        - anyOf:
+          - items:
+              type:
+              - string
+              - number
+            type: array
+          - type: 'null'
+        - type:
+          - string
+          - number
+        default: null
+        description: Words that stand for no label. By default NA, N/A, NaN, NULL
+          and ?, except that NA is a class among two-letter codes; `[]` makes them
+          all classes.
+      letter_case:
+        default: auto
+        description: Whether labels that differ only in letter case are the same class
+          or different ones. `auto` joins a rare spelling to the usual one, and asks
+          if both are common.
+        enum:
+        - auto
+        - same
+        - different
+        type: string
+      keep_copies_together:
+        default: true
+        description: Whether rows that are exact copies in three or more continuous
+          features stay on one side of every split.
+        type: boolean
+      smallest_class:
+        default: 4
+        description: Classes with fewer specimens are named and set aside.
+        maximum: 1000000
+        minimum: 2
+        type: integer
+      metadata:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: For photos, a table with a column of file names. Its other columns,
+          such as site or animal, are joined to the specimens.
+    required:
+    - path
+    title: DataSettings
+    type: object
+  DoubtSettings:
+    additionalProperties: false
+    description: Specimens whose label is doubtful, as the best method nearly always
+      errs.
+    properties:
+      wrong_share:
+        default: 0.9
+        description: List a specimen that is wrong in at least this share of its test
+          splits.
+        maximum: 1
+        minimum: 0.5
+        type: number
+    title: DoubtSettings
+    type: object
+  DuelSettings:
+    additionalProperties: false
+    description: Two models compared on more splits. A bare name means that method
+      on `all`.
+    properties:
+      first:
+        $ref: '#/$defs/Contestant'
+        description: The first model.
+      second:
+        $ref: '#/$defs/Contestant'
+        description: The second model.
+      repeats:
+        default: 1000
+        description: The number of splits, of which the comparison's are the first.
+        maximum: 100000
+        minimum: 2
+        type: integer
+    required:
+    - first
+    - second
+    title: DuelSettings
+    type: object
+  ExploreSettings:
+    additionalProperties: false
+    description: 'A look at the data: summaries, scatter plots, correlations and the
+      network.'
+    properties:
+      pairs:
+        default: []
+        description: Pairs of variables to plot. By default the four that best part
+          the classes.
+        items:
+          maxItems: 2
+          minItems: 2
+          prefixItems:
+          - type:
+            - string
+            - number
+          - type:
+            - string
+            - number
+          type: array
+        maxItems: 12
+        type: array
+      matrix:
+        default: []
+        description: The variables of the scatter matrix. By default the first four
+          of the pairs.
+        items:
+          type:
+          - string
+          - number
+        maxItems: 6
+        type: array
+    title: ExploreSettings
+    type: object
+  LearningSettings:
+    additionalProperties: false
+    description: 'Learning curves of the model''s method: would more specimens help?'
+    properties:
+      repeats:
+        anyOf:
+        - maximum: 1000
+          minimum: 3
+          type: integer
+        - type: 'null'
+        default: null
+        description: How many curves to average. By default 10, and fewer for a large
+          table.
+    title: LearningSettings
+    type: object
+  MethodEntry:
+    additionalProperties: true
+    description: One method to compare. Its other keys are the method's own settings,
+      and one that is given a list or a range (1..14) is tuned inside each training
+      set.
+    properties:
+      method:
+        anyOf:
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: A method's name, or the import path of a scikit-learn classifier.
+          By default the entry's own name.
+      variables:
+        anyOf:
+        - anyOf:
+          - items:
+              type:
+              - string
+              - number
+            type: array
+          - type:
+            - string
+            - number
+          minItems: 1
+        - type: 'null'
+        default: null
+        description: The variable sets to run it on. By default all of the study's.
+    title: MethodEntry
+    type: object
+  ModelSettings:
+    additionalProperties: false
+    description: The model that names new specimens.
+    properties:
+      method:
+        anyOf:
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: One of the study's methods. By default the best ranked.
+      variables:
+        anyOf:
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: One of the study's variable sets. By default the best ranked.
+      accuracy:
+        default: 0.95
+        description: The share of right names wanted among the specimens not marked
+          for review.
+        maximum: 0.999
+        minimum: 0.5
+        type: number
+      folds:
+        anyOf:
+        - maximum: 100
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: Folds of the cross-validation behind its error, calibration and
+          review threshold. By default 10, and fewer for a very large table.
+      repeats:
+        anyOf:
+        - maximum: 100
+          minimum: 1
+          type: integer
+        - type: 'null'
+        default: null
+        description: Repeats of that cross-validation. By default 3, and fewer for
+          a large table.
+    title: ModelSettings
+    type: object
+  NeighbourSettings:
+    additionalProperties: false
+    description: One query and its nearest neighbours, on raw and on standardized
+      scales.
+    properties:
+      query:
+        additionalProperties:
+          type: number
+        default: {}
+        description: Two variables and the query's values. By default the middle of
+          a pair that parts the classes well.
+        maxProperties: 2
+        type: object
+      k:
+        default: 10
+        description: How many neighbours to show.
+        maximum: 30
+        minimum: 1
+        type: integer
+    title: NeighbourSettings
+    type: object
+  PhotoSettings:
+    additionalProperties: false
+    description: How specimens are found in photos. A model stores these for new photos.
+    properties:
+      threshold:
+        anyOf:
+        - enum:
+          - background
+          - imagej
+          type: string
+        - maximum: 255
+          minimum: 0
+          type: integer
+        default: background
+        description: '`background` takes what differs from the photo''s own background,
+          allowing for uneven light and soft shadows. `imagej` is ImageJ''s Default
+          threshold, and a grey level from 0 to 255 takes that level and all darker
+          (or brighter) ones.'
+      polarity:
+        default: auto
+        description: Whether specimens are darker or brighter than the background.
+          `auto` decides once for the whole set.
+        enum:
+        - auto
+        - dark
+        - bright
+        type: string
+      specimens:
+        default: largest
+        description: Measure the largest object of each photo, or every specimen in
+          it.
+        enum:
+        - largest
+        - every
+        type: string
+      pixels_per_mm:
+        anyOf:
+        - maximum: 1000000
+          minimum: 0.001
+          type: number
+        - type: 'null'
+        default: null
+        description: The scale of all photos, to measure in millimetres rather than
+          pixels.
+      margin:
+        anyOf:
+        - maximum: 100000
+          minimum: 0
+          type: integer
+        - maxItems: 4
+          minItems: 4
+          prefixItems:
+          - maximum: 100000
+            minimum: 0
+            type: integer
+          - maximum: 100000
+            minimum: 0
+            type: integer
+          - maximum: 100000
+            minimum: 0
+            type: integer
+          - maximum: 100000
+            minimum: 0
+            type: integer
+          type: array
+        default: 0
+        description: 'Pixels to leave out along the edges: one number, or [top, right,
+          bottom, left].'
+      min_area:
+        default: 20
+        description: An object of fewer pixels is dust.
+        maximum: 1000000000
+        minimum: 1
+        type: integer
+      min_share:
+        default: 0.02
+        description: An object below this share of the largest one's area is dust
+          too. It is not used with the `imagej` threshold, as ImageJ has no such rule.
+        maximum: 1
+        minimum: 0
+        type: number
+      min_contrast:
+        default: 8
+        description: With the `background` threshold, a specimen differs from the
+          background by more than this many grey levels. A noisy photo gets a higher
+          value.
+        maximum: 254
+        minimum: 1
+        type: integer
+      remove_shadows:
+        default: true
+        description: With the `background` threshold, cut soft shadows from dark specimens.
+        type: boolean
+      skip_scale_bar:
+        default: true
+        description: Leave out a straight, even bar along an edge, and its lettering.
+        type: boolean
+      bit_depth:
+        anyOf:
+        - const: auto
+          type: string
+        - maximum: 16
+          minimum: 8
+          type: integer
+        default: auto
+        description: The bits that the camera fills in 16-bit grey files, often 12.
+          `auto` decides once for the whole set, and 8-bit files are not affected.
+      max_megapixels:
+        default: 120
+        description: A larger photo is named and left out, without being decoded.
+        exclusiveMinimum: 0
+        maximum: 1000
+        type: number
+    title: PhotoSettings
+    type: object
+  ReportSettings:
+    additionalProperties: false
+    description: How the results are shown. Changing these refits nothing.
+    properties:
+      title:
+        anyOf:
+        - maxLength: 200
+          minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The heading of the report. By default it is made from the data
+          file's name.
+      decimal_mark:
+        default: .
+        description: The decimal mark on the page, in figures and in typeset tables.
+          CSV files always have a point, and Excel follows the computer's own setting.
+        enum:
+        - .
+        - ','
+        type: string
+      italic_classes:
+        default: false
+        description: Set class names in italics, as scientific names are.
+        type: boolean
+      svg:
+        default: false
+        description: Write each figure as SVG too. PDF and PNG are always written.
+        type: boolean
+      dpi:
+        default: 200
+        description: Dots per inch of the PNG figures, and of large point clouds in
+          the others.
+        maximum: 600
+        minimum: 72
+        type: integer
+    title: ReportSettings
+    type: object
+  SplitSettings:
+    additionalProperties: false
+    description: The train/test splits that every method shares.
+    properties:
+      repeats:
+        anyOf:
+        - maximum: 100000
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: How many splits to draw. By default 100, and fewer for a large
+          table.
+      test_share:
+        default: 0.5
+        description: The share of the rows that each split tests on.
+        maximum: 0.99
+        minimum: 0.01
+        type: number
+      seed:
+        default: 1
+        description: Decides every random draw of the study.
+        minimum: 0
+        type: integer
+      stratify:
+        default: true
+        description: Give both sides of a split the same mix of classes.
+        type: boolean
+      block:
+        anyOf:
+        - minimum: 1
+          type: integer
+        - type: 'null'
+        default: null
+        description: Splits per job; it never changes a result. By default it follows
+          the table's size.
+    title: SplitSettings
+    type: object
+  StandardizeSettings:
+    additionalProperties: false
+    description: How numbers are put on one scale, always from training rows alone.
+    properties:
+      enabled:
+        default: true
+        description: Give each feature mean 0 and SD 1. Missing values are filled
+          either way.
+        type: boolean
+      yeo_johnson:
+        default: true
+        description: Also even out skewed features, such as sizes, with a Yeo-Johnson
+          transform.
+        type: boolean
+    title: StandardizeSettings
+    type: object
+  SubsetSettings:
+    additionalProperties: false
+    description: The error on random sets of variables, against their size.
+    properties:
+      method:
+        default: logit
+        description: One of the study's methods, or a built-in one.
+        type:
+        - string
+        - number
+      count:
+        default: 200
+        description: How many sets to draw.
+        maximum: 100000
+        minimum: 3
+        type: integer
+      repeats:
+        anyOf:
+        - maximum: 100000
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: How many of the splits to use. By default at most 20.
+    title: SubsetSettings
+    type: object
+  SweepSettings:
+    additionalProperties: false
+    description: The error at each value of one setting. A sweep describes, and is
+      not ranked.
+    properties:
+      method:
+        description: One of the study's methods, or a built-in one.
+        type:
+        - string
+        - number
+      setting:
+        description: The setting to vary.
+        type:
+        - string
+        - number
+      values:
+        anyOf:
+        - items: {}
+          type: array
+        - pattern: ^\d+ *\.\. *\d+$
+          type: string
+        description: 'Its values: a list, or a range such as 1..14.'
+        maxItems: 1000
+        minItems: 2
+      variables:
+        default: all
+        description: The variable set.
+        type:
+        - string
+        - number
+      repeats:
+        anyOf:
+        - maximum: 100000
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: How many of the splits to use. By default as many as the comparison.
+    required:
+    - method
+    - setting
+    - values
+    title: SweepSettings
+    type: object
+  TuningSettings:
+    additionalProperties: false
+    description: Cross-validation inside a training set, for tuning and for judging.
+    properties:
+      folds:
+        anyOf:
+        - maximum: 100
+          minimum: 2
+          type: integer
+        - type: 'null'
+        default: null
+        description: The number of folds. By default 5, and 3 for a large table.
+    title: TuningSettings
+    type: object
+  VariableEntry:
+    anyOf:
+    - additionalProperties: true
+      properties:
+        columns:
+          anyOf:
+          - anyOf:
+            - items:
+                type:
+                - string
+                - number
+              type: array
+            - type:
+              - string
+              - number
+            minItems: 1
+          - type: 'null'
+          default: null
+          description: The columns to use. A bare list means the same.
+        selection:
+          anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
+          default: null
+          description: The selection to run inside each training set. By default the
+            entry's name.
+        runs:
+          default: 1
+          description: How often to run the selection, each time with other folds.
+          maximum: 100
+          minimum: 1
+          type: integer
+        judge:
+          anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
+          default: null
+          description: Of several runs, keep the set on which this method errs least,
+            by cross-validation inside the training set.
+        on_all_rows:
+          default: false
+          description: Select once on all rows, or declare that `columns` were chosen
+            so. The figures are then marked optimistic, and never ranked.
+          type: boolean
+      type: object
+    - items:
+        type:
+        - string
+        - number
+      minItems: 1
+      type: array
+    description: 'One variable set: `all`, a list of columns, or a selection, whose
+      own settings are the entry''s other keys.'
+    title: VariableEntry
+additionalProperties: false
+description: What to compare on which specimens, and what to make of the results.
+properties:
+  format:
+    default: 1
+    description: The version of this file's format.
+    minimum: 1
+    type: integer
+  out:
+    default: results
+    description: The results folder, from where the command is typed.
+    minLength: 1
+    type:
+    - string
+    - number
+  data:
+    $ref: '#/$defs/DataSettings'
+  photos:
+    anyOf:
+    - $ref: '#/$defs/PhotoSettings'
+    - enum:
+      - null
+      - true
+    default:
+      threshold: background
+      polarity: auto
+      specimens: largest
+      pixels_per_mm: null
+      margin: 0
+      min_area: 20
+      min_share: 0.02
+      min_contrast: 8
+      remove_shadows: true
+      skip_scale_bar: true
+      bit_depth: auto
+      max_megapixels: 120.0
+  corrections:
+    anyOf:
+    - items:
+        type:
+        - string
+        - number
+      type: array
+    - type: string
+    - type: 'null'
+    description: Predictions files whose `corrected` column a person has filled in.
+      Those rows join the labelled specimens.
+  splits:
+    anyOf:
+    - $ref: '#/$defs/SplitSettings'
+    - enum:
+      - null
+      - true
+    default:
+      repeats: null
+      test_share: 0.5
+      seed: 1
+      stratify: true
+      block: null
+  standardize:
+    anyOf:
+    - $ref: '#/$defs/StandardizeSettings'
+    - enum:
+      - null
+      - true
+    default:
+      enabled: true
+      yeo_johnson: true
+  methods:
+    anyOf:
+    - additionalProperties:
+        anyOf:
+        - $ref: '#/$defs/MethodEntry'
+        - type: 'null'
+      minProperties: 1
+      type: object
+    - items:
+        type: string
+      minItems: 1
+      type: array
+    - type: string
+  variables:
+    anyOf:
+    - additionalProperties:
+        anyOf:
+        - $ref: '#/$defs/VariableEntry'
+        - type: 'null'
+      minProperties: 1
+      type: object
+    - items:
+        type: string
+      minItems: 1
+      type: array
+    - type: string
+  tuning:
+    anyOf:
+    - $ref: '#/$defs/TuningSettings'
+    - enum:
+      - null
+      - true
+    default:
+      folds: null
+  explore:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/ExploreSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default: false
+  neighbours:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/NeighbourSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default: false
+  sweeps:
+    anyOf:
+    - additionalProperties:
+        $ref: '#/$defs/SweepSettings'
+      type: object
+    - enum:
+      - null
+      - false
+      - []
+  subsets:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/SubsetSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default: false
+  duel:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/DuelSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default: false
+  learning_curve:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/LearningSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default: false
+  doubtful:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/DoubtSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default:
+      wrong_share: 0.9
+  model:
+    anyOf:
+    - anyOf:
+      - $ref: '#/$defs/ModelSettings'
+      - const: false
+        type: boolean
+    - enum:
+      - null
+      - true
+    default:
+      method: null
+      variables: null
+      accuracy: 0.95
+      folds: null
+      repeats: null
+  report:
+    anyOf:
+    - $ref: '#/$defs/ReportSettings'
+    - enum:
+      - null
+      - true
+    default:
+      title: null
+      decimal_mark: .
+      italic_classes: false
+      svg: false
+      dpi: 200
+required:
+- data
+title: Study
+type: object
