@@ -4,7 +4,6 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - charset-normalizer>=3.4
   - filelock>=3.16
   - jinja2>=3.1
   - joblib>=1.4
@@ -18,7 +17,6 @@ dependencies:
   - pydantic>=2.10
   - pygments>=2.18
   - pylatexenc>=2.10
-  - python-calamine>=0.4
   - python-docx>=1.1
   - pyyaml>=6.0
   - rich>=13.9
@@ -28,8 +26,10 @@ dependencies:
   - threadpoolctl>=3.5
   - xlsxwriter>=3.2
   - pip
-  # conda-forge does not have these.
+  # conda-forge lacks these, or has them too old.
   - pip:
+      - chardet>=7.8
+      - python-calamine>=0.12
       - snakemake>=9.27,<10
       - snakemake-executor-plugin-cluster-generic>=1.0.9
       - snakemake-executor-plugin-slurm>=2.8

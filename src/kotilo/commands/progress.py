@@ -15,6 +15,8 @@ from kotilo.planning.steps import Step
 
 SECONDS_BETWEEN_LOOKS = 0.3
 SECONDS_BETWEEN_LINES = 10
+# Longer than this between steps, a job is in a queue, whose length nobody knows.
+SECONDS_OF_SILENCE = 15
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,11 @@ def follow(process: subprocess.Popen[bytes], steps: list[Step], out: Path) -> No
         return
     states = _states(process, steps, out)
     if not sys.stderr.isatty():
-        printed = -float(SECONDS_BETWEEN_LINES)
+        printed, told = -float(SECONDS_BETWEEN_LINES), None
         for state in states:
-            if time.monotonic() > printed + SECONDS_BETWEEN_LINES:
-                printed = time.monotonic()
+            news = (state.done, state.doing)  # A queue may have none for hours.
+            if news != told and time.monotonic() > printed + SECONDS_BETWEEN_LINES:
+                printed, told = time.monotonic(), news
                 parts = [f"{state.done} of {len(steps)} steps", state.left, state.doing]
                 print(", ".join(filter(None, parts)), file=sys.stderr, flush=True)
         return
@@ -58,6 +61,7 @@ def _states(
 ) -> Iterator[State]:
     total = sum(step.seconds for step in steps)
     started, waiting, end = time.time(), steps, None
+    busy = started
     while process.poll() is None:
         before = len(waiting)
         waiting = [step for step in waiting if not (out / step.path).exists()]
@@ -68,6 +72,9 @@ def _states(
             (s.description for s in waiting if _runs(out / s.log, started)), ""
         )
         left = _in_words(end - time.time()) if end else ""
+        busy = time.time() if doing or len(waiting) < before else busy
+        if time.time() > busy + SECONDS_OF_SILENCE:
+            doing, left = "waiting for the next job to start", ""
         yield State(len(steps) - len(waiting), share, doing, left)
         with suppress(subprocess.TimeoutExpired):
             process.wait(SECONDS_BETWEEN_LOOKS * (1 + len(waiting) / 500))
