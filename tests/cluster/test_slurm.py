@@ -15,6 +15,7 @@ import pandas as pd
 import pytest
 from workflows import ROOT, Lab, kotilo
 
+from kotilo.cluster import advice
 from kotilo.planning.steps import Plan
 
 # A Slurm command that finds no settings would look for a controller in DNS, and a
@@ -176,6 +177,8 @@ def test_a_cancelled_job_is_retried_with_more_and_gives_the_local_tables(
 
     with held_midway(lab, profile) as process:
         assert not held_step(lab).exists()
+        # A node that planned for itself would now arrive at other keys.
+        (tmp_path / "slow.py").write_text(SLOW + "# Changed.")
         slurm("scancel", jobs(tmp_path)[0]["id"])
         (tmp_path / "hold").unlink()
         assert process.wait(600) == 0, (tmp_path / "printed.txt").read_text()
@@ -183,6 +186,8 @@ def test_a_cancelled_job_is_retried_with_more_and_gives_the_local_tables(
     assert tables(lab) == local_tables
     first, second = jobs(tmp_path)  # All three methods share a job.
     assert (first["state"], second["state"]) == ("CANCELLED", "COMPLETED")
+    until_retry = (tmp_path / "printed.txt").read_text().split("Trying to restart")[0]
+    assert f"job {first['id']} " in advice.explain(until_retry)
     for job in (first, second):
         assert (job["account"], job["partition"]) == ("snail-lab", "other")
         assert job["cpus"] == "1"

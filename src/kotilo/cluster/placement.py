@@ -28,6 +28,7 @@ class Placement:
             return cls(workflow, plan, bundles.MAY_BE_LIGHT)
         workflow.global_resources[LANE] = 1
         if workflow.is_main_process:
+            _log_why_bundles_fail()
             light = bundles.light_rules(plan)
             return cls(workflow, plan, light, bundles.divide(plan, out))
         # A node is given one bundle's steps and no others, and keeps them together.
@@ -63,3 +64,20 @@ class Placement:
 def on_cluster(workflow: Any) -> bool:
     """Whether this process submits jobs, or is one that was submitted."""
     return workflow.remote_exec or workflow.resource_settings.nodes is not None
+
+
+def _log_why_bundles_fail() -> None:
+    """Of a failed group, Snakemake drops the job's id and the scheduler's reason."""
+    from snakemake.jobs import GroupJob
+    from snakemake.logging import logger
+
+    log_error = GroupJob.log_error
+
+    def with_reason(job: Any, msg: str | None = None, **details: Any) -> None:
+        log_error(job, msg, **details)
+        if msg:
+            logger.error(msg)
+        if job_id := details.get("external_jobid"):
+            logger.error(f"external_jobid: {job_id}")
+
+    GroupJob.log_error = with_reason
