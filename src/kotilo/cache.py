@@ -2,9 +2,11 @@
 
 import json
 import os
+import resource
 import shutil
 import sys
 import tempfile
+import time
 import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -18,18 +20,23 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CONTENTS = ".contents.json"
+DONE = "Done: "
 REFUSED = "Cannot go on: "
 FAILED = "Failed: "
 
 
 @contextmanager
 def logged(log: str) -> Iterator[None]:
-    """Send this process's output to `log`, whose last line names any failure."""
+    """Send this process's output to `log`, whose last line says how it ended."""
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
         os.dup2(file.fileno(), sys.stderr.fileno())
     try:
         yield
+        usage = resource.getrusage(resource.RUSAGE_SELF)
+        # macOS counts bytes, and Linux kilobytes.
+        peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        print(f"{DONE}{time.process_time():.2f} s of CPU time, at most {peak:.0f} MB")
     except UserError as error:
         print(REFUSED + str(error), file=sys.stderr)
         sys.exit(2)

@@ -23,6 +23,8 @@ def make_plan(study: Study, out: Path) -> tuple[Plan, Profile]:
     steps = Steps(WORKFLOW / "workflow" / "scripts")
     data = survey(study, steps, out)
     profile = data.profile
+    notice = effort.explain(study, profile.specimens)
+    study = effort.with_methods_for(study, profile.specimens)
     amount = effort.effort_for(study, profile.specimens)
     costs = Costs(profile.specimens, len(profile.features), len(profile.classes))
     steps.resize(costs.memory_mb)
@@ -38,7 +40,6 @@ def make_plan(study: Study, out: Path) -> tuple[Plan, Profile]:
         )
     candidates = final_model.candidates(study, experiments)
     chosen = final_model.ModelPlanner(fits, amount, ranking, candidates)
-    notice = effort.explain(study, profile.specimens)
     inputs = {
         "specimens": data.read,
         "measured": data.measure,

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from false_alarms import rejection_rates
 from numpy.testing import assert_allclose
+from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 from vehicle import reference
@@ -48,6 +49,19 @@ def test_a_difference_that_never_varies_is_reported_without_a_test():
 
     assert (found["difference"], found["wins"]) == (pytest.approx(-0.1), 3)
     assert "p_value" not in found
+
+
+def test_three_sites_give_two_degrees_of_freedom_however_many_the_splits():
+    first, second = np.resize([0.2, 0.21, 0.22], 99), np.full(99, 0.18)
+
+    found = comparisons.compare(first, second, 100, 100, units=3)
+
+    assert found["p_value"] == pytest.approx(2 * stats.t.sf(found["t"], 2))
+    assert (
+        comparisons.compare(first, second, 100, 100)["p_value"]
+        < 0.05
+        < found["p_value"]
+    )
 
 
 def test_holm_skips_tests_that_were_not_made():

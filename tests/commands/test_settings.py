@@ -124,7 +124,7 @@ def test_init_writes_a_study_that_plans_as_the_options_do(folder, capsys, option
     assert main(["init", *given, "--out", "studies/a.yaml"]) == 2
 
     text = (folder / "studies/a.yaml").read_text()
-    assert "note (constant)" in text
+    assert "note (the same in every row)" in text
     study = load_study(read_config("studies/a.yaml"), "studies/a.yaml")
     plan, _ = make_plan(study, folder / "results")
     assert ("lda (stepwise_lda)" in plan.predictions) == bool(options)
@@ -138,7 +138,7 @@ def test_check_says_how_the_file_was_read(folder, capsys):
     assert main(["check", "data.csv", "--label", "SPECIES"]) == 0
 
     printed = capsys.readouterr().out
-    assert "c02" in printed and "constant" in printed
+    assert "c02" in printed and "every row: note" in printed
     assert not (folder / "results").exists()
 
 
@@ -150,6 +150,19 @@ def test_a_large_table_gets_fewer_splits_and_is_told_so(folder):
 
     assert "10 instead of 100 splits" in plan.notice
     assert plan.final.task["settings"]["splits"]["repeats"] == 10
+
+
+def test_a_huge_table_leaves_out_the_heavy_methods_unless_they_are_named(folder):
+    blobs(200_001, 2).to_parquet("huge.parquet")
+    config = {"data": {"path": "huge.parquet", "label": "species"}}
+
+    plan, _ = make_plan(load_study(config), folder / "results")
+    named, _ = make_plan(load_study(config | {"methods": ["svm"]}), folder / "results")
+
+    assert "svm, knn, forest are too heavy" in plan.notice
+    assert "average" in plan.predictions
+    assert not [step for step in plan.steps.values() if "svm" in step.description]
+    assert "svm" in named.predictions and "heavy" not in named.notice
 
 
 def test_help_loads_no_library():

@@ -20,9 +20,9 @@ BASE = pd.DataFrame(SIZES, columns=list("abc")).assign(
 )
 
 
-def read(frame=BASE, required=(), **settings):
+def read(frame=BASE, **settings):
     settings = DataSettings(**{"path": "t", "label": "sp", **settings})
-    return prepare(Table.of(frame, "t.csv"), settings, required)
+    return prepare(Table.of(frame, "t.csv"), settings)
 
 
 def kinds(specimens):
@@ -48,7 +48,6 @@ def kinds(specimens):
 def test_bookkeeping_is_a_feature_only_when_asked_for(name, values):
     frame = BASE.assign(**{name: values})
     assert_frame_equal(read(frame).features, read().features)
-    assert name in read(frame, required=[name]).features
     assert name in read(frame, include=name).features
 
 

@@ -28,14 +28,15 @@ def aggregate(
     )
     scored = {name: scored[name] for name in errors["experiment"]}
 
-    pairs = comparisons.compare_all({name: s.splits for name, s in scored.items()})
+    splits = {name: score.splits for name, score in scored.items()}
+    pairs = comparisons.compare_all(splits, sample.units.max() + 1)
     optimistic = set(errors.loc[errors["optimistic"], "experiment"])
     pairs["optimistic"] = pairs[["first", "second"]].isin(optimistic).any(axis=1)
     tables = {
         "errors": errors,
         "comparisons": pairs,
         "against_best": _against_best(pairs, errors),
-        "splits": _stack({name: s.splits for name, s in scored.items()}),
+        "splits": _stack(splits),
         "confusion": _stack(
             {n: scores.confusion_table(s, sample.classes) for n, s in scored.items()}
         ),

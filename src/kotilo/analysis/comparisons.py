@@ -18,14 +18,23 @@ COLUMNS = [
 
 
 def compare(
-    first: np.ndarray, second: np.ndarray, test_rows: float, training_rows: float
+    first: np.ndarray,
+    second: np.ndarray,
+    test_rows: float,
+    training_rows: float,
+    units: float = np.inf,
 ) -> dict[str, float]:
-    """Test first minus second. A win is a split in which the first errs less."""
+    """Test first minus second. A win is a split in which the first errs less.
+
+    `units` counts the groups, or specimens: three sites give two degrees of freedom,
+    however many splits are drawn from them.
+    """
     d = first - second
     splits, mean = len(d), d.mean()
     sd = d.std(ddof=1) if np.ptp(d) > 1e-12 else 0.0
     se = corrected_se(sd, splits, test_rows, training_rows)
-    reach = t_quantile(splits - 1) * se if sd else np.nan
+    degrees = min(splits, units) - 1
+    reach = t_quantile(degrees) * se if sd else np.nan
     result = {
         "difference": mean,
         "low": mean - reach,
@@ -38,13 +47,13 @@ def compare(
         return result
 
     ends = np.array([-PRACTICALLY_EQUAL, PRACTICALLY_EQUAL])
-    below, up_to = special.stdtr(splits - 1, (ends - mean) / se)
+    below, up_to = special.stdtr(degrees, (ends - mean) / se)
     variances = np.array([first.var(ddof=1), second.var(ddof=1)]) / splits
     welch_degrees = variances.sum() ** 2 / (variances**2).sum() * (splits - 1)
     plain_t, paired_t = mean / np.sqrt(variances.sum()), mean / sd * np.sqrt(splits)
     return result | {
         "t": mean / se,
-        "p_value": _two_sided(mean / se, splits - 1),
+        "p_value": _two_sided(mean / se, degrees),
         "p_first_better": below,
         "p_equal": up_to - below,
         "p_second_better": 1 - up_to,
@@ -55,13 +64,17 @@ def compare(
     }
 
 
-def compare_all(splits: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+def compare_all(splits: Mapping[str, pd.DataFrame], units: int) -> pd.DataFrame:
     """Return a row per pair of experiments, given each one's table of splits."""
-    sizes = next(iter(splits.values()))[["test_rows", "training_rows"]].mean()
+    test, training = next(iter(splits.values()))[["test_rows", "training_rows"]].mean()
     errors = {name: table["error"].to_numpy() for name, table in splits.items()}
     table = pd.DataFrame(
         [
-            {"first": a, "second": b, **compare(errors[a], errors[b], *sizes)}
+            {
+                "first": a,
+                "second": b,
+                **compare(errors[a], errors[b], test, training, units),
+            }
             for a, b in combinations(errors, 2)
         ],
         columns=COLUMNS,

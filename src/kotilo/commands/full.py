@@ -1,7 +1,7 @@
 """What `--full` adds to a study: every analysis of the thesis, sized for the table."""
 
 from kotilo.data.specimens import Profile
-from kotilo.planning.effort import effort_for
+from kotilo.planning.effort import effort_for, with_methods_for
 from kotilo.selection.registry import SELECTIONS
 from kotilo.study import Study
 
@@ -12,6 +12,7 @@ MOST_COEFFICIENTS = 600
 
 def with_every_analysis(study: Study, profile: Profile) -> Study:
     """Return the study with the analyses that it lacks; its own stay as they are."""
+    study = with_methods_for(study, profile.specimens)
     splits = effort_for(study, profile.specimens).splits
     few = min(splits, max(splits // 5, 3))
     small = profile.specimens <= SMALL_TABLE

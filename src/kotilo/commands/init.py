@@ -14,7 +14,7 @@ from kotilo.commands.options import study_from
 from kotilo.data.specimens import Profile
 from kotilo.errors import UserError
 from kotilo.plan import make_plan
-from kotilo.planning.effort import effort_for
+from kotilo.planning.effort import effort_for, with_methods_for
 from kotilo.study import FORMAT, Study
 
 COMMENTS = {
@@ -42,6 +42,7 @@ def main(options: Namespace) -> int:
         raise UserError(f"{target} already exists. Name another file with --out.")
     study = study_from(options)
     _, profile = make_plan(study, Path(study.out))
+    study = with_methods_for(study, profile.specimens)
     full = with_every_analysis(study, profile)
     config = _settings(full if options.full else study, profile, target)
     optional = {

@@ -44,7 +44,7 @@ def main(options: Namespace) -> int:
     log = folder.path / "logs" / "snakemake.log"
     log.parent.mkdir(exist_ok=True)
     # Snakemake starts in the results folder, so its own files land there too.
-    config = study.model_copy(update={"out": "."}).model_dump_json()
+    config = study.model_copy(update={"out": "."}).model_dump_json(exclude_unset=True)
     with tempfile.NamedTemporaryFile(dir=folder.own, suffix=".json") as file:
         file.write(config.encode())
         file.flush()

@@ -1,6 +1,5 @@
 """From a table to checked specimens."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from kotilo.errors import UserError
 LARGE_FILE_BYTES = 50_000_000
 
 
-def read_specimens(settings: DataSettings, required: Iterable[str] = ()) -> Specimens:
+def read_specimens(settings: DataSettings) -> Specimens:
     """Read and check the table at `settings.path`."""
     path = Path(settings.path)
     if path.is_file() and path.stat().st_size > LARGE_FILE_BYTES:
@@ -31,19 +30,15 @@ def read_specimens(settings: DataSettings, required: Iterable[str] = ()) -> Spec
         first = next(read_chunks(path, settings))
         if len(first) >= 2 * limits.CLASSES:
             _given_roles(first, settings)
-    return _prepare(read_table(path, settings), settings, required, is_ours=True)
+    return _prepare(read_table(path, settings), settings, is_ours=True)
 
 
-def prepare(
-    table: Table, settings: DataSettings, required: Iterable[str] = ()
-) -> Specimens:
-    """Check a table. `required` columns are features even if left out by default."""
-    return _prepare(table, settings, required, is_ours=False)
+def prepare(table: Table, settings: DataSettings) -> Specimens:
+    """Check a table, which is left as it is."""
+    return _prepare(table, settings, is_ours=False)
 
 
-def _prepare(
-    table: Table, settings: DataSettings, required: Iterable[str], is_ours: bool
-) -> Specimens:
+def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
     limits.check_size(table.source, len(table), len(table.names))
     if len(table) == 0:
         raise UserError(f"{table.source} has no rows.")
@@ -57,7 +52,7 @@ def _prepare(
     if len(kept) < rows_read:
         table = _take_over(table, kept) if is_ours else table.take(kept)
 
-    roles = assign_roles(table, y, given, settings, required)
+    roles = assign_roles(table, y, given, settings)
     _need_features(table, roles)
     copies = twins.copies(roles.features.values(), len(y))
     twin = copies if settings.keep_copies_together else np.arange(len(y))

@@ -64,7 +64,6 @@ def assign_roles(
     y: np.ndarray,
     given: dict[str, Role],
     settings: DataSettings,
-    required: Iterable[str],
 ) -> Roles:
     """Give a role to every column; `given` holds the label and any group and id."""
 
@@ -74,8 +73,7 @@ def assign_roles(
     only = resolve("data.features", settings.features)
     categorical = resolve("data.categorical", settings.categorical)
     excluded = resolve("data.exclude", settings.exclude)
-    asked = resolve("A variable list", required)
-    asked |= resolve("data.include", settings.include) | only | categorical
+    asked = resolve("data.include", settings.include) | only | categorical
     for name, setting in asked.items():
         if name in given or name in excluded:
             other = f"data.{given.get(name, 'exclude')}"

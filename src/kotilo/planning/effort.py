@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
+from kotilo.experiment.settings import MethodEntry
+from kotilo.methods import average
 from kotilo.study import Study
 
 
@@ -23,6 +25,22 @@ BY_MOST_ROWS = {
     30_000: Effort(10, 3, 5, 1, 3, block=2),
     float("inf"): Effort(4, 3, 3, 1, 3, block=1),
 }
+
+
+# Beyond this a support vector machine or a neighbour search takes hours a fit, and a
+# forest many gigabytes.
+MOST_ROWS_FOR_EVERY_METHOD = 200_000
+HEAVY = ("svm", "knn", "forest")
+
+
+def with_methods_for(study: Study, rows: int) -> Study:
+    """Return the study with fewer default methods, if the table is very large."""
+    if rows <= MOST_ROWS_FOR_EVERY_METHOD or "methods" in study.model_fields_set:
+        return study
+    methods = {name: e for name, e in study.methods.items() if name not in HEAVY}
+    members = [name for name in average.Settings().members if name not in HEAVY]
+    methods["average"] = MethodEntry.model_validate({"members": members})
+    return study.model_copy(update={"methods": methods})
 
 
 def effort_for(study: Study, rows: int) -> Effort:
@@ -55,9 +73,16 @@ def explain(study: Study, rows: int) -> str:
         for name, text in words.items()
         if getattr(chosen, name) != getattr(usual, name)
     ]
-    if not changes:
-        return ""
-    return f"With {rows:,} specimens fewer rounds will do: {', '.join(changes)}."
+    sentences = []
+    if changes:
+        listed = ", ".join(changes)
+        sentences.append(f"With {rows:,} specimens fewer rounds will do: {listed}.")
+    if with_methods_for(study, rows) is not study:
+        sentences.append(
+            f"At this size {', '.join(HEAVY)} are too heavy to run unless they are "
+            "named."
+        )
+    return " ".join(sentences)
 
 
 def blocks(repeats: int, size: int, grow: bool) -> Iterator[range]:
