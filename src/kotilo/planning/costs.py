@@ -22,6 +22,8 @@ PER_PROBABILITY = {
     "learn": 60,
     "model": 120,
 }
+# For the further processes that draw, and the photos that are open at once.
+FOR_WORKERS_MB = {"render": 750, "measure": 4000}
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class Costs:
         size = (
             1000 + 60 * self.cells + PER_PROBABILITY.get(rule, 4) * self.probabilities
         )
+        size += FOR_WORKERS_MB.get(rule, 0)
         if "forest" in methods:
             size += self.rows / 150 + 16 * self.probabilities
         if "svm" in methods:
