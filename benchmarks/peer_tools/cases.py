@@ -24,11 +24,11 @@ class Case:
 
     @property
     def name(self) -> str:
-        units = self.settings.get("hidden")
+        units, width = self.settings.get("hidden"), self.variables
         parts = [
             self.method,
-            units and f"{units} units",
-            self.variables and f"{self.variables} variables",
+            units and f"{units} unit{'s' * (units > 1)}",
+            width and f"{width} variable{'s' * (width > 1)}",
             self.note,
         ]
         return ", ".join(filter(None, parts))

@@ -18,6 +18,7 @@ from typing import Any
 
 RECORDS = os.environ["KOTILO_BENCHMARK_RECORDS"]
 STEP = "KOTILO_BENCHMARK_STEP"
+STARTED = "KOTILO_BENCHMARK_STARTED"
 
 spent = {"starting": 0.0, "importing": 0.0, "compiling": 0.0, "work": 0.0}
 doing, since = "starting", 0.0
@@ -76,9 +77,8 @@ def save() -> None:
     Path(RECORDS, f"{os.getpid()}-{time.time_ns()}").write_text(json.dumps(record))
 
 
-is_main = os.environ.setdefault("KOTILO_BENCHMARK_MAIN", str(os.getpid())) == str(
-    os.getpid()
-)
+is_main = STARTED not in os.environ
+os.environ[STARTED] = "yes"
 if STEP in os.environ:
     switch("work")
 # Every import that is not yet loaded passes through this function.
