@@ -1,7 +1,6 @@
 # What kotilo needs, as in pyproject.toml, with both cluster plugins.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python>=3.11
   - filelock>=3.16

@@ -86,7 +86,7 @@ def test_the_conda_environment_asks_for_what_the_package_does():
         return {CONDA_NAMES.get(r.name, r.name): r.specifier for r in found}
 
     assert bounds([*conda, *pip["pip"]]) == bounds(wanted)
-    assert environment["channels"] == ["conda-forge", "nodefaults"]
+    assert environment["channels"] == ["conda-forge"]
 
 
 def test_the_schema_is_that_of_todays_settings():
