@@ -163,14 +163,14 @@ def steps(folder, rows=100_000):
         )
 
 
-def stand_in(folder):
+def stand_in(folder, methods=()):
     """Write a study whose table is known only by its cached profile."""
     (folder / "table.csv").write_text("Never read.\n")
     config = {
         "out": str(folder / "results"),
         "data": {"path": str(folder / "table.csv"), "label": "class"},
         "splits": {"repeats": SPLITS},
-    }
+    } | ({"methods": methods} if methods else {})
     (folder / "study.json").write_text(json.dumps(config))
     study = load_study(config)
     profile = Profile(
@@ -191,8 +191,8 @@ def stand_in(folder):
     return study, out.path
 
 
-def plan(folder):
-    study, out = stand_in(folder)
+def plan(folder, methods):
+    study, out = stand_in(folder, methods)
     started = time.process_time()
     planned, _ = make_plan(study, out)
     division = divide(planned, out)
@@ -230,11 +230,14 @@ def plan(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("part", choices=["fits", "steps", "plan"])
-    parser.add_argument("names", nargs="*", help="what `fits` measures; by default all")
+    parser.add_argument("names", nargs="*", help="the methods of `fits` or `plan`")
     options = parser.parse_args()
     if options.part == "fits":
         methods = [name for name in METHODS if name != "average"]
         fits(options.names or ["standardize", *methods, *SELECTIONS])
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            (steps if options.part == "steps" else plan)(Path(scratch))
+            if options.part == "steps":
+                steps(Path(scratch))
+            else:
+                plan(Path(scratch), options.names)
