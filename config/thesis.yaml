@@ -42,16 +42,13 @@ variables:
 
 # The defaults of R's nnet, Weka's MultilayerPerceptron, multinom and vglm.
 methods:
-  network: &nnet
-    {hidden: 14, decay: 0, max_iterations: 100, tolerance: 1.0e-8, optimizer: bfgs}
-  network_62:
-    <<: *nnet
-    method: network
-    hidden: 62
-    variables: stepclass_11
+  network:
+    <<: &r
+      {decay: 0, max_iterations: 100, tolerance: 1.0e-8, optimizer: bfgs, rescale: false}
+    hidden: 14
+  network_62: {<<: *r, method: network, hidden: 62, variables: stepclass_11}
   backprop:
-  logit:
-    {decay: 0, reference: first, max_iterations: 100, tolerance: 1.0e-8, optimizer: bfgs}
+  logit: {<<: *r, reference: first}
   logit_newton: {variables: all}
 
 explore:

@@ -3,6 +3,10 @@
 rerun-triggers: [mtime]
 # kotilo holds a lock that dies with its process; Snakemake's would outlive a kill.
 nolock: true
+# A step appears whole or not at all. Forced to redo one that a killed run's job went
+# on to finish, Snakemake would skip all that comes after it.
+ignore-incomplete: true
+# Nor is a killed run's cluster job waited for.
 rerun-incomplete: true
 show-failed-logs: true
 # The default scheduler solves an integer program before each job.

@@ -1,5 +1,7 @@
 """A cached step is a folder of Parquet files, which appears whole or not at all."""
 
+import atexit
+import gc
 import json
 import os
 import resource
@@ -28,6 +30,9 @@ FAILED = "Failed: "
 @contextmanager
 def logged(log: str) -> Iterator[None]:
     """Send this process's output to `log`, whose last line says how it ended."""
+    # Collecting the libraries' objects would take a tenth of a short job's time.
+    gc.freeze()
+    atexit.register(gc.freeze)
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
         os.dup2(file.fileno(), sys.stderr.fileno())

@@ -72,11 +72,14 @@ class Run:
 
     def end(self) -> None:
         if not os.environ.get(QUIET):
-            print(summary(self.folder.path))
+            print(summary(self.folder, self.plan))
 
 
-def summary(out: Path) -> str:
+def summary(folder: ResultsFolder, plan: Plan) -> str:
     """Return the ranking, the answer and where the rest is."""
+    out = folder.path
+    if not (folder.stamps / plan.final.key).exists():
+        return f"Only a part of the study was run, so {out} has no new report."
     lines = ["", (out / "summary.txt").read_text("utf-8")]
     lines.append(f"Report: {out / 'report.html'}")
     if (out / "model.kotilo").exists():

@@ -25,7 +25,7 @@ def make_plan(study: Study, out: Path) -> tuple[Plan, Profile]:
     profile = data.profile
     notice = effort.explain(study, profile.specimens)
     study = effort.with_methods_for(study, profile.specimens)
-    amount = effort.effort_for(study, profile.specimens)
+    amount = effort.effort_for(study, profile.specimens, len(profile.features))
     costs = Costs(profile.specimens, len(profile.features), len(profile.classes))
     steps.resize(costs.memory_mb)
     names = Resolver(study, profile, amount.tuning_folds)

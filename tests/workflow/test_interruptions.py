@@ -31,6 +31,8 @@ def start(lab, command):
         command,
         cwd=lab.folder,
         start_new_session=True,
+        # A shell's background jobs ignore Ctrl-C, and so would their children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -52,12 +54,12 @@ def test_the_same_command_finishes_a_run_that_was_killed_again_and_again(lab, ex
         wait_for(lab, moment, process)
         kill(process.pid, signal.SIGKILL)
         assert process.wait() == -signal.SIGKILL
+    while not any(lab.results.glob("cache/render/*/report.html")):
+        time.sleep(0.1)
 
     lab.snakemake()
 
     assert lab.files() == expected
-    with suppress(ProcessLookupError):
-        os.killpg(process.pid, signal.SIGKILL)
 
 
 def test_two_live_runs_in_one_folder_take_turns(lab, expected):

@@ -15,7 +15,8 @@ with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
         sets = variants.draw_subsets(
             len(sample.features), task["subsets"], task["seed"]
         )
-        trials = variants.subsets(learners, sets, block, task["seed"])
+        own = {number: sets[number] for number in range(*task["part"])}
+        trials = variants.subsets(learners, own, block, task["seed"])
     else:
         trials = variants.sweep(learners, block, task["seed"])
     cache.write(folder, variants.tabulate(trials, len(sample.classes)))

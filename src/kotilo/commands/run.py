@@ -73,7 +73,7 @@ def main(options: Namespace) -> int:
                 return 130
     if status:
         return _explain_failure(folder, pending, log, started)
-    print(launch.summary(folder.path))
+    print(launch.summary(folder, plan))
     return 0
 
 

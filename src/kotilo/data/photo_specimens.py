@@ -1,5 +1,6 @@
 """Measured photos as a table of specimens, with their metadata joined."""
 
+import unicodedata
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -101,12 +102,12 @@ def join_metadata(
     """Add the columns of a table that names photos by path, file name or stem."""
     table = read_table(path, form)
     columns = pd.DataFrame({name: text_column(table, name) for name in table.names})
-    files = [PurePosixPath(fold(file)) for file in frame["file"]]
+    files = [PurePosixPath(_loosely(file)) for file in frame["file"]]
     spellings = [
         pd.Series([str(spell(file)) for file in files])
         for spell in (str, lambda f: f.name, lambda f: f.stem)
     ]
-    keys = {n: columns[n].str.replace("\\", "/").map(fold) for n in columns}
+    keys = {n: columns[n].map(_loosely) for n in columns}
     key, names = max(
         ((key, names) for key in keys for names in spellings),
         key=lambda pair: pair[1].isin(keys[pair[0]]).sum(),
@@ -137,6 +138,10 @@ def join_metadata(
         text = f"{table.source} has no row for {count(len(lacking), 'photo')}: "
         findings.append(Finding(kind="metadata", text=f"{text}{listing(lacking)}."))
     return frame.join(joined, rsuffix=" (metadata)"), findings
+
+
+def _loosely(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
 
 
 def _table(frame: pd.DataFrame, settings: DataSettings) -> tuple[Table, list[Finding]]:

@@ -1,7 +1,8 @@
 """A sample seen through one training set's scaling and a choice of features."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,31 +33,32 @@ class Design:
         return cls(sample, scaling.apply(sample.X), scaling.sources, np.sort(features))
 
     def using(self, features: np.ndarray) -> "Design":
-        return replace(self, features=np.unique(features))
+        """Use these features, given in ascending order."""
+        return Design(self.sample, self.scaled, self.sources, features)
 
+    @cached_property
     def scaled_columns(self) -> np.ndarray:
         in_use = np.zeros(len(self.sample.features), dtype=bool)
         in_use[self.features] = True
-        return np.flatnonzero(in_use[self.sources])
+        return in_use[self.sources].nonzero()[0]
 
     def X(self, rows: np.ndarray, raw: bool = False) -> np.ndarray:
         if raw:
-            return self.sample.X[rows].take(self.features, axis=1)
-        return self.scaled[rows].take(self.scaled_columns(), axis=1)
+            return self.sample.X.take(rows, axis=0).take(self.features, axis=1)
+        return self.scaled.take(rows, axis=0).take(self.scaled_columns, axis=1)
 
-    def training(
-        self, rows: np.ndarray, raw: bool = False
-    ) -> tuple[Training, np.ndarray]:
-        """Return rows to fit on, and the classes that its codes stand for."""
+    def training(self, rows: np.ndarray, raw: bool = False) -> Training:
+        """Return rows to fit on, numbering only the classes that they hold."""
         X = self.X(rows, raw)
-        present, y = np.unique(self.sample.y[rows], return_inverse=True)
+        y = self.sample.y[rows]
+        counted = (np.bincount(y) > 0).cumsum()
         categorical = (
             self.sample.categorical[self.features]
             if raw
             else np.zeros(X.shape[1], dtype=bool)
         )
         units = self.sample.units[rows]
-        return Training(X, y, len(present), units, categorical), present
+        return Training(X, counted[y] - 1, int(counted[-1]), units, categorical)
 
 
 @dataclass(frozen=True)

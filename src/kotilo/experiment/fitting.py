@@ -78,7 +78,7 @@ def predict_each(
     if hasattr(module, "predict_each") and untuned and _can_learn(design, shares):
         settings = [module.Settings(**learner.candidates[0]) for learner in learners]
         if len(raw := {each.takes_raw_columns for each in settings}) == 1:
-            training, _ = design.training(rows, *raw)
+            training = design.training(rows, *raw)
             try:
                 shared = module.predict_each(training, settings, design.X(test, *raw))
                 return [(_widen(each, shares), False) for each in shared]
@@ -125,7 +125,7 @@ def _fit_one(
     if not _can_learn(design, shares):
         return Fitted(method, candidate, None, shares)
     raw = settings.takes_raw_columns
-    training, _ = design.training(rows, raw)
+    training = design.training(rows, raw)
     try:
         result = module.fit(training, settings, generator(seed, method))
     except (ImportError, MemoryError, OSError):
@@ -151,12 +151,14 @@ def _shares(design: Design, rows: np.ndarray) -> np.ndarray:
 
 def _can_learn(design: Design, shares: np.ndarray) -> bool:
     """With no feature or one class, the class shares are the whole of any model."""
-    return int(np.count_nonzero(shares)) > 1 and len(design.scaled_columns()) > 0
+    return int(np.count_nonzero(shares)) > 1 and len(design.scaled_columns) > 0
 
 
 def _widen(probabilities: np.ndarray, shares: np.ndarray) -> np.ndarray:
     if not np.isfinite(probabilities).all():
         raise FloatingPointError("The probabilities are not finite.")
+    if probabilities.shape[1] == len(shares):
+        return probabilities
     wide = np.zeros((len(probabilities), len(shares)))
     wide[:, shares > 0] = probabilities
     return wide

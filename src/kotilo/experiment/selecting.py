@@ -18,12 +18,12 @@ def select(
 
     A categorical feature is chosen when any of its categories is.
     """
-    training, _ = design.training(rows)
+    training = design.training(rows)
     if training.n_classes < 2:
         return np.array([], dtype=np.intp), "The training rows hold a single class."
     module = registry.load(selector.selection)
     settings = module.Settings(**selector.settings)
-    sources = design.sources[design.scaled_columns()]
+    sources = design.sources[design.scaled_columns]
     notes: dict[tuple[int, ...], str] = {}
     for run in range(selector.runs):
         rng = generator((*seed, run), selector.selection)

@@ -1,6 +1,6 @@
 """Experiments with many variants, of which only confusion counts are kept."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -45,14 +45,14 @@ def draw_subsets(features: int, count: int, seed: int) -> list[np.ndarray]:
 
 def subsets(
     learners: Sequence[Learner],
-    sets: Sequence[np.ndarray],
+    sets: Mapping[int, np.ndarray],
     block: Iterable[Split],
     seed: int,
 ) -> Iterator[Trial]:
     """Fit one method, the average of `learners`, on each set of features."""
     for split in block:
         truth = split.design.sample.y[split.test]
-        for variant, features in enumerate(sets):
+        for variant, features in sets.items():
             design = split.design.using(features)
             results = [
                 fitting.fit_and_predict(
@@ -61,7 +61,7 @@ def subsets(
                 for learner in learners
             ]
             failed = any(fitted.failure for fitted, _ in results)
-            predicted = np.sum([tested for _, (tested,) in results], axis=0).argmax(1)
+            predicted = np.argmax(sum(tested for _, (tested,) in results), axis=1)
             size = len(split.training), len(features)
             yield variant, split.number, *size, failed, truth, predicted
 

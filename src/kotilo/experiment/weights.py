@@ -45,7 +45,7 @@ def fit_to_show(recipe: Recipe, sample: Sample, seed: int) -> dict[str, pd.DataF
 
 
 def _coefficients(design: Design, rows: np.ndarray, terms: list[str]) -> pd.DataFrame:
-    found = logit_newton.coefficients(design.training(rows)[0])
+    found = logit_newton.coefficients(design.training(rows))
     others = list(design.sample.classes)
     reference = others.pop(found.reference)
     return pd.DataFrame(

@@ -4,6 +4,7 @@ Modules are named, never imported, here: a fit's cache key follows static import
 and must cover its own method alone.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import cast
 
@@ -48,6 +49,7 @@ def module_name(name: str) -> str:
     return METHODS[name]
 
 
+@cache
 def load(name: str) -> Method:
     """Import the method's module."""
     return cast(Method, import_module(module_name(name)))

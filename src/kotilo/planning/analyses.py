@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from kotilo.errors import UserError
+from kotilo.planning.effort import blocks
 from kotilo.planning.fits import FitPlanner, learner_modules, recipe_modules, span
 from kotilo.planning.recipes import Experiment, Resolver
 from kotilo.planning.steps import Step
 
 SUBSET_SPLITS = 20
+SUBSETS_PER_JOB = 250
 
 
 def comparison(
@@ -81,16 +83,20 @@ def subsets(fits: FitPlanner, names: Resolver, repeats: int) -> Step | None:
     if not (settings := fits.study.subsets):
         return None
     experiment = names.experiment(settings.method, "all", "subsets.method")
-    seconds = settings.count * fits.costs.recipe(experiment.recipe, fits.share)
+    # On average a subset has half of the variables.
+    seconds = fits.costs.recipe(experiment.recipe, fits.share) / 2
     what = f"fitting {experiment.name} on random subsets"
     task = {"subsets": settings.count, **fits.common}
-    trials = _trials(
-        fits,
-        experiment,
-        (settings.repeats or min(repeats, SUBSET_SPLITS), repeats),
-        {"learners": experiment.recipe.learners, **task},
-        (what, seconds),
-    )
+    trials = []
+    for part in blocks(settings.count, SUBSETS_PER_JOB, grow=False):
+        own = {"learners": experiment.recipe.learners, "part": [part.start, part.stop]}
+        trials += _trials(
+            fits,
+            experiment,
+            (settings.repeats or min(repeats, SUBSET_SPLITS), repeats),
+            own | task,
+            (what, seconds * len(part)),
+        )
     about = {"experiment": experiment.name}
     return fits.curve(what, trials, {"kind": "subsets", "about": about, **task})
 

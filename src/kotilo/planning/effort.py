@@ -19,14 +19,16 @@ class Effort:
 
 
 BY_MOST_ROWS = {
-    1_000: Effort(100, 5, 10, 3, 10, block=50),
-    2_500: Effort(100, 5, 10, 2, 10, block=25),
+    1_000: Effort(100, 5, 10, 3, 10, block=100),
+    2_500: Effort(100, 5, 10, 2, 10, block=50),
     10_000: Effort(20, 3, 10, 2, 5, block=10),
     30_000: Effort(10, 3, 5, 1, 3, block=2),
     float("inf"): Effort(4, 3, 3, 1, 3, block=1),
 }
 
 
+# With more, a whole block of fits would keep one core busy while the rest wait.
+MANY_FEATURES = 200
 # Beyond this a support vector machine or a neighbour search takes hours a fit, and a
 # forest many gigabytes.
 MOST_ROWS_FOR_EVERY_METHOD = 200_000
@@ -43,9 +45,11 @@ def with_methods_for(study: Study, rows: int) -> Study:
     return study.model_copy(update={"methods": methods})
 
 
-def effort_for(study: Study, rows: int) -> Effort:
+def effort_for(study: Study, rows: int, features: int = 0) -> Effort:
     """Return the defaults for this many rows, with the study's own values over them."""
     default = next(effort for most, effort in BY_MOST_ROWS.items() if rows <= most)
+    if features > MANY_FEATURES:
+        default = replace(default, block=max(default.block // 10, 1))
     given = (
         study.splits.repeats,
         study.tuning.folds,

@@ -76,7 +76,7 @@ class ModelPlanner:
         if not self.fits.study.learning_curve or not self.candidates:
             return None
         what, repeats = "drawing learning curves", self.effort.learning_curves
-        size = max(self.effort.block // 10, 1)
+        size = max(self.effort.block // 20, 1)
         trials = [
             self._add("learn", what, {"block": [a, min(a + size, repeats)]}, 2 * size)
             for a in range(0, repeats, size)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kotilo.data.specimens import Profile
+from kotilo.data.words import fold
 from kotilo.errors import UserError, nearest
 from kotilo.experiment.recipe import Learner, Recipe, Selector
 from kotilo.experiment.settings import MOST_VALUES, MethodEntry, VariableEntry, expand
@@ -137,10 +138,10 @@ class Resolver:
     ) -> list[str]:
         """Return the features' names as the table spells them."""
         columns = self.profile.columns
-        by_name = {_loosely(c.name): c for c in columns} | {c.name: c for c in columns}
+        by_name = {fold(c.name): c for c in columns} | {c.name: c for c in columns}
         found = []
         for name in names:
-            column = by_name.get(name) or by_name.get(_loosely(name))
+            column = by_name.get(name) or by_name.get(fold(name))
             if column is None:
                 raise UserError(
                     f"{place}: {self.profile.source} has no column {name!r}. "
@@ -212,7 +213,3 @@ def _settings(
     except ValueError as error:
         raise UserError(f"{place}: {error}") from None
     return validate(model, given, place).model_dump(mode="json")
-
-
-def _loosely(name: str) -> str:
-    return " ".join(name.casefold().split())
