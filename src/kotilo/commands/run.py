@@ -35,9 +35,12 @@ def main(options: Namespace) -> int:
         study = with_every_analysis(study, profile)
         folder, plan, profile = launch.prepare(study)
     telling = any(word.partition("=")[0] in TELLING for word in further)
+    what = f"specimens with {len(profile.features)} variables"
+    if Path(study.data.path).is_dir():
+        what = "photos"
     print(
-        f"{profile.source}: {profile.specimens:,} specimens, {len(profile.classes)} "
-        f"classes, {len(profile.features)} variables. {plan.notice}".strip(),
+        f"{profile.source}: {profile.specimens:,} {what}, in {len(profile.classes)} "
+        f"classes. {plan.notice}".strip(),
         file=sys.stderr,
     )
 
