@@ -24,7 +24,7 @@ class Part:
     corrected: pd.Series
     """The class that a person gave in review, or ""."""
     problems: pd.Series
-    """What was wrong with a row's photo, or ""."""
+    """What was wrong with a row's photo or its outline, or ""."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,13 @@ class Source:
             )
         settings = PhotoSettings(**model.card.data.photos)
         measured = measure_folder(self.path, settings, threads=self.cores)
+        doubts = measured.outlines["doubt"]
         unmeasured = measured.problems.rename(columns={"label": "Class"})
         frame = pd.concat(
             [
                 measured.table.assign(
-                    id=photo_specimens.ids(measured.outlines), reason=""
+                    id=photo_specimens.ids(measured.outlines),
+                    reason=doubts.mask(doubts != "", "doubtful outline: " + doubts),
                 ),
                 unmeasured.assign(id=unmeasured["file"]),
             ]

@@ -11,6 +11,7 @@ from kotilo.report.text import Text, Words, joined, text
 
 LEVEL = 0.05
 MOST_NAMED = 6
+FEW_GROUPS = 6
 
 
 def blocks(results: Results) -> list[Block]:
@@ -105,6 +106,13 @@ def _confused(results: Results) -> Words:
 def _doubts(results: Results) -> Iterator[Words]:
     errors, best = results.errors, results.best
     yield from (each.text for each in results.profile.findings if each.misleads)
+    if 0 < results.profile.groups < FEW_GROUPS:
+        yield text(
+            "{} has only {} groups, which say little about the next one. The intervals "
+            "are therefore wide, and the tests can show only very large differences.",
+            results.profile.group,
+            results.profile.groups,
+        )
     if results.ungrouped:
         random = results.ungrouped["errors"].iloc[0]
         if random["experiment"] != best["experiment"]:

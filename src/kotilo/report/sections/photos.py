@@ -26,8 +26,8 @@ def blocks(results: Results) -> Iterator[Block]:
     outlines, problems = tables["outlines"], tables["problems"]
     settings = photo_specimens.settings_used(results.measured_step)
     yield text(
-        "{:,} specimens were found in {:,} photos, as {} objects. The outlines of {:,} "
-        "are doubtful, and {:,} further photos could not be measured.",
+        "{:,} specimens were found in {:,} photos, as {} objects. Doubtful outlines: "
+        "{:,}. Photos that could not be measured: {:,}.",
         len(outlines),
         outlines["file"].nunique(),
         settings.polarity,
@@ -75,7 +75,7 @@ def blocks(results: Results) -> Iterator[Block]:
             ("contact_sheet", f"{number:02}"),
             f"Contact sheet {number}",
             "Each outline on its photo, the doubtful ones first. If many miss the "
-            "animal, change the settings under `photos`.",
+            "animal, change the settings of the section “photos”.",
             page.copy,
             place="open" if number == 1 else "linked",
         )

@@ -1,73 +1,22 @@
-"""A methods paragraph for a paper, its sources, and what a rerun needs."""
+"""What was done, and what a rerun needs."""
 
 import platform
 from collections.abc import Iterator
 from importlib.metadata import version
-from typing import Any
 
 import yaml
 
-from kotilo.experiment.recipe import Learner, as_given
 from kotilo.report.items import Block, Bullets, Heading, Preformatted
 from kotilo.report.results import Results
-from kotilo.report.text import Text, Words, joined, text
+from kotilo.report.sections import paragraph
+from kotilo.report.text import text
 
 LIBRARIES = ("snakemake", "scikit-learn", "statsmodels", "numba", "numpy", "pandas")
-METHODS = {
-    "network": "a neural network with one hidden layer (Venables and Ripley 2002)",
-    "backprop": "a network trained by backpropagation (Rumelhart et al. 1986)",
-    "logit": "multinomial logistic regression (Venables and Ripley 2002)",
-    "logit_newton": "multinomial logistic regression by Newton's method",
-    "knn": "nearest neighbours (Cover and Hart 1967)",
-    "knn_weighted": "distance-weighted nearest neighbours",
-    "lda": "linear discriminant analysis (Venables and Ripley 2002)",
-    "qda": "quadratic discriminant analysis (Venables and Ripley 2002)",
-    "naive_bayes": "Gaussian naive Bayes",
-    "svm": "a support vector machine (Cortes and Vapnik 1995)",
-    "forest": "a random forest (Breiman 2001)",
-    "majority": "naming the commonest class, as a baseline",
-}
-SELECTIONS = {
-    "stepwise_logit": "stepwise logistic regression with score and Wald tests",
-    "stepwise_lda": "stepwise search on the cross-validated accuracy of LDA",
-    "stepwise_qda": "stepwise search on the cross-validated accuracy of QDA",
-}
-SOURCES = {
-    "Benavoli et al. 2017": "Benavoli, Corani, Demšar and Zaffalon (2017). Time for a "
-    "change: a tutorial for comparing multiple classifiers through Bayesian analysis. "
-    "Journal of Machine Learning Research 18.",
-    "Breiman 2001": "Breiman (2001). Random forests. Machine Learning 45.",
-    "Cortes and Vapnik 1995": "Cortes and Vapnik (1995). Support-vector networks. "
-    "Machine Learning 20.",
-    "Cover and Hart 1967": "Cover and Hart (1967). Nearest neighbor pattern "
-    "classification. IEEE Transactions on Information Theory 13.",
-    "Geurts et al. 2006": "Geurts, Ernst and Wehenkel (2006). Extremely randomized "
-    "trees. Machine Learning 63.",
-    "Holm 1979": "Holm (1979). A simple sequentially rejective multiple test "
-    "procedure. Scandinavian Journal of Statistics 6.",
-    "Mölder et al. 2021": "Mölder et al. (2021). Sustainable data analysis with "
-    "Snakemake. F1000Research 10.",
-    "Nadeau and Bengio 2003": "Nadeau and Bengio (2003). Inference for the "
-    "generalization error. Machine Learning 52.",
-    "Pedregosa et al. 2011": "Pedregosa et al. (2011). Scikit-learn: machine learning "
-    "in Python. Journal of Machine Learning Research 12.",
-    "Rumelhart et al. 1986": "Rumelhart, Hinton and Williams (1986). Learning "
-    "representations by back-propagating errors. Nature 323.",
-    "Tsamardinos et al. 2018": "Tsamardinos, Greasidou and Borboudakis (2018). "
-    "Bootstrapping the out-of-sample predictions for efficient and accurate "
-    "cross-validation. Machine Learning 107.",
-    "Venables and Ripley 2002": "Venables and Ripley (2002). Modern Applied Statistics "
-    "with S, 4th edition. Springer.",
-    "Yeo and Johnson 2000": "Yeo and Johnson (2000). A new family of power "
-    "transformations to improve normality or symmetry. Biometrika 87.",
-}
 
 
 def blocks(results: Results) -> Iterator[Block]:
-    paragraph = joined([*_protocol(results), *_methods(results), *_statistics(results)])
     yield Heading("A methods paragraph")
-    yield paragraph
-    yield Bullets([full for key, full in SOURCES.items() if key in paragraph.plain()])
+    yield from paragraph.blocks(results)
     yield Heading("To reproduce")
     versions = ", ".join(f"{name} {version(name)}" for name in ("kotilo", *LIBRARIES))
     what = "the photos' names, sizes and times" if results.measured_step else "the data"
@@ -88,108 +37,4 @@ def blocks(results: Results) -> Iterator[Block]:
 def settings_text(results: Results) -> str:
     return yaml.safe_dump(
         results.settings, sort_keys=False, allow_unicode=True, default_flow_style=None
-    )
-
-
-def _protocol(results: Results) -> Iterator[Words]:
-    study, profile = results.study, results.profile
-    if results.measured_step:
-        yield "Specimens were outlined in photos and measured by ImageJ's definitions."
-    yield text(
-        "We compared classifiers on {:,} specimens of {} classes, described by {} "
-        "variables, over {} {}random splits that each held out {}{:.0%} for testing{}.",
-        *(profile.specimens, len(profile.classes), len(profile.features)),
-        results.best["splits"],
-        "stratified " * study.splits.stratify,
-        "about " * bool(profile.group),
-        study.splits.test_share,
-        f" and kept each {profile.group} on one side" if profile.group else "",
-    )
-    if results.ungrouped:
-        yield "The comparison was repeated on splits that ignored this grouping."
-    if results.specimens.rows["twin"].duplicated().any():
-        yield "Copies of a row, and specimens of one photo, stayed on one side."
-    steps = []
-    if results.specimens.features.isna().any(axis=None):
-        steps.append("missing values were filled with the median or commonest category")
-    if study.standardize.enabled:
-        transformed = " and Yeo-Johnson transformed (Yeo and Johnson 2000)"
-        steps.append(
-            "variables were standardized" + transformed * study.standardize.yeo_johnson
-        )
-    if steps:
-        yield text("Using the training rows alone, {}.", steps)
-
-
-def _methods(results: Results) -> Iterator[Words]:
-    experiments = results.experiments
-    described = []
-    for row in experiments.drop_duplicates("method").itertuples():
-        parts = [_learner(learner) for learner in row.recipe.learners]
-        if len(parts) > 1:
-            members = [learner.method for learner in row.recipe.learners]
-            parts = [text("the mean probability of {}", members)]
-        described += parts
-    yield text("The methods were {}.", joined(described, "; ", "; and "))
-    for row in experiments.drop_duplicates("variables").itertuples():
-        entry = results.study.variables.get(row.variables)
-        once = entry is not None and entry.on_all_rows
-        where = "once on all rows, which makes its errors optimistic"
-        if selector := row.recipe.selector:
-            yield text(
-                "The variable set {} was chosen by {}{}, {}.",
-                row.variables,
-                SELECTIONS.get(selector.selection, selector.selection),
-                f" (the best of {selector.runs} runs)" if selector.runs > 1 else "",
-                where if once else "within each training set",
-            )
-        elif columns := row.recipe.columns:
-            yield text(
-                "The variable set {} held {}, chosen {}.",
-                *(row.variables, columns, where if once else "beforehand"),
-            )
-
-
-def _learner(learner: Learner) -> Text:
-    first, tuned = as_given(learner.candidates[0]), list(learner.tuned)
-    settings = [
-        _setting(k, v) for k, v in first.items() if k not in tuned and v is not None
-    ]
-    if tuned:
-        settings.append(
-            text("{} tuned by inner {}-fold cross-validation", tuned, learner.folds)
-        )
-    name = text("{}", METHODS.get(learner.method, learner.method))
-    if learner.method == "forest" and first["cuts"] == "random":
-        name = text("extremely randomized trees (Geurts et al. 2006)")
-    return name + text(" with {}", settings) if settings else name
-
-
-def _setting(key: str, value: Any) -> Text:
-    shown = value if isinstance(value, int | float) else str(value)
-    return text("{} {}", key.replace("_", " "), shown)
-
-
-def _statistics(results: Results) -> Iterator[Words]:
-    units = "groups" if results.profile.group else "specimens"
-    yield (
-        "Differences were tested with the corrected resampled t test (Nadeau and "
-        "Bengio 2003), adjusted for multiple comparisons (Holm 1979), and the "
-        "probability of practical equivalence within one percentage point was computed "
-        "(Benavoli et al. 2017). Intervals of errors are Wilson intervals from the "
-        f"larger of the corrected standard error and that from resampling {units}. The "
-        "error of the best method was corrected for its selection (Tsamardinos et al. "
-        "2018)."
-    )
-    if card := results.card:
-        new = card.assessments["new"]
-        yield text(
-            "The final model ({}) was trained on all specimens; its error, calibration "
-            "and review threshold came from {} × {}-fold cross-validation{}.",
-            *(card.experiment, new.repeats, new.folds),
-            f" by {card.data.group}" if card.data.group else "",
-        )
-    yield (
-        f"The analysis used kotilo {version('kotilo')}, with Snakemake (Mölder et al. "
-        "2021) and scikit-learn (Pedregosa et al. 2011)."
     )

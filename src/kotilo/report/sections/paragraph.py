@@ -1,0 +1,197 @@
+"""A methods paragraph for a paper, which describes what this run did."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+from typing import Any
+
+from kotilo.experiment.recipe import Learner, as_given
+from kotilo.methods import registry
+from kotilo.report.items import Block, Bullets
+from kotilo.report.results import Results
+from kotilo.report.text import Text, Words, joined, text
+
+METHODS = {
+    "network": "a neural network with one layer of {hidden} hidden units and weight "
+    "decay {decay} (Venables and Ripley 2002)",
+    "backprop": "a network trained by backpropagation for {epochs} epochs, at rate "
+    "{rate} with momentum {momentum} (Rumelhart et al. 1986)",
+    "logit": "multinomial logistic regression with ridge penalty {decay}",
+    "logit_newton": "unpenalized multinomial logistic regression",
+    "knn": "{k} nearest neighbours by {distance} distance (Cover and Hart 1967)",
+    "knn_weighted": "{k} nearest neighbours weighted by {distance} distance",
+    "lda": "linear discriminant analysis with shrinkage {shrinkage}",
+    "qda": "quadratic discriminant analysis with shrinkage {shrinkage}",
+    "naive_bayes": "Gaussian naive Bayes",
+    "svm": "a support vector machine with a radial kernel and cost {cost} (Cortes and "
+    "Vapnik 1995)",
+    "forest": "a random forest of {trees} trees (Breiman 2001)",
+    "extremely randomized": "{trees} extremely randomized trees (Geurts et al. 2006)",
+    "majority": "naming the commonest class, as a baseline",
+}
+WORDS = {
+    "auto": "set from the training rows",
+    **{name: name.title() for name in ("euclidean", "manhattan", "hamming", "gower")},
+}
+SELECTIONS = {
+    "stepwise_logit": "stepwise logistic regression with score and Wald tests",
+    "stepwise_lda": "stepwise search on the cross-validated accuracy of LDA",
+    "stepwise_qda": "stepwise search on the cross-validated accuracy of QDA",
+}
+SOURCES = {
+    "Benavoli et al. 2017": "Benavoli, Corani, Demšar and Zaffalon (2017). Time for a "
+    "change: a tutorial for comparing multiple classifiers through Bayesian analysis. "
+    "Journal of Machine Learning Research 18.",
+    "Breiman 2001": "Breiman (2001). Random forests. Machine Learning 45.",
+    "Cortes and Vapnik 1995": "Cortes and Vapnik (1995). Support-vector networks. "
+    "Machine Learning 20.",
+    "Cover and Hart 1967": "Cover and Hart (1967). Nearest neighbor pattern "
+    "classification. IEEE Transactions on Information Theory 13.",
+    "Geurts et al. 2006": "Geurts, Ernst and Wehenkel (2006). Extremely randomized "
+    "trees. Machine Learning 63.",
+    "Holm 1979": "Holm (1979). A simple sequentially rejective multiple test "
+    "procedure. Scandinavian Journal of Statistics 6.",
+    "Mölder et al. 2021": "Mölder et al. (2021). Sustainable data analysis with "
+    "Snakemake. F1000Research 10.",
+    "Nadeau and Bengio 2003": "Nadeau and Bengio (2003). Inference for the "
+    "generalization error. Machine Learning 52.",
+    "Pedregosa et al. 2011": "Pedregosa et al. (2011). Scikit-learn: machine learning "
+    "in Python. Journal of Machine Learning Research 12.",
+    "Rumelhart et al. 1986": "Rumelhart, Hinton and Williams (1986). Learning "
+    "representations by back-propagating errors. Nature 323.",
+    "Tsamardinos et al. 2018": "Tsamardinos, Greasidou and Borboudakis (2018). "
+    "Bootstrapping the out-of-sample predictions for efficient and accurate "
+    "cross-validation. Machine Learning 107.",
+    "Venables and Ripley 2002": "Venables and Ripley (2002). Modern Applied Statistics "
+    "with S, 4th edition. Springer.",
+    "Yeo and Johnson 2000": "Yeo and Johnson (2000). A new family of power "
+    "transformations to improve normality or symmetry. Biometrika 87.",
+}
+
+
+def blocks(results: Results) -> Iterator[Block]:
+    paragraph = joined([*_protocol(results), *_methods(results), *_statistics(results)])
+    yield paragraph
+    yield Bullets([full for key, full in SOURCES.items() if key in paragraph.plain()])
+
+
+def _protocol(results: Results) -> Iterator[Words]:
+    study, profile = results.study, results.profile
+    if results.measured_step:
+        yield "Specimens were outlined in photos and measured by ImageJ's definitions."
+    yield text(
+        "We compared classifiers on {:,} specimens of {} classes, described by {} "
+        "variables, over {} {}random splits that each held out {}{:.0%} for testing{}.",
+        *(profile.specimens, len(profile.classes), len(profile.features)),
+        results.best["splits"],
+        "stratified " * study.splits.stratify,
+        "about " * bool(profile.group),
+        study.splits.test_share,
+        f" and kept each {profile.group} on one side" if profile.group else "",
+    )
+    if results.ungrouped:
+        yield "The comparison was repeated on splits that ignored this grouping."
+    if results.specimens.rows["twin"].duplicated().any():
+        yield "Copies of a row, and specimens of one photo, stayed on one side."
+    steps = []
+    if results.specimens.features.isna().any(axis=None):
+        steps.append("missing values were filled with the median or commonest category")
+    if study.standardize.enabled:
+        transformed = " and Yeo-Johnson transformed (Yeo and Johnson 2000)"
+        steps.append(
+            "variables were standardized" + transformed * study.standardize.yeo_johnson
+        )
+    if steps:
+        yield text("Using the training rows alone, {}.", steps)
+
+
+def _methods(results: Results) -> Iterator[Words]:
+    experiments = results.experiments
+    described = []
+    for row in experiments.drop_duplicates("method").itertuples():
+        parts = [_learner(learner) for learner in row.recipe.learners]
+        if len(parts) > 1:
+            members = [learner.method for learner in row.recipe.learners]
+            parts = [text("the mean probability of {}", members)]
+        described += parts
+    yield text("The methods were {}.", joined(described, "; ", "; and "))
+    for row in experiments.drop_duplicates("variables").itertuples():
+        entry = results.study.variables.get(row.variables)
+        once = entry is not None and entry.on_all_rows
+        where = "once on all rows, which makes its errors optimistic"
+        if selector := row.recipe.selector:
+            yield text(
+                "The variable set {} was chosen by {}{}, {}.",
+                row.variables,
+                SELECTIONS.get(selector.selection, selector.selection),
+                f" (the best of {selector.runs} runs)" if selector.runs > 1 else "",
+                where if once else "within each training set",
+            )
+        elif columns := row.recipe.columns:
+            yield text(
+                "The variable set {} held {}, chosen {}.",
+                *(row.variables, columns, where if once else "beforehand"),
+            )
+
+
+def _learner(learner: Learner) -> Text:
+    """Describe a method by its main settings, and any others that were changed."""
+    method, tuned = learner.method, learner.tuned
+    values = as_given(learner.candidates[0])
+    shown = {key: _values(tuned.get(key, [value])) for key, value in values.items()}
+    if method == "forest" and values["cuts"] == "random":
+        method = "extremely randomized"
+    template = METHODS.get(method, "{name}")
+    words = text(
+        template, name=method, **{k: v for k, v in shown.items() if k != "name"}
+    )
+
+    defaults = {}
+    if learner.method in registry.METHODS:
+        defaults = registry.load(learner.method).Settings().model_dump(mode="json")
+    notes = [
+        text("{} = {}", key, shown[key])
+        for key, value in values.items()
+        if f"{{{key}}}" not in template and (key in tuned or value != defaults.get(key))
+    ]
+    if tuned:
+        notes.append(
+            text(
+                "{} tuned by inner {}-fold cross-validation", list(tuned), learner.folds
+            )
+        )
+    return words + text(" [{}]", joined(notes, ", ")) if notes else words
+
+
+def _values(values: list[Any]) -> Text:
+    shown = [
+        text("{}", v if type(v) in (int, float) else WORDS.get(str(v), str(v)))
+        for v in values
+    ]
+    if len(shown) > 5:
+        return text("{} to {}", shown[0], shown[-1])
+    return joined(shown, ", ", " or ")
+
+
+def _statistics(results: Results) -> Iterator[Words]:
+    units = "groups" if results.profile.group else "specimens"
+    yield (
+        "Differences were tested with the corrected resampled t test (Nadeau and "
+        "Bengio 2003), adjusted for multiple comparisons (Holm 1979), and the "
+        "probability of practical equivalence within one percentage point was computed "
+        "(Benavoli et al. 2017). Intervals of errors are Wilson intervals from the "
+        f"larger of the corrected standard error and that from resampling {units}. The "
+        "error of the best method was corrected for its selection (Tsamardinos et al. "
+        "2018)."
+    )
+    if card := results.card:
+        new = card.assessments["new"]
+        yield text(
+            "The final model ({}) was trained on all specimens; its error, calibration "
+            "and review threshold came from {} × {}-fold cross-validation{}.",
+            *(card.experiment, new.repeats, new.folds),
+            f" by {card.data.group}" if card.data.group else "",
+        )
+    yield (
+        f"The analysis used kotilo {version('kotilo')}, with Snakemake (Mölder et al. "
+        "2021) and scikit-learn (Pedregosa et al. 2011)."
+    )
