@@ -7,9 +7,9 @@ from method_cases import blobs, fitted, predicted
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from kotilo.methods import knn, knn_weighted, registry
+from kotilo.methods import knn_weighted, registry
 from kotilo.methods.contract import Training
-from kotilo.methods.distances import DISTANCES
+from kotilo.methods.distances import DISTANCES, search
 
 FLOWERS = Training.of(
     np.column_stack(
@@ -29,9 +29,19 @@ def table(rows, y, categorical=()):
     return replace(Training.of(X, np.array(y)), categorical=marked)
 
 
+def neighbours(arrays, X, k):
+    """Return the numbers and distances of each row's k nearest, nearest first."""
+    rows, lengths = [], []
+    for pairs in search(arrays, X, k):
+        nearest = pairs.first[:, None] + np.arange(k)
+        rows.append(pairs.row[nearest])
+        lengths.append(pairs.distance[nearest])
+    return np.concatenate(rows), np.concatenate(lengths)
+
+
 def distances_by_row(training, query, distance):
     arrays = fitted("knn", training, distance=distance).arrays
-    rows, lengths = knn.neighbours(arrays, np.array([query], float), len(training.y))
+    rows, lengths = neighbours(arrays, np.array([query], float), len(training.y))
     return lengths[0, np.argsort(rows[0])]
 
 
@@ -79,9 +89,7 @@ def test_the_search_finds_what_measuring_every_pair_finds(distance, offset):
     base = blobs([1500, 1500], 6)
     training = Training.of(base.X + offset * base.y[:, None], base.y)
     X = training.X[::2] + np.random.default_rng(1).normal(0, 0.3, (1500, 6))
-    rows, lengths = knn.neighbours(
-        fitted("knn", training, distance=distance).arrays, X, 4
-    )
+    rows, lengths = neighbours(fitted("knn", training, distance=distance).arrays, X, 4)
     every = cdist(X, training.X, distance.replace("manhattan", "cityblock"))
     assert_array_equal(rows, np.argsort(every, axis=1)[:, :4])
     assert_allclose(lengths, np.sort(every, axis=1)[:, :4])

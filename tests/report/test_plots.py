@@ -98,6 +98,12 @@ def test_confusion_cells_are_shares_of_the_true_class():
     assert cells == {(0, 0): "75", (1, 0): "25", (1, 1): "100"}
 
 
+def test_a_confusion_matrix_says_when_it_names_only_some_classes():
+    draw = partial(heat_maps.confusion, pd.DataFrame(np.eye(70)))
+
+    assert "Predicted class (one in 2 is named)" in labels_of(draw)
+
+
 def test_a_histogram_counts_every_split_without_a_comb():
     with styled(FINNISH):
         bars = distributions.distribution(np.arange(10, 70) / 302).axes[0].patches

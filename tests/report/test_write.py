@@ -15,7 +15,7 @@ from PIL import Image
 from report_samples import AWKWARD, errors_table, large_tables, plots, small_report
 from viewers import check_page, compile_latex, open_in_libreoffice, pdf_text, require
 
-from kotilo.report.items import Figure, Picture, Report, Section, Table
+from kotilo.report.items import Column, Figure, Picture, Report, Section, Table
 from kotilo.report.settings import ReportSettings
 from kotilo.report.write import write_report
 
@@ -89,6 +89,16 @@ def test_excel_has_names_as_text_and_numbers_as_numbers(small):
     assert (sheet["B7"].value, sheet["B7"].number_format) == (1 / 3, "0.000")
     assert sheet["B5"].font.bold
     assert "†" in sheet["B6"].number_format
+
+
+def test_excel_does_not_call_a_standard_error_an_sd(tmp_path):
+    gains = pd.DataFrame({"gain": [0.1], "se": [0.02]})
+    table = Table("gains", "Gains", "", gains, [Column("Gain (SE)", "gain", sd="se")])
+
+    write_report(report_of([table]), FINNISH, tmp_path)
+
+    sheet = openpyxl.load_workbook(tmp_path / "tables/tables.xlsx")["1 gains"]
+    assert [cell.value for cell in sheet[4]] == ["Gain", "SE"]
 
 
 def test_figures_hold_the_names(small):

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from kotilo.data import counters, twins
-from kotilo.data import roles as reasons
+from kotilo.data import reasons, twins
 from kotilo.data.roles import Roles
+from kotilo.data.row_sample import sample
 from kotilo.data.specimens import Finding
 from kotilo.data.table import Table
 from kotilo.data.words import count, fold, join, listing, quote
@@ -104,9 +104,9 @@ def _giveaways(roles: Roles, y: np.ndarray) -> list[Finding]:
 def _decides(column: np.ndarray | pd.Categorical, y: np.ndarray) -> bool:
     """Whether classes have their own ranges of values, or their own few values."""
     is_number = isinstance(column, np.ndarray)
-    values = counters.sample(column if isinstance(column, np.ndarray) else column.codes)
+    values = sample(column if isinstance(column, np.ndarray) else column.codes)
     known = ~np.isnan(values)
-    values, y = values[known], counters.sample(y)[known]
+    values, y = values[known], sample(y)[known]
     sizes = np.bincount(y)
     if len(y) < max(20, known.size / 2) or np.count_nonzero(sizes) < 2:
         return False
@@ -181,15 +181,14 @@ def _near_identical(numbers: dict[str, np.ndarray]) -> list[Finding]:
     if len(names) < 2 or len(numbers[names[0]]) < 10:
         return []
     # Ranks, since a few giants would make any two sizes look identical.
-    ranks = pd.DataFrame(
-        {name: counters.sample(numbers[name]) for name in names}
-    ).rank()
+    ranks = pd.DataFrame({name: sample(numbers[name]) for name in names}).rank()
     centred = (ranks - ranks.mean()).fillna(0).to_numpy()
     centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
     close = np.triu(np.abs(centred.T @ centred) >= NEAR_IDENTICAL, 1)
-    sets, seen = [], set()
+    sets = []
+    seen: set[int] = set()
     for first, row in enumerate(close):
-        if first not in seen and (others := set(np.flatnonzero(row)) - seen):
+        if first not in seen and (others := set(np.flatnonzero(row).tolist()) - seen):
             seen |= others
             sets.append(
                 " ≈ ".join(quote(names[i]) for i in [first, *sorted(others)][:6])

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
+
+from kotilo.data.row_sample import within_class_ranks
 
 FEWEST_ROWS = 8
-ROWS_COMPARED = 5000
 
 
 def is_whole(values: np.ndarray) -> bool:
@@ -46,17 +46,3 @@ def follows_others(
     own = within_class_ranks(values, y)
     enough = max(0.4, 3.5 / np.sqrt(len(own)))
     return any(abs(own @ within_class_ranks(other, y)) > enough for other in others)
-
-
-def within_class_ranks(values: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Return a sample's ranks less their class's mean, scaled to length one."""
-    ranks = pd.Series(sample(values)).rank()
-    centred = (ranks - ranks.groupby(sample(y)).transform("mean")).fillna(0).to_numpy()
-    return centred / (np.linalg.norm(centred) or 1)
-
-
-def sample(values: np.ndarray) -> np.ndarray:
-    """Return the same few thousand rows of any column of one table."""
-    if len(values) <= ROWS_COMPARED:
-        return values
-    return values[np.random.default_rng(0).choice(len(values), ROWS_COMPARED, False)]

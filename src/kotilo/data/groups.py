@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kotilo.data import counters, names
-from kotilo.data import roles as reasons
+from kotilo.data import counters, names, reasons
 from kotilo.data.match import NO_VALUE, coded_text, label_key
 from kotilo.data.names import Grouping
 from kotilo.data.roles import Roles
+from kotilo.data.row_sample import sample, within_class_ranks
 from kotilo.data.specimens import Finding
 from kotilo.data.table import Table
 from kotilo.data.words import count, join, listing, quote
@@ -159,11 +159,17 @@ def group_findings(
 
 
 def _candidates(table: Table, roles: Roles) -> list[str]:
-    never = (reasons.EXCLUDED, reasons.CONSTANT, reasons.EMPTY, reasons.PHOTO)
+    never = (
+        reasons.EXCLUDED,
+        reasons.CONSTANT,
+        reasons.EMPTY,
+        reasons.PHOTO,
+        reasons.INSTRUMENTAL,
+    )
     return [
         name
         for name in roles.unused()
-        if (reason := roles.columns[name].reason) not in (*never, names.INSTRUMENTAL)
+        if (reason := roles.columns[name].reason) not in never
         and (
             name not in roles.numeric
             or reason == reasons.A_COUNTER
@@ -196,7 +202,7 @@ def _is_grouping(
 def _rows_are_alike(groups: Groups, roles: Roles, y: np.ndarray) -> bool:
     """Whether, within classes, groups explain far more variance than chance would."""
     _, cells = np.unique(
-        counters.sample(groups.codes * len(groups.per_class) + y), return_inverse=True
+        sample(groups.codes * len(groups.per_class) + y), return_inverse=True
     )
     sizes = np.bincount(cells)
     between, within = len(sizes) - len(groups.per_class), len(cells) - len(sizes)
@@ -205,7 +211,7 @@ def _rows_are_alike(groups: Groups, roles: Roles, y: np.ndarray) -> bool:
         return False
     explained = np.mean(
         [
-            (np.bincount(cells, counters.within_class_ranks(v, y)) ** 2 / sizes).sum()
+            (np.bincount(cells, within_class_ranks(v, y)) ** 2 / sizes).sum()
             for v in numbers[:FEATURES_COMPARED]
         ]
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from enum import IntEnum
 
+from kotilo.data import reasons
 from kotilo.data.words import fold, vocabulary, words_of
 
 ID_WORDS = vocabulary("id ids uuid guid barcode objid identifier tunnus tunniste")
@@ -81,7 +82,6 @@ POSITION = re.compile(
 PLACE = re.compile(
     r"(?:decimal)?(?:lat|latitude|lon|lng|longitude)(?:start|end)?|easting|northing"
 )
-INSTRUMENTAL = "the instrument's bookkeeping"
 INSTRUMENT = vocabulary("sourceimage calibrationimage calibrationfactor camera")
 ECOTAXA_RECORD = re.compile(
     r"(?:sample|acq|process|img)_.*|object_(?:depth_m|annotation|link).*|classif_.*"
@@ -112,8 +112,8 @@ def bookkeeping(name: str, others: Collection[str]) -> str | None:
     if key in INSTRUMENT or (
         key in ("minthr", "maxthr", "threshold") and beside(IMAGEJ)
     ):
-        return INSTRUMENTAL
-    return "a date or time" if is_time_name(name) else None
+        return reasons.INSTRUMENTAL
+    return reasons.A_DATE if is_time_name(name) else None
 
 
 def is_time_name(name: str) -> bool:

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data import checks, limits, twins
-from kotilo.data import roles as reasons
+from kotilo.data import checks, limits, reasons, twins
 from kotilo.data.groups import Groups, group_findings, read_groups, survey
 from kotilo.data.labels import Labels, label_column, read_labels
 from kotilo.data.match import coded_text, find_column, need_column, text_column

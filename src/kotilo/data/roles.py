@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kotilo.data import counters, limits, names
+from kotilo.data import counters, limits, names, reasons
 from kotilo.data.formats.block import is_unnamed
 from kotilo.data.match import category_column, checked_values, need_column
 from kotilo.data.numbers import Numbers
@@ -22,17 +22,6 @@ DATE = re.compile(
     r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d.*)?"
     r"|\d{1,2}[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d{1,2}, \d{4}"
 )
-AN_ID = "an id or counter, by its name"
-A_COUNTER = "a counter, by its values"
-A_DATE = "a date or time"
-A_GROUP_CODE = "a site, sample, animal or file, by its name"
-CLASS_CODE = "the class under another name: one value for each class"
-CONSTANT = "the same in every row"
-EMPTY = "empty"
-EXCLUDED = "left out by data.exclude"
-PHOTO = "the photo; its specimens stay on one side of a split"
-ROW_NAMES = "row names"
-TEXT = "text"
 
 
 @dataclass
@@ -51,11 +40,11 @@ class Roles:
         self.features.pop(name, None)
         self.columns[name] = Column(name=name, role=role, reason=reason)
 
-    def unused(self, *reasons: str) -> list[str]:
+    def unused(self, *why: str) -> list[str]:
         return [
             column.name
             for column in self.columns.values()
-            if column.role == "unused" and (not reasons or column.reason in reasons)
+            if column.role == "unused" and (not why or column.reason in why)
         ]
 
 
@@ -89,17 +78,21 @@ def assign_roles(
             roles.set(name, given[name], f"named by data.{given[name]}")
             continue
         if name in excluded:
-            roles.set(name, "unused", EXCLUDED)
+            roles.set(name, "unused", reasons.EXCLUDED)
             continue
         read = table.numbers(name)
-        is_numeric = np.count_nonzero(~np.isnan(read.values)) > len(read.strays)
+        is_numeric = int(np.count_nonzero(~np.isnan(read.values))) > len(read.strays)
         if is_numeric:
             roles.numeric.add(name)
         is_declared = name in table.categorical
         reason = None
         if name not in asked:
             reason = _why_unused(table, name, read, is_numeric, folded)
-            if reason == TEXT and is_declared and not names.grouping_of(name, False):
+            if (
+                reason == reasons.TEXT
+                and is_declared
+                and not names.grouping_of(name, False)
+            ):
                 reason = None
             if only and reason is None:
                 reason = "not in data.features"
@@ -119,18 +112,18 @@ def _why_unused(
 ) -> str | None:
     values = read.values[np.isfinite(read.values)]
     if len(values) == len(read.strays) == 0:
-        return "infinite" if np.isinf(read.values).any() else EMPTY
+        return "infinite" if np.isinf(read.values).any() else reasons.EMPTY
     if is_unnamed(name):
-        return ROW_NAMES if name == table.names[0] else "has no name"
+        return reasons.ROW_NAMES if name == table.names[0] else "has no name"
     if len(read.strays) == 0 and values.min() == values.max():
-        return CONSTANT
+        return reasons.CONSTANT
     if not is_numeric and table.cells[name].nunique() == 1:
-        return CONSTANT
+        return reasons.CONSTANT
     if reason := names.bookkeeping(name, folded):
         return reason
     is_whole = is_numeric and counters.is_whole(values)
     if is_whole and values.min() == 0 and names.may_be_count(name, values.max() == 1):
-        return A_COUNTER if counters.counts_rows(values) else None
+        return reasons.A_COUNTER if counters.counts_rows(values) else None
     # With decimals, ID is an inner diameter and Index an index.
     if names.is_id_name(name) and (
         is_whole or not is_numeric or re.search(r"[\W_]id$", name.lower())
@@ -140,25 +133,25 @@ def _why_unused(
             names.Grouping.UNNAMED,
         )
         repeats = 2 * table.cells[name].nunique() <= len(table)
-        return A_GROUP_CODE if is_group and repeats else AN_ID
+        return reasons.A_GROUP_CODE if is_group and repeats else reasons.AN_ID
     if not is_numeric:
         cells = table.cells[name].iloc[read.strays[:50]]
         if all(DATE.fullmatch(cell) for cell in cells):
-            return A_DATE
+            return reasons.A_DATE
         if 5 * len(values) > len(read.strays):
             first = read.strays[0]
             return (
                 f"more words than numbers, such as {quote(cells.iloc[0])} in row "
                 f"{table.places[first]}"
             )
-        return TEXT
+        return reasons.TEXT
     if is_whole:
         if names.grouping_of(name, True) > names.Grouping.ID:
-            return A_GROUP_CODE
+            return reasons.A_GROUP_CODE
         if _are_dates(values):
-            return A_DATE
+            return reasons.A_DATE
         if counters.counts_rows(values):
-            return A_COUNTER
+            return reasons.A_COUNTER
     return None
 
 
@@ -212,7 +205,7 @@ def _add_number(roles: Roles, table: Table, name: str, read: Numbers) -> None:
 
 
 def _named_by(roles: Roles, name: str) -> str:
-    return f"named by {roles.asked[name].lower()}" if name in roles.asked else ""
+    return f"named by {roles.asked[name]}" if name in roles.asked else ""
 
 
 def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
@@ -228,7 +221,7 @@ def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
     first_with: dict[bytes, str] = {}
     _, first_of_class = np.unique(y, return_index=True)
     for name, values in numbers.items():
-        first = first_with.setdefault(hashlib.sha1(values + 0.0).digest(), name)
+        first = first_with.setdefault(hashlib.sha1((values + 0.0).data).digest(), name)
         if name in roles.asked:
             continue
         by_class = values[first_of_class]
@@ -236,6 +229,6 @@ def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
         if first != name:
             roles.set(name, "unused", f"an exact copy of {quote(first)}")
         elif len(set(by_class)) == len(by_class) and (by_class[y] == values).all():
-            roles.set(name, "unused", CLASS_CODE)
+            roles.set(name, "unused", reasons.CLASS_CODE)
         elif name in rising and not counters.follows_others(values, others, y):
-            roles.set(name, "unused", A_COUNTER)
+            roles.set(name, "unused", reasons.A_COUNTER)

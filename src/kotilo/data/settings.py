@@ -20,17 +20,17 @@ SEPARATOR_WORDS = {
 class FormatSettings(Section):
     """How the file is laid out. Each is found from the file unless it is set."""
 
-    sheet: str | None = Field(None, min_length=1)
+    sheet: str | None = Field(default=None, min_length=1)
     """The workbook's sheet, by name or by number from 1. Needed only when several
     sheets hold tables."""
-    encoding: str | None = Field(None, min_length=1)
+    encoding: str | None = Field(default=None, min_length=1)
     """The encoding of a text file, such as utf-8, cp1252 or utf-16."""
-    separator: str | None = Field(None, min_length=1, max_length=1)
+    separator: str | None = Field(default=None, min_length=1, max_length=1)
     """What stands between cells: comma, semicolon, tab, space or any one character."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark: point or comma. It settles whether 1,234 is about one or
     over a thousand."""
-    header_row: int | None = Field(None, ge=0, le=1000)
+    header_row: int | None = Field(default=None, ge=0, le=1000)
     """The row that names the columns, counted from 1. With 0 there is none, and the
     columns are called V1, V2 and so on."""
     missing: tuple[str, ...] = ()
@@ -74,14 +74,14 @@ class DataSettings(FormatSettings):
 
     path: str = Field(min_length=1)
     """The table of specimens, or a folder with one folder of photos per class."""
-    label: str | None = Field(None, min_length=1)
+    label: str | None = Field(default=None, min_length=1)
     """The column that names each specimen's class. Photos need none."""
-    group: str | None = Field(None, min_length=1)
+    group: str | None = Field(default=None, min_length=1)
     """The column that names each specimen's site, sample or animal. A group stays
     on one side of every split."""
     guess_group: bool = True
     """Whether a column that looks like a grouping is used as one when none is named."""
-    id: str | None = Field(None, min_length=1)
+    id: str | None = Field(default=None, min_length=1)
     """The column that identifies specimens in the results. By default an id column
     if there is one, and otherwise the row's number."""
     features: tuple[str, ...] = ()
@@ -105,9 +105,9 @@ class DataSettings(FormatSettings):
     keep_copies_together: bool = True
     """Whether rows that are exact copies in three or more continuous features stay
     on one side of every split."""
-    smallest_class: int = Field(4, ge=2, le=1_000_000)
+    smallest_class: int = Field(default=4, ge=2, le=1_000_000)
     """Classes with fewer specimens are named and set aside."""
-    metadata: str | None = Field(None, min_length=1)
+    metadata: str | None = Field(default=None, min_length=1)
     """For photos, a table with a column of file names. Its other columns, such as
     site or animal, are joined to the specimens."""
 

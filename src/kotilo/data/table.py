@@ -220,14 +220,7 @@ def _joined(blocks: list[Block], notation: Notation) -> Block:
     mark = "," if notation.marks == "," else "."
     columns = []
     for _ in blocks[0].names:
-        parts = [block.columns.pop(0) for block in blocks]
-        if all(isinstance(part, np.ndarray) for part in parts):
-            columns.append(np.concatenate(parts))
-        else:
-            parts = [
-                to_text(p, mark) if isinstance(p, np.ndarray) else p for p in parts
-            ]
-            columns.append(pa.concat_arrays([p.cast(pa.large_string()) for p in parts]))
+        columns.append(_end_to_end([block.columns.pop(0) for block in blocks], mark))
         pa.default_memory_pool().release_unused()
     skipped: dict[str, list[int]] = {}
     for block in blocks:
@@ -240,3 +233,11 @@ def _joined(blocks: list[Block], notation: Notation) -> Block:
         skipped=skipped,
         short=[place for block in blocks for place in block.short],
     )
+
+
+def _end_to_end(parts: list[pa.Array | np.ndarray], mark: str) -> pa.Array | np.ndarray:
+    """Join one column's parts: as numbers if all of them are, and else as text."""
+    if all(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts)
+    texts = (to_text(p, mark) if isinstance(p, np.ndarray) else p for p in parts)
+    return pa.concat_arrays([cells.cast(pa.large_string()) for cells in texts])

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data import counters
+from kotilo.data.row_sample import sample
 
 FEWEST_CONTINUOUS = 3
 
@@ -53,7 +54,7 @@ def connect(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _is_continuous(values: np.ndarray) -> bool:
     """Whether it has more values than a score or a small count would."""
-    values = counters.sample(values)
+    values = sample(values)
     distinct = len(np.unique(values[~np.isnan(values)]))
     enough = 15 if counters.is_whole(values) else 7
     return distinct > min(enough, max(len(values) / 4, 5))

@@ -14,7 +14,7 @@ class Settings(MethodSettings):
     """The mean of other methods' probabilities."""
 
     members: tuple[str, ...] = Field(
-        ("lda", "qda", "svm", "forest", "network"), min_length=1, max_length=100
+        default=("lda", "qda", "svm", "forest", "network"), min_length=1, max_length=100
     )
     """The methods whose probabilities are averaged, with equal weights."""
 

@@ -9,9 +9,9 @@ from pydantic import Field
 from kotilo.methods import voting
 from kotilo.methods.contract import Fit, Training
 from kotilo.methods.distances import Distance
-from kotilo.methods.voting import neighbours, predict
+from kotilo.methods.voting import predict
 
-__all__ = ["Settings", "fit", "neighbours", "predict", "predict_each"]
+__all__ = ["Settings", "fit", "predict", "predict_each"]
 
 
 class Settings(voting.NeighbourSettings):

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from kotilo.methods import rowwise
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
 
@@ -57,4 +58,4 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     scores = layers.weigh(layers.scaled(arrays, X), arrays["coefficients"])
-    return layers.softmax(scores)
+    return rowwise.softmax(scores)

@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from kotilo.methods import rowwise
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
 
@@ -67,4 +68,4 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     scores = layers.weigh(layers.logistic(sums), arrays["output_weights"])
     if scores.shape[1] == 1:
         scores = np.column_stack([np.zeros(len(X)), scores])
-    return layers.softmax(scores)
+    return rowwise.softmax(scores)

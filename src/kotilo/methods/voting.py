@@ -57,20 +57,6 @@ def predict_each(
     return [shares[place] for place in range(len(votes))]
 
 
-def neighbours(arrays: Arrays, X: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the numbers and distances of each row's k nearest training rows.
-
-    Both are rows by k, nearest first; k is cut to the number of training rows.
-    """
-    k = min(k, len(arrays["rows"]))
-    numbers, lengths = [], []
-    for pairs in distances.search(arrays, X, k):
-        nearest = pairs.first[:, None] + np.arange(k)
-        numbers.append(pairs.row[nearest])
-        lengths.append(pairs.distance[nearest])
-    return np.concatenate(numbers), np.concatenate(lengths)
-
-
 def _vote_each(
     arrays: Arrays, X: np.ndarray, votes: Sequence[tuple[int, float]]
 ) -> list[np.ndarray]:

@@ -33,7 +33,7 @@ class Column:
     numbers are whole, other numbers have four digits and booleans are yes or no."""
     _: KW_ONLY
     sd: Source | None = None
-    """Gives "0.094 (0.017)"."""
+    """Gives "0.094 (0.017)". For a standard error, end the header in " (SE)"."""
     to: Source | None = None
     """The upper end of an interval that starts at `values`: "0.081 to 0.107"."""
     suffix: Source | None = None

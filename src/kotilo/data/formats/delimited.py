@@ -78,7 +78,7 @@ def _find_separator(lines: list[str]) -> str:
         and all(map(is_number, lines[1:]))
     ):
         return "\t"  # One column, whose commas are decimal marks.
-    merits = {}
+    merits: dict[str, tuple[int, int]] = {}
     for separator in [*SEPARATORS, " "]:
         rows = [_split(line[:5000], separator) for line in lines]
         later = rows[len(rows) // 2 :]

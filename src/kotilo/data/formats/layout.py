@@ -190,7 +190,7 @@ def _has_repeats(names: Row) -> bool:
 
 
 def _stacked(upper: Row, lower: Row) -> list[str]:
-    spread = accumulate(upper, lambda last, cell: cell or last)
+    spread: Iterator[str] = accumulate(upper, lambda last, cell: cell or last)
     return [
         f"{wide} {name}".strip() if name else own
         for own, wide, name in zip_longest(upper, spread, lower, fillvalue="")
@@ -261,6 +261,6 @@ def _drop(block: Block, rows_by_kind: dict[str, np.ndarray]) -> None:
     for kind, rows in rows_by_kind.items():
         if kind and rows.any():
             block.skipped.setdefault(kind, []).extend(block.places[rows].tolist())
-    block.columns = [cells.filter(~dropped) for cells in block.columns]
+    block.columns = [pc.filter(cells, ~dropped) for cells in block.columns]
     block.places = block.places[~dropped]
     block.short = np.intersect1d(block.short, block.places).astype(int).tolist()

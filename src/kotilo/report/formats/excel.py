@@ -101,16 +101,16 @@ def _fill(
 
 
 def _parts(source: Values) -> Iterator[_Part]:
-    header = source.column.header
-    if source.sd and isinstance(header, str):
-        header = header.removesuffix(" (SD)")
+    header, spread = source.column.header, "SD"
+    if source.sd and isinstance(header, str) and header.endswith((" (SD)", " (SE)")):
+        header, _, spread = header.removesuffix(")").rpartition(" (")
     yield _Part(
         text("{}, from", header) if source.to else header, source, source.values
     )
     if source.to:
         yield _Part(text("{}, to", header), source, source.to)
     if source.sd:
-        yield _Part("SD", source, source.sd)
+        yield _Part(spread, source, source.sd)
 
 
 @cache

@@ -128,10 +128,6 @@ def _em(character: str) -> float:
         return 0.92
     if character.isupper() or character in "&#+−=<>_":
         return 0.8
-    return (
-        0.33
-        if character in " \xa0.,:;'!|ijlf"
-        else 0.42
-        if character in "()rst"
-        else 0.55
-    )
+    if character in " \xa0.,:;'!|ijlf":
+        return 0.33
+    return 0.42 if character in "()rst" else 0.55

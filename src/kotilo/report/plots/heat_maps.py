@@ -18,6 +18,7 @@ from kotilo.report.plots.ticks import number_axis
 from kotilo.report.text import number
 
 _SMALLEST_FONT = 4.5
+_MOST_NAMES = 65
 
 
 def confusion(counts: pd.DataFrame) -> Figure:
@@ -33,7 +34,8 @@ def confusion(counts: pd.DataFrame) -> Figure:
     figure, axes, bar, image, cell = _squares(
         shares, list(counts.index), "Blues", PowerNorm(0.5, 0, 1), class_slant()
     )
-    axes.set_xlabel("Predicted class")
+    step = _naming_step(len(counts))
+    axes.set_xlabel("Predicted class" + f" (one in {step} is named)" * (step > 1))
     axes.set_ylabel("True class")
     figure.colorbar(image, cax=bar).set_label("Share of the true class")
     number_axis(bar.yaxis, "percent")
@@ -49,6 +51,8 @@ def correlation(matrix: pd.DataFrame) -> Figure:
     figure, axes, bar, image, cell = _squares(
         values, list(matrix.columns), "RdBu_r", Normalize(-1, 1), "normal"
     )
+    if (step := _naming_step(len(matrix))) > 1:
+        axes.set_xlabel(f"One variable in {step} is named")
     figure.colorbar(image, cax=bar).set_label("Correlation")
     number_axis(bar.yaxis)
     written = _write_cells(axes, values, ".2f", np.abs(values) > 0.6, cell / 3.4)
@@ -65,7 +69,7 @@ def _squares(
 ) -> tuple[Figure, Axes, Axes, AxesImage, float]:
     """Place a matrix and its colour bar by hand, which keeps the cells square."""
     count = len(names)
-    step = math.ceil(count / 65)
+    step = _naming_step(count)
     places = range(0, count, step)
     size = float(np.interp(len(places), [15, 30, 49, 65], [FONT, 6.2, 5.4, 4.5]))
     room = 100 if count <= 15 else 80 if count <= 40 else 72 if count <= 50 else 54
@@ -93,9 +97,11 @@ def _squares(
     axes.set_yticks(places, labels, **font)
     axes.tick_params(length=2 if step > 1 else 0, pad=3 if step == 1 else 1)
     axes.spines[:].set_visible(True)
-    if step > 1:
-        axes.set_xlabel(f"One variable in {step} is named")
     return figure, axes, bar, image, side / count
+
+
+def _naming_step(count: int) -> int:
+    return math.ceil(count / _MOST_NAMES)
 
 
 def _words(name: object) -> list[str]:
