@@ -262,7 +262,7 @@ def large_tables():
     )
     return [
         confusion_table("ten", [f"japanese_cheesewood_{i}" for i in range(10)]),
-        confusion_table("thirty", names(30, "Radix balthica"), total_row=True),
+        confusion_table("thirty", names(30, "Radix balthica")),
         Table("pairs", "Pairs", "Every pair.", pairs, labels=2, place="folded"),
         Table("variables", "Variables", "Every variable.", variables, place="folded"),
     ]

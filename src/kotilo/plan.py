@@ -87,10 +87,7 @@ def _as_run(study: Study, amount: effort.Effort) -> dict[str, Any]:
         if key in settings["data"]:
             settings["data"][key] = Path(settings["data"][key]).name
     settings["corrections"] = [Path(name).name for name in study.corrections]
-    settings["variables"] = {
-        name: entry.model_dump(exclude_defaults=True)
-        for name, entry in study.variables.items()
-    }
+    settings |= study.entries()
     settings["splits"]["repeats"] = amount.splits
     settings["tuning"]["folds"] = amount.tuning_folds
     if study.model:

@@ -11,9 +11,9 @@ from pathlib import Path
 from filelock import BaseFileLock, FileLock, Timeout
 
 from kotilo import cache
+from kotilo.data.photos.listing import RESULTS_MARK
 from kotilo.errors import UserError
 
-MARK = ".kotilo"
 PHOTO_MEMORY = "cache/photos.sqlite"
 NOBODYS_FILES = {".gitkeep", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
@@ -26,7 +26,7 @@ class ResultsFolder:
 
     @property
     def own(self) -> Path:
-        return self.path / MARK
+        return self.path / RESULTS_MARK
 
     @property
     def plan(self) -> Path:

@@ -65,6 +65,16 @@ class Study(Section):
     model: ModelSettings | Literal[False] = ModelSettings()
     report: ReportSettings = ReportSettings()
 
+    def entries(self) -> dict[str, dict[str, Any]]:
+        """Return `methods` and `variables` as a user writes them, nulls included."""
+        return {
+            key: {
+                name: entry.model_dump(mode="json", exclude_defaults=True)
+                for name, entry in getattr(self, key).items()
+            }
+            for key in ("methods", "variables")
+        }
+
     @field_validator("format")
     @classmethod
     def _is_not_from_the_future(cls, version: int) -> int:

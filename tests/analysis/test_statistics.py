@@ -118,15 +118,17 @@ def trials(errors, failed=False):
 def test_a_sweep_shares_ties_and_says_when_the_best_is_on_the_edge():
     errors = [[0.3, 0.1, 0.1], [0.3, 0.2, 0.1], [0.1, 0.1, 0.1]]
 
-    table = curves.sweep(trials(errors), [1, 2, 3], 20)
+    table = curves.sweep(trials(errors), [1, 2, 3], np.arange(20))
 
     assert_allclose(table["times_best"], [1 / 3, 5 / 6, 11 / 6])
     assert table["on_edge"].tolist() == [False, False, True]
-    assert not curves.sweep(trials(errors), [1, 3, 2], 20)["on_edge"].any()
+    assert not curves.sweep(trials(errors), [1, 3, 2], np.arange(20))["on_edge"].any()
 
 
 def test_a_value_that_fails_is_never_the_best():
-    table = curves.sweep(trials([[0.2, 0.4]] * 2, [True, False] * 2), ["a", "b"], 20)
+    table = curves.sweep(
+        trials([[0.2, 0.4]] * 2, [True, False] * 2), ["a", "b"], np.arange(20)
+    )
 
     assert table["best"].tolist() == [False, True]
     assert table["times_best"].tolist() == [0, 2]

@@ -58,6 +58,7 @@ def folder(tmp_path, monkeypatch):
         ("sweeps: {a: {method: knn, setting: kk, values: 1..3}}", "Did you mean 'k'?"),
         ("sweeps: {a: {method: knn, setting: k}}", "sweeps.a.values is missing"),
         ("duel: {first: lda, second: lda}", "both sides are lda"),
+        ("explore: {pairs: [[v0, V0]]}", "'v0' needs another"),
         ("explore: {pairs: [[v0, w1]]}", "has no column 'w1'"),
         ("methods: [lda]\nmodel: {method: knn}", "'knn' is not among those compared"),
         ("corrections: gone.csv", "gone.csv"),
@@ -124,7 +125,7 @@ def test_init_writes_a_study_that_plans_as_the_options_do(folder, capsys, option
     assert main(["init", *given, "--out", "studies/a.yaml"]) == 2
 
     text = (folder / "studies/a.yaml").read_text()
-    assert "note (the same in every row)" in text
+    assert "note (the same in every row)" in text.replace("\n#", "")
     study = load_study(read_config("studies/a.yaml"), "studies/a.yaml")
     plan, _ = make_plan(study, folder / "results")
     assert ("lda (stepwise_lda)" in plan.predictions) == bool(options)
@@ -163,6 +164,16 @@ def test_a_huge_table_leaves_out_the_heavy_methods_unless_they_are_named(folder)
     assert "average" in plan.predictions
     assert not [step for step in plan.steps.values() if "svm" in step.description]
     assert "svm" in named.predictions and "heavy" not in named.notice
+
+
+def test_the_settings_as_run_keep_a_null_and_plan_the_same_fits(folder):
+    tree = {"method": "sklearn.ensemble.ExtraTreesClassifier", "max_features": None}
+    config = {"data": {"path": "data.csv", "label": "species"}, "methods": {"t": tree}}
+
+    plan, _ = make_plan(load_study(config), folder / "results")
+    again, _ = make_plan(load_study(plan.final.task["settings"]), folder / "results")
+
+    assert again.predictions == plan.predictions
 
 
 def test_help_loads_no_library():

@@ -280,7 +280,6 @@ def test_a_thumbnail_draws_the_outline_on_the_specimens_edge(tmp_path):
     extent = [rows.min(), rows.max(), columns.min(), columns.max()]
     np.testing.assert_allclose(extent, [15, 115, 15, 115], atol=1)
     assert image.getpixel((17, 17)) == (50, 50, 50)
-    assert not magenta(thumbnail(tmp_path, *arguments, outlined=False)).any()
     assert not magenta(thumbnail(tmp_path / "moved", *arguments)).any()
 
 

@@ -163,3 +163,11 @@ def test_text_is_a_category_when_named():
     tint = read(frame, categorical="Tint").features["tint"]
     assert list(tint.cat.categories) == ["blue", "red"]
     assert tint.isna().sum() == 40
+
+
+def test_a_category_counts_toward_the_limit_by_its_values(monkeypatch):
+    frame = BASE.assign(shell=[f"form {row % 30}" for row in range(len(BASE))])
+    monkeypatch.setattr("kotilo.data.limits.CELLS", 20 * len(frame))
+
+    with pytest.raises(UserError, match="Leave out 'shell', which has 30 values"):
+        read(frame, categorical="shell")

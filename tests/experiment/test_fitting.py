@@ -14,7 +14,9 @@ KNN = Learner(method="knn", candidates=[{"k": 1}, {"k": 25}])
 def sample_of(X, y, units=None):
     units = np.arange(len(y)) if units is None else units
     names = [f"v{j}" for j in range(X.shape[1])]
-    return Sample(X, y, units, ["a", "b", "c"][: y.max() + 1], names, {})
+    return Sample(
+        X, y, units, np.arange(len(y)), ["a", "b", "c"][: y.max() + 1], names, {}
+    )
 
 
 def design_of(sample):
@@ -35,6 +37,24 @@ def test_tuning_keeps_groups_together_and_so_is_not_fooled_by_clones():
 
     assert chosen(strain) == {"k": 25}
     assert chosen(None) == {"k": 1}
+
+
+def test_training_rows_of_a_single_group_still_select_and_shrink():
+    y = np.arange(80) % 2
+    X = np.random.default_rng(5).normal(size=(80, 4)) + [0, 3, 0, 0] * y[:, None]
+    recipe = Recipe(
+        learners=[Learner(method="lda")], selector=Selector(selection="stepwise_lda")
+    )
+
+    lone = pipeline.train(
+        recipe, sample_of(X, y, np.zeros(80, int)), np.arange(80), (1, 0)
+    )
+    free = pipeline.train(recipe, sample_of(X, y), np.arange(80), (1, 0))
+
+    assert 1 in lone.features
+    assert_array_equal(
+        lone.predict(X[:, lone.features]), free.predict(X[:, free.features])
+    )
 
 
 def test_one_search_for_all_k_gives_what_separate_fits_do():

@@ -62,6 +62,18 @@ def test_an_accuracy_out_of_reach_marks_every_row():
     assert all("out of reach" in reason for reason in reasons)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_model_that_is_steadily_wrong_on_held_out_groups_promises_nothing(seed):
+    noise = blobs(300, classes=2, apart=0, seed=seed).assign(strain=np.arange(300) % 10)
+
+    stated = build_model(noise, ["lda"], folds=10, group="strain").card.assessments[
+        "new"
+    ]
+
+    assert stated.error > 0.4
+    assert stated.cutoff(0.95) is None
+
+
 def test_a_new_species_is_marked_as_unlike(model):
     strangers = NEW[:300].assign(v0=NEW["v0"][:300] + 5, v3=NEW["v3"][:300] - 5)
 

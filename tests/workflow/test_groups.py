@@ -91,6 +91,4 @@ def test_a_class_in_one_group_counts_as_wrong_and_is_explained(tmp_path):
         tmp_path / "results/tables/confusion/lda.csv", index_col="true"
     )
     assert matrix["total"]["lonely"] > 0 == matrix["recall"]["lonely"]
-    assert "every specimen of lonely fell among the test rows" in " ".join(
-        printed.split()
-    )
+    assert "all specimens of 'lonely' come from one group" in " ".join(printed.split())

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import corrected_se, t_quantile
+from kotilo.resample.sample import Sample
 
 
-def sweep(trials: pd.DataFrame, values: Sequence[Any], specimens: int) -> pd.DataFrame:
+def sweep(
+    trials: pd.DataFrame, values: Sequence[Any], units: np.ndarray
+) -> pd.DataFrame:
     """Return per value its error, and in how many splits it was best, ties shared."""
-    table = _by_variant(trials, specimens)
+    table = _by_variant(trials, units)
     # A failed fit only predicts the majority, which must not pass for a win.
     usable = trials["error"].mask(trials["failed"])
     is_best = usable == usable.groupby(trials["split"]).transform("min")
@@ -28,10 +31,10 @@ def sweep(trials: pd.DataFrame, values: Sequence[Any], specimens: int) -> pd.Dat
 
 
 def subsets(
-    trials: pd.DataFrame, names: Sequence[Sequence[str]], specimens: int
+    trials: pd.DataFrame, names: Sequence[Sequence[str]], units: np.ndarray
 ) -> dict[str, pd.DataFrame]:
     """Return each subset's error, and the least-squares line against its size."""
-    table = _by_variant(trials, specimens)[["mean_error", "sd_error", "failed"]].copy()
+    table = _by_variant(trials, units)[["mean_error", "sd_error", "failed"]].copy()
     table.insert(0, "size", [len(each) for each in names])
     table["columns"] = [", ".join(each) for each in names]
     size, error = table["size"], table["mean_error"]
@@ -41,13 +44,14 @@ def subsets(
 
 
 def learning(
-    trials: pd.DataFrame, counts: pd.DataFrame, classes: Sequence[str], y: np.ndarray
+    trials: pd.DataFrame, counts: pd.DataFrame, sample: Sample
 ) -> dict[str, pd.DataFrame]:
     """Return the learning curve, each class's curve, and what the last doubling gave.
 
     `gain` is the fall in a class's error from half of the training rows to all.
     """
-    overall = _by_variant(trials, len(y)).drop(columns="variables")
+    classes, y = sample.classes, sample.y
+    overall = _by_variant(trials, sample.units).drop(columns="variables")
     sizes = np.bincount(y)
     tallies = (
         counts.assign(wrong=counts["count"] * (counts["true"] != counts["predicted"]))
@@ -81,7 +85,7 @@ def learning(
     }
 
 
-def _by_variant(trials: pd.DataFrame, specimens: int) -> pd.DataFrame:
+def _by_variant(trials: pd.DataFrame, units: np.ndarray) -> pd.DataFrame:
     table = trials.groupby("variant").agg(
         training_rows=("training_rows", "mean"),
         variables=("variables", "mean"),
@@ -91,8 +95,8 @@ def _by_variant(trials: pd.DataFrame, specimens: int) -> pd.DataFrame:
         failed=("failed", "sum"),
     )
     splits, training = int(table["splits"].iloc[0]), table["training_rows"].max()
-    per_sd = corrected_se(1, splits, specimens - training, training)
-    reach = t_quantile(splits - 1) * per_sd * table["sd_error"]
+    per_sd = corrected_se(1, splits, len(units) - training, training)
+    reach = t_quantile(min(splits - 1, units.max())) * per_sd * table["sd_error"]
     return table.assign(
         low=(table["mean_error"] - reach).clip(0, 1),
         high=(table["mean_error"] + reach).clip(0, 1),

@@ -69,7 +69,8 @@ def _settings(study: Study, profile: Profile, target: Path) -> dict[str, Any]:
     given = study.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     data = given.pop("data")
     data |= {key: beside(data[key]) for key in ("path", "metadata") if key in data}
-    given.pop("corrections", None)
+    for key in ("corrections", "methods", "variables"):
+        given.pop(key, None)
     for sweep in given.get("sweeps", {}).values():
         values = sweep["values"]
         if values == list(range(1, len(values) + 1)):
@@ -82,8 +83,7 @@ def _settings(study: Study, profile: Profile, target: Path) -> dict[str, Any]:
         config["photos"] = study.photos.model_dump(include={"threshold", "specimens"})
     config |= {
         "splits": study.splits.model_dump(exclude={"block"}) | {"repeats": repeats},
-        "methods": {name: {} for name in study.methods},
-        "variables": {name: {} for name in study.variables},
+        **study.entries(),
         "model": study.model and {"accuracy": study.model.accuracy},
         "report": study.report.model_dump(include={"decimal_mark", "italic_classes"}),
     }

@@ -82,7 +82,7 @@ def _summary(
     if marked < tally.rows:
         scope = "" if model.card.data.group else ", if they are like the labelled ones"
         wanted = round(100 * accuracy, 1)
-        yield f"At least {wanted:g}% of the rest should be right{scope}."
+        yield f"About {wanted:g}% or more of the rest should be right{scope}."
     yield from list(dict.fromkeys(tally.notes))[:10]
     if tally.other_units:
         columns = ", ".join(f"{n} (× {f:.2g})" for n, f in tally.other_units.items())

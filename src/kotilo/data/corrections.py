@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import find_column, match_features, match_labels, text_column
-from kotilo.data.prepare import prepare
+from kotilo.data.match import find_column, match_features, text_column
+from kotilo.data.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.reviewed import read_back
 from kotilo.data.settings import DataSettings, FormatSettings
 from kotilo.data.specimens import Finding, Profile, Specimens
@@ -29,8 +29,8 @@ def with_corrections(
     if "id" in roles:
         ids = text_column(table, roles["id"])
     parts = [_rows(table, profile, {ID: ids, label: text_column(table, label)})]
-    for file in files:
-        reviewed = read_back(read_table(file, FormatSettings()))
+    for file in dict.fromkeys(files):
+        reviewed = read_back(read_table(file, FormatSettings()), profile.classes)
         source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
         if not named.any():
             raise UserError(
@@ -39,8 +39,7 @@ def with_corrections(
             )
         ids = pd.Series(reviewed.table.places.astype(str))
         ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
-        names = match_labels(reviewed.names, profile.classes, {})
-        rows = _rows(reviewed.table, profile, {ID: ids, label: names})
+        rows = _rows(reviewed.table, profile, {ID: ids, label: reviewed.names})
         if PHOTO in rows:
             rows[PHOTO] = f"{source}: " + rows[PHOTO]
         parts.append(rows[named & rows[profile.features].notna().any(axis=1)])
@@ -88,8 +87,10 @@ def _rows(table: Table, profile: Profile, own: dict[str, pd.Series]) -> pd.DataF
         if column.name in profile.features
     }
     rows = match_features(table, kinds).assign(**own)
-    if PHOTO in table.names and PHOTO not in rows:
-        rows[PHOTO] = text_column(table, PHOTO)
+    # By these `prepare` knows to keep one photo's specimens together.
+    for name in PHOTO_COLUMNS:
+        if name in table.names and name not in rows:
+            rows[name] = text_column(table, name)
     if group := profile.group:
         # Without the column, the file itself is the safest guess at a group.
         has_it = find_column(table, group)

@@ -1,5 +1,8 @@
 """The sizes past which a table is refused."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from kotilo.errors import UserError
 
 ROWS = 10_000_000
@@ -23,4 +26,16 @@ def check_size(source: str, rows: int, columns: int) -> None:
         raise UserError(
             f"{source} is past the limit of {ROWS:,} rows or {CELLS:,} cells. "
             "Compare methods on a sample of it; `kotilo predict` takes any length."
+        )
+
+
+def check_categories(source: str, rows: int, features: Mapping[str, Any]) -> None:
+    """A category takes a column of numbers for each of its values."""
+    widths = {n: len(getattr(v, "categories", [0])) for n, v in features.items()}
+    if rows * sum(widths.values()) > CELLS:
+        widest = max(widths, key=widths.__getitem__)
+        raise UserError(
+            f"With a column for each value of its categories, {source} is past the "
+            f"limit of {CELLS:,} cells. Leave out {widest!r}, which has "
+            f"{widths[widest]:,} values, or join its rare ones."
         )

@@ -18,6 +18,7 @@ from kotilo.data.table import Table, read_chunks, read_table
 from kotilo.data.words import join, quote
 from kotilo.errors import UserError
 
+PHOTO_COLUMNS = ("file", "Area", "Mean.gray")
 LARGE_FILE_BYTES = 50_000_000
 
 
@@ -53,6 +54,7 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
 
     roles = assign_roles(table, y, given, settings)
     _need_features(table, roles)
+    limits.check_categories(table.source, len(table), roles.features)
     copies = twins.copies(roles.features.values(), len(y))
     twin = copies if settings.keep_copies_together else np.arange(len(y))
     photo = _photo_column(table)
@@ -132,7 +134,7 @@ def _given_roles(table: Table, settings: DataSettings) -> dict[str, Role]:
 
 def _photo_column(table: Table) -> str | None:
     """Return the column of file names, if `kotilo measure` made the table."""
-    return "file" if {"file", "Area", "Mean.gray"} <= set(table.names) else None
+    return "file" if set(PHOTO_COLUMNS) <= set(table.names) else None
 
 
 def _need_features(table: Table, roles: Roles) -> None:

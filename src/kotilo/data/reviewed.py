@@ -1,12 +1,14 @@
 """A predictions file read back, with the names that a person has given in it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import find_column, text_column
+from kotilo.data.match import find_column, match_labels, text_column
 from kotilo.data.table import Table
+from kotilo.errors import UserError
 
 ADDED = ("id", "predicted", "probability", "review", "reason", "corrected")
 PROBABILITY_OF = "p_"
@@ -19,41 +21,56 @@ class Reviewed:
     table: Table
     """The columns that were given to `predict`."""
     ids: pd.Series | None
-    """None unless this is a predictions file."""
+    """None unless this is a predictions file with its ids."""
     names: pd.Series
     """The class that a person gave each row, or ""."""
 
 
-def read_back(table: Table) -> Reviewed:
+def read_back(table: Table, classes: Iterable[str]) -> Reviewed:
     """Take a name from `corrected`, or from a `predicted` that was typed over."""
+    classes = list(classes)
     found = {name: find_column(table, name) for name in ADDED}
     names = pd.Series("", index=range(len(table)))
     if found["corrected"]:
-        names = text_column(table, "corrected")
+        names = match_labels(text_column(table, "corrected"), classes, {})
     if not (found["predicted"] and found["probability"] and found["review"]):
+        # In any other table, a column of that name may mean something else.
+        if not names.isin(classes).any():
+            names[:] = ""
         return Reviewed(table, None, names)
 
-    predicted = text_column(table, "predicted")
-    # They follow `corrected`, and end where the input's own columns begin.
-    start = max(table.names.index(name) for name in found.values() if name) + 1
-    chances, total = {}, np.zeros(len(table))
-    for name in table.names[start:]:
-        if not name.startswith(PROBABILITY_OF):
-            break
-        values = table.numbers(name).values
-        if np.nanmax(total + values, initial=0) > 1.05:
-            break
-        chances[name], total = values, total + values
-    if chances:
-        highest = np.max(list(chances.values()), axis=0)
-        as_written = np.zeros(len(table), dtype=bool)
-        for name, values in chances.items():
-            as_written |= (PROBABILITY_OF + predicted == name) & (values >= highest)
-        names = names.where((names != "") | as_written, predicted)
-
-    ids = (
-        text_column(table, "id") if found["id"] else pd.Series(table.places.astype(str))
-    )
-    cells = table.cells.drop(columns=[*filter(None, found.values()), *chances])
+    names = names.where(names != "", _typed_over(table, found, classes, names == ""))
+    ids = text_column(table, "id") if found["id"] else None
+    own = [*found.values(), *(PROBABILITY_OF + name for name in classes)]
+    cells = table.cells.drop(columns=own, errors="ignore")
     cells = cells.rename(columns=lambda name: name.removesuffix(INPUT))
     return Reviewed(replace(table, cells=cells), ids, names)
+
+
+def _typed_over(
+    table: Table, found: dict[str, str | None], classes: list[str], asked: pd.Series
+) -> pd.Series:
+    """Return `predicted` where the row's probability is another class's, else ""."""
+    probability = table.numbers(str(found["probability"])).values
+    is_top = {
+        name.removeprefix(PROBABILITY_OF): table.numbers(name).values == probability
+        for name in table.names
+        if name.startswith(PROBABILITY_OF)
+    }
+    known = [*classes, *is_top]
+    predicted = match_labels(text_column(table, "predicted"), known, {})
+    as_numbers = pd.to_numeric(predicted, errors="coerce")
+    changed = np.any([np.zeros(len(table), bool), *is_top.values()], axis=0)
+    for name, top in is_top.items():
+        # A spreadsheet saves the class 007 as 7.
+        same = (predicted == name) | (as_numbers == pd.to_numeric(name, "coerce"))
+        changed &= ~(top & same.to_numpy())
+    changed &= (asked & (predicted != "")).to_numpy()
+    if len(strange := np.flatnonzero(changed & ~predicted.isin(known))):
+        raise UserError(
+            f"{table.where(strange[0], str(found['predicted']))} holds "
+            f"{predicted[strange[0]]!r}, which is neither what the model wrote nor one "
+            "of its classes. Write a new class in the column `corrected`. If a "
+            "spreadsheet changed the name, predict to .xlsx rather than .csv."
+        )
+    return predicted.where(changed, "")

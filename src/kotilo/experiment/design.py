@@ -57,7 +57,7 @@ class Design:
             if raw
             else np.zeros(X.shape[1], dtype=bool)
         )
-        units = self.sample.units[rows]
+        units = self.sample.inner_units(rows)
         return Training(X, counted[y] - 1, int(counted[-1]), units, categorical)
 
 

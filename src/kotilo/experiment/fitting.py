@@ -96,9 +96,7 @@ def cross_validate(
     The lowest is the best, and the Brier score settles the many ties in errors.
     """
     y = design.sample.y[rows]
-    units = design.sample.units[rows]
-    if np.ptp(units) == 0:
-        units = np.arange(len(rows))  # One group alone cannot be split by group.
+    units = design.sample.inner_units(rows)
     fold = deal_folds(y, units, learner.folds, generator(seed, "folds"))
     variants = [
         Learner(method=learner.method, candidates=[c]) for c in learner.candidates

@@ -1,6 +1,6 @@
 """A whole recipe trained on some rows: scaling, selection, tuning and fits."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,7 +38,7 @@ def train(
     recipe: Recipe, sample: Sample, rows: np.ndarray, seed: fitting.Seed
 ) -> Pipeline:
     """Learn everything from `rows` alone."""
-    own = replace(sample, X=sample.X[rows], y=sample.y[rows], units=sample.units[rows])
+    own = sample.take(rows)
     rows = np.arange(len(rows))
     scaling = standardize.learn(own.X, own.categorical, recipe.standardize)
     design = Design.of(own, scaling, recipe.columns)

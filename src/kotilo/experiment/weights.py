@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from kotilo.errors import UserError
 from kotilo.experiment import fitting, selecting
 from kotilo.experiment.design import Design
 from kotilo.experiment.recipe import Recipe
@@ -28,7 +29,10 @@ def fit_to_show(recipe: Recipe, sample: Sample, seed: int) -> dict[str, pd.DataF
     if not terms:
         return {}
     if recipe.learners[0].method == "logit_newton":
-        return {"coefficients": _coefficients(design, rows, terms)}
+        try:
+            return {"coefficients": _coefficients(design, rows, terms)}
+        except UserError:
+            return {}  # Too many; the comparison shows its fits as failed, and why.
 
     arrays = fitting.fit(recipe.learners[0], design, rows, (seed, 0)).arrays
     if arrays is None:

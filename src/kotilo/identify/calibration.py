@@ -12,6 +12,9 @@ import numpy as np
 FLOORS = (1e-2, 1e-3, 1e-4, 1e-6, 1e-9)
 # Normal priors keep the fit finite where nothing is ever misnamed.
 SLOPE_SD, BIAS_SD = 1.0, 0.5
+# Holding out a group tilts the training shares against its class, so a useless model
+# is steadily wrong there. A negative slope would turn that into a false success.
+LEAST_SLOPE = 0.05
 REPLICATES = 200
 MOST_ROWS = 100_000
 
@@ -54,9 +57,14 @@ def learn(
     # Repeats add no specimens, so they must not outweigh the prior.
     precision = repeats / np.append(SLOPE_SD, bias_sd) ** 2
 
-    fits = {f: _newton(np.log(probabilities + f), y, precision) for f in FLOORS}
+    fits = {f: _newton(np.log(probabilities + f), y, 1.0, precision) for f in FLOORS}
     floor = min(fits, key=lambda floor: fits[floor][0])
     parameters = fits[floor][1]
+    if parameters[0] < LEAST_SLOPE:
+        precision[0] = 1e12
+        _, parameters = _newton(
+            np.log(probabilities + floor), y, LEAST_SLOPE, precision
+        )
 
     # One Newton step from the fit stands in for each refit to resampled units.
     gradients, hessian = _derivatives(np.log(probabilities + floor), y, parameters)
@@ -69,9 +77,9 @@ def learn(
 
 
 def _newton(
-    logs: np.ndarray, y: np.ndarray, precision: np.ndarray
+    logs: np.ndarray, y: np.ndarray, slope: float, precision: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    prior = np.append(1.0, np.zeros(logs.shape[1]))
+    prior = np.append(slope, np.zeros(logs.shape[1]))
 
     def loss(parameters: np.ndarray) -> float:
         likelihoods = softmax(logs, parameters)[np.arange(len(y)), y]

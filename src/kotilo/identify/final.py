@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data.specimens import Specimens
+from kotilo.errors import UserError
 from kotilo.experiment import pipeline
 from kotilo.experiment.recipe import Recipe
 from kotilo.identify import assessment
@@ -27,8 +28,15 @@ def build(
     """Return the model, and tables of how it did on the `held_out` rows."""
     sample = Sample.of(specimens)
     trained = pipeline.train(recipe, sample, np.arange(len(sample.y)), (seed, 0))
+    if trained.failure:
+        raise UserError(
+            f"{experiment} could not be fitted to all rows: {trained.failure} Name "
+            "another method for the model, as in --set model.method=lda."
+        )
     assessments, calibrations, outcomes = {}, {}, {}
     for situation, predictions in held_out.items():
+        if situation == "familiar" and not specimens.profile.group:
+            continue  # Planning saw a group in photos that then could not be measured.
         assessments[situation], calibrations[situation], outcomes[situation] = (
             assessment.assess(predictions, sample)
         )

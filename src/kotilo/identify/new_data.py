@@ -42,7 +42,7 @@ class Source:
         origin, rows = model.card.data, 0
         form = self.form.model_copy(update={"missing": tuple(origin.missing)})
         for chunk in read_chunks(self.path, form):
-            reviewed = read_back(chunk)
+            reviewed = read_back(chunk, model.card.classes)
             ids = reviewed.ids
             if ids is None:
                 ids = self._ids(chunk, origin.id, rows)

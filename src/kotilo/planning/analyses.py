@@ -136,8 +136,11 @@ def exploration(fits: FitPlanner, names: Resolver) -> Step | None:
             "pairs": [names.features(p, "explore.pairs", True) for p in explore.pairs],
             "matrix": names.features(explore.matrix, "explore.matrix", True),
         }
-        if len(set(explore.matrix)) == 1:
-            raise UserError("explore.matrix names one variable. Name two or more.")
+        for named in (*task["explore"]["pairs"], task["explore"]["matrix"]):
+            if len(set(named)) == 1:
+                raise UserError(
+                    f"explore: {named[0]!r} needs another to be plotted with."
+                )
     if neighbours := fits.study.neighbours:
         pair = names.features(neighbours.query, "neighbours.query", True)
         if len(set(pair)) == 1:

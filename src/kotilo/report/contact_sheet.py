@@ -54,11 +54,9 @@ def thumbnail(
     outline: ArrayLike,
     settings: PhotoSettings,
     size: int = TILE,
-    *,
-    outlined: bool = True,
 ) -> Image.Image:
     """Return a square close-up of a specimen; a grey one if the photo is gone."""
-    return _close_up(_photo(Path(folder, file), settings), outline, size, outlined)
+    return _close_up(_photo(Path(folder, file), settings), outline, size)
 
 
 def _page(
@@ -76,7 +74,7 @@ def _page(
             y = HEADING + row.Index // COLUMNS * step_y
             # A doubt is judged from the whole photo: the animal may be elsewhere.
             whole = bool(row.doubt) and not row.numbered
-            page.paste(_close_up(photo, row.outline, TILE, True, whole), (x, y))
+            page.paste(_close_up(photo, row.outline, TILE, whole), (x, y))
             frame = (WARNING, 3) if row.doubt else ("#cccccc", 1)
             draw.rectangle((x, y, x + TILE - 1, y + TILE - 1), None, *frame)
             parent, _, name = file.rpartition("/")
@@ -100,7 +98,6 @@ def _close_up(
     photo: Image.Image | None,
     outline: ArrayLike,
     size: int,
-    outlined: bool,
     whole: bool = False,
 ) -> Image.Image:
     tile = Image.new("RGB", (size, size), EMPTY)
@@ -118,9 +115,8 @@ def _close_up(
     # Pillow draws jagged lines, so draw at twice the size and shrink.
     box = (*start.tolist(), *(start + extent).tolist())
     view = photo.crop(box).resize((2 * shown).tolist(), reducing_gap=2).convert("RGB")
-    if outlined:
-        line = (np.vstack((points, points[:1])) - start) * 2 * shown / extent
-        ImageDraw.Draw(view).line(line.ravel().tolist(), OUTLINE, width=3)
+    line = (np.vstack((points, points[:1])) - start) * 2 * shown / extent
+    ImageDraw.Draw(view).line(line.ravel().tolist(), OUTLINE, width=3)
     tile.paste(view.reduce(2), tuple(((size - shown) // 2).tolist()))
     return tile
 

@@ -67,8 +67,6 @@ class Table(Item):
     """The frame that `columns` name, if it is not `data`."""
     labels: int = 1
     """How many first columns name the row. They repeat when a wide table is cut."""
-    total_row: bool = False
-    """Set the last row apart with a rule."""
 
 
 @dataclass(frozen=True, eq=False)

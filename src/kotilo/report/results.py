@@ -112,15 +112,16 @@ def read_results(inputs: Mapping[str, Any], task: Mapping[str, Any]) -> Results:
 
     experiments = pd.DataFrame(task["experiments"]).set_index("name")
     experiments["recipe"] = [Recipe(**recipe) for recipe in experiments["recipe"]]
+    specimens = cache.read_specimens(inputs["specimens"])
     return Results(
         study=Study.model_validate(task["settings"]),
         settings=task["settings"],
         sha256=task["sha256"],
         notice=task["notice"],
         experiments=experiments,
-        specimens=cache.read_specimens(inputs["specimens"]),
+        specimens=specimens,
         ranking=tables("ranking"),
-        ungrouped=tables("ungrouped"),
+        ungrouped=tables("ungrouped") if specimens.profile.group else {},
         explored=tables("explored"),
         weights=[cache.read_all(each) for each in inputs.get("weights") or []],
         sweeps=[cache.read(each, "sweep") for each in inputs.get("sweeps") or []],

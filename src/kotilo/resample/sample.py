@@ -1,7 +1,7 @@
 """Specimens as plain arrays, which is how fits take them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ class Sample:
     y: np.ndarray
     units: np.ndarray
     """Codes from 0 up; rows that share one stay on one side of every split."""
+    twins: np.ndarray
+    """The same for copies alone, for splitting the rows of a single group."""
     classes: list[str]
     features: list[str]
     categories: dict[str, list[str]]
@@ -31,6 +33,7 @@ class Sample:
             X=as_matrix(specimens.features, categories),
             y=pd.Index(classes).get_indexer(specimens.rows["label"]),
             units=pd.factorize(specimens.rows["unit" if grouped else "twin"])[0],
+            twins=specimens.rows["twin"].to_numpy(),
             classes=classes,
             features=list(specimens.features.columns),
             categories=categories,
@@ -39,6 +42,19 @@ class Sample:
     @property
     def categorical(self) -> np.ndarray:
         return np.array([name in self.categories for name in self.features], bool)
+
+    def take(self, rows: np.ndarray) -> "Sample":
+        arrays = {
+            name: getattr(self, name)[rows] for name in ("X", "y", "units", "twins")
+        }
+        return replace(self, **arrays)
+
+    def inner_units(self, rows: np.ndarray) -> np.ndarray:
+        """Return what inner folds of these rows keep whole: groups, if they can."""
+        for units in (self.units[rows], self.twins[rows]):
+            if (units != units[0]).any():
+                return units
+        return np.arange(len(rows))
 
     def positions(self, names: Sequence[str]) -> np.ndarray:
         place = {name: j for j, name in enumerate(self.features)}

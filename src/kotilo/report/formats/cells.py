@@ -129,7 +129,6 @@ class Grid:
     numeric: list[bool]
     rows: list[list[Spans]]
     labels: int
-    total_row: bool
     full_size: tuple[int, int]
 
     @property
@@ -153,7 +152,6 @@ class Grid:
             self.numeric[:columns],
             [row[:columns] for row in self.rows[:rows]],
             self.labels,
-            self.total_row and rows >= len(self.rows),
             self.full_size,
         )
 
@@ -180,6 +178,5 @@ def grid_of(table: Table, settings: ReportSettings) -> Grid:
             for row in range(count)
         ],
         min(table.labels, len(columns)),
-        table.total_row and count == length,
         (length, len(every)),
     )

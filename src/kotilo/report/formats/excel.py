@@ -84,8 +84,6 @@ def _fill(
         width = put(_HEADER_ROW, place, header, bold=True, bottom=1, align=side)
         for row, value in enumerate(values[:_MOST_ROWS]):
             at, look = _HEADER_ROW + 1 + row, {"bold": source.is_bold(row)}
-            if table.total_row and row == length - 1:
-                look["top"] = True
             suffix = source.suffix_at(row) if values is source.values else ""
             if source.numeric and is_number(value) and math.isfinite(value):
                 code = _number_format(source.column.format)

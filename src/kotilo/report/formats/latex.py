@@ -138,10 +138,7 @@ def _box(cell: Spans, width: float, side: str) -> str:
 
 
 def _body(grid: Grid, panel: list[int]) -> list[str]:
-    lines = [
+    return [
         " & ".join(markup(row[p], not grid.numeric[p]) for p in panel) + r" \\"
         for row in grid.rows
     ]
-    if grid.total_row and lines:
-        lines.insert(-1, r"\midrule")
-    return lines

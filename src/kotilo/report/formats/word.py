@@ -85,7 +85,7 @@ def _table(grid: Grid, layout: Layout, panel: list[int]) -> str:
     styles = [
         f"Cell{'right' if grid.numeric[p] else 'left'}{layout.font}" for p in panel
     ]
-    under, over = _rule("bottom", 4), _rule("top", 4)
+    under = _rule("bottom", 4)
     repeated, rows = "<w:tblHeader/>", []
 
     cells = [
@@ -112,9 +112,8 @@ def _table(grid: Grid, layout: Layout, panel: list[int]) -> str:
     for number, row in enumerate(grid.rows, 1):
         last = number == len(grid.rows)
         keep = layout.lines <= 40 and not last
-        setting = _borders(over) if last and grid.total_row else ""
         cells = [
-            _cell(_paragraph(row[place], style, keep), setting)
+            _cell(_paragraph(row[place], style, keep))
             for place, style in zip(panel, styles, strict=True)
         ]
         rows.append(_row(cells))
@@ -142,7 +141,7 @@ def _row(cells: list[str], setting: str = "") -> str:
     return f"<w:tr><w:trPr><w:cantSplit/>{setting}</w:trPr>{''.join(cells)}</w:tr>"
 
 
-def _cell(paragraph: str, setting: str) -> str:
+def _cell(paragraph: str, setting: str = "") -> str:
     return f"<w:tc>{setting and f'<w:tcPr>{setting}</w:tcPr>'}{paragraph}</w:tc>"
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from kotilo.data.words import quote
 from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
 from kotilo.report.sections import model
@@ -34,7 +35,13 @@ def some_of(names: list[str], style: str = "") -> Text:
 def _headline(results: Results) -> Text:
     best, baseline, group = results.best, results.baseline, results.profile.group
     if best["experiment"] == baseline["experiment"]:
-        verdict = text("{:strong}", "No method beats naming the commonest class.")
+        ranked = results.errors["rank"].count() > 1
+        verdict = text(
+            "{:strong}",
+            "No method beats naming the commonest class."
+            if ranked
+            else "Only the baseline can be ranked, which names the commonest class.",
+        )
     elif baseline["experiment"] in _indistinct(results):
         verdict = text(
             "{:strong} {:strong} comes first.",
@@ -66,16 +73,16 @@ def _headline(results: Results) -> Text:
 def _indistinct(results: Results) -> list[str]:
     """Return those that the corrected test cannot tell from the best."""
     own = results.ranking["against_best"]
-    # A difference that never varies has no test, and counts unless it is nil.
-    differs = (own["p_holm"] < LEVEL) | (
-        own["p_holm"].isna() & (own["difference"] != 0)
-    )
+    # A difference that never varies has no test, and is judged by the intervals.
+    lows = own["second"].map(results.errors.set_index("experiment")["error_low"])
+    apart = own["p_holm"].isna() & (lows > results.best["error_high"])
+    differs = (own["p_holm"] < LEVEL) | apart
     return own["second"][~differs].tolist()
 
 
 def _rivals(results: Results) -> Words:
     ranked = results.errors["rank"].count()
-    if ranked < 3:
+    if ranked < 3 or results.best["experiment"] == results.baseline["experiment"]:
         return ""
     rivals = _indistinct(results)
     words = (
@@ -124,7 +131,15 @@ def _doubts(results: Results) -> Iterator[Words]:
                 results.profile.group,
             )
     classes = results.of("classes", best["experiment"])
-    if untrained := classes["class"][classes["untrained_splits"] > 0].tolist():
+    explained = " ".join(
+        f.text for f in results.profile.findings if f.kind == "confounded"
+    )
+    untrained = [
+        name
+        for name in classes["class"][classes["untrained_splits"] > 0]
+        if quote(name) not in explained
+    ]
+    if untrained:
         yield text(
             "In some splits every specimen of {} fell among the test rows. No method "
             "can name a class that it has never seen, so those count as wrong.",

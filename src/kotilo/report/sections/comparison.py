@@ -58,18 +58,14 @@ def _ranking(results: Results) -> Figure:
         if results.ungrouped
         else "The balanced error weights every class alike.",
     )
-    # A baseline far to the right would squeeze the methods into a corner.
-    others = frame[frame["name"] != baseline["experiment"]]
-    if len(others) and baseline["mean_error"] > 1.5 * others["high"].max():
-        frame = others
-        caption += text(
-            " The baseline, {:.1%}, is off the scale.", baseline["mean_error"]
-        )
+    if len(frame) > 1:
+        frame = frame[frame["name"] != baseline["experiment"]]
     group = results.profile.group
     draw = partial(
         rows.ranking,
         frame,
         results.method_palette,
+        baseline=baseline["mean_error"],
         label=f"Error by {group}" if group else "Error",
         second_label="On random splits" if results.ungrouped else "Balanced error",
     )

@@ -29,12 +29,16 @@ def headline(results: Results) -> Words:
     which = (
         "" if card.experiment == results.best["experiment"] else f", {card.experiment},"
     )
+    trade = _trade(card.assessments["new"], card.accuracy)
+    if familiar := card.assessments.get("familiar"):
+        known = _trade(familiar, card.accuracy)
+        trade = text("From a new one: {} From a known one: {}", trade, known)
     return text(
         "The saved model{} learns from all {:,} specimens, and should misname {}. {}",
         which,
         sum(card.specimens),
         _errors(card),
-        _trade(card.assessments["new"], card.accuracy),
+        trade,
     )
 
 
@@ -69,7 +73,7 @@ def _trade(assessment: Assessment, accuracy: float) -> Text:
     if cutoff := assessment.cutoff(accuracy):
         return text(
             "Accept {:.0%} automatically at {:.0%} right, and check {:.0%} by hand.",
-            cutoff.accepted,
+            round(cutoff.accepted, 2),
             cutoff.accuracy,
             1 - round(cutoff.accepted, 2),
         )

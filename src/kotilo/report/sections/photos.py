@@ -40,12 +40,13 @@ def blocks(results: Results) -> Iterator[Block]:
     rows["share"] = (rows["wrong"] / rows["tested"]).fillna(0)
     grid = partial(_grid, results.data_path, settings)
 
-    typical = rows.sort_values(["label", "doubt_score", "share"], kind="stable")
+    typical = rows.sort_values(["label", "share", "doubt_score"], kind="stable")
     typical = typical.drop_duplicates("label").head(MOST_CLASSES)
     yield Picture(
         "classes",
         "A specimen of each class",
-        "Each is one that is named right, with the outline that was measured.",
+        "Each has the outline that was measured, and is among the least often "
+        "misnamed.",
         partial(grid, typical, [class_name(label) for label in typical["label"]]),
     )
     misnamed = rows[rows["wrong"] > 0].nlargest(MOST_MISNAMED, "share")

@@ -29,8 +29,8 @@ def blocks(results: Results) -> Iterator[Block]:
         for name, own in tuned:
             if edges := _edges(results.experiments["recipe"][name], own.mode()[0]):
                 yield text(
-                    "{} most often chose {}, the edge of its list. A better value may "
-                    "lie beyond.",
+                    "{} most often chose {}, on the edge of its list: widen it if "
+                    "you can.",
                     *(name, edges),
                 )
         yield Table(
@@ -71,9 +71,7 @@ def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
         best["value"],
     )
     if best["on_edge"]:
-        words += (
-            " That is the edge of the values tried, so a better one may lie beyond."
-        )
+        words += " That is on the edge of the values tried: widen them if you can."
     if failed := table["failed"].sum():
         words += text(" {} fits failed, and count as the baseline.", failed)
     yield Heading(title)

@@ -146,10 +146,11 @@ def _coefficients(results: Results, table: pd.DataFrame) -> Iterator[Block]:
     terms = by_class[first["class"]]["term"]
     columns = [
         Column(
-            class_name(name),
+            "Estimate (SE)",
             own["estimate"].to_numpy(),
             ".3g",
             sd=own["standard_error"].to_numpy(),
+            group=class_name(name),
         )
         for name, own in by_class.items()
     ]

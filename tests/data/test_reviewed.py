@@ -1,0 +1,79 @@
+"""Only what a person wrote in a predictions file counts as a person's name."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from simulated_tables import blobs
+
+from kotilo.data.reviewed import read_back
+from kotilo.data.settings import DataSettings
+from kotilo.data.sources import read
+from kotilo.data.table import Table
+from kotilo.errors import UserError
+
+CLASSES = ["007", "b", "c"]
+WRITTEN = pd.DataFrame(
+    {
+        "id": ["1", "2", "3"],
+        "predicted": CLASSES,
+        "probability": [0.8, 0.7, 0.6],
+        "review": [False, False, True],
+        "corrected": "",
+        "p_007": [0.8, 0.1, 0.1],
+        "p_b": [0.1, 0.7, 0.3],
+        "p_c": [0.1, 0.2, 0.6],
+        "p_length": [0.5, 0.4, 0.3],
+    }
+)
+
+
+def names(frame):
+    return read_back(Table.of(frame, "named.csv"), CLASSES).names.tolist()
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda frame: frame,
+        lambda frame: frame.drop(columns="p_b"),
+        lambda frame: frame.assign(notes="seen").sort_index(axis=1),
+        lambda frame: frame.replace({"predicted": {"007": "7"}}),
+    ],
+)
+def test_rearranging_the_file_neither_makes_nor_loses_a_name(edit):
+    typed_over = WRITTEN.assign(predicted=["007", "b", "B"])
+
+    assert names(edit(WRITTEN)) == ["", "", ""]
+    assert names(edit(typed_over)) == ["", "", "b"]
+
+
+def test_an_unknown_name_over_predicted_is_a_question():
+    with pytest.raises(UserError, match="'debris', which is neither"):
+        names(WRITTEN.assign(predicted=["007", "b", "debris"]))
+
+
+def test_the_inputs_own_columns_survive():
+    table = read_back(Table.of(WRITTEN, "named.csv"), CLASSES).table
+
+    assert table.names == ["p_length"]
+
+
+def test_another_tables_column_of_that_name_is_not_taken_for_classes():
+    assert names(pd.DataFrame({"Corrected": ["yes", "no"]})) == ["", ""]
+    assert names(pd.DataFrame({"Corrected": ["b", "debris"]})) == ["b", "debris"]
+
+
+def test_corrections_keep_photos_whole_and_count_once(tmp_path):
+    table = blobs(60).rename(columns={"v0": "Area", "v1": "Mean.gray"})
+    table["file"] = [f"{k}.jpg" for k in np.arange(60) % 12]
+    table[:48].to_csv(tmp_path / "known.csv", index=False)
+    added = str(tmp_path / "named.csv")
+    table[48:].rename(columns={"species": "corrected"}).to_csv(added, index=False)
+    settings = DataSettings(
+        path=str(tmp_path / "known.csv"), label="species", exclude="Area"
+    )
+
+    specimens = read(settings, [added, added])
+
+    assert specimens.profile.features == ["Mean.gray", "v2", "v3"]
+    assert (len(specimens.rows), specimens.rows["unit"].nunique()) == (60, 24)
