@@ -112,6 +112,8 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
     _use_no_more_cores_than_exist(workflow)
     lock = folder.lock()
     folder.forget_damaged(list(plan.steps))
+    if (folder.stamps / plan.final.key).exists() and not os.environ.get(QUIET):
+        print(f"Up to date: {folder.path / 'report.html'}", file=sys.stderr)
     return Run(folder, plan, Placement.of(workflow, plan, folder.path), lock)
 
 

@@ -32,4 +32,8 @@ def check_keys(given: dict[str, Any], known: list[str]) -> None:
     for key in given:
         if key not in known:
             advice = nearest(str(key), known) if known else "It has none."
+            if ":" in str(key):
+                advice = "Put a space after the colon."
+            elif str(key).replace(".", "").isdecimal():
+                advice = "Put several values in brackets, as in [1, 3, 5]."
             raise ValueError(f"there is no setting {key!r}. {advice}")

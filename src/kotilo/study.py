@@ -75,6 +75,16 @@ class Study(Section):
             for key in ("methods", "variables")
         }
 
+    @classmethod
+    def places(cls) -> dict[str, str]:
+        """Return where each key of the plain sections belongs, as in splits.seed."""
+        sections = ("report", "standardize", "photos", "splits", "data")
+        return {
+            key: f"{name}.{key}"
+            for name in sections
+            for key in getattr(cls.model_fields[name].annotation, "model_fields", ())
+        }
+
     @field_validator("format")
     @classmethod
     def _is_not_from_the_future(cls, version: int) -> int:

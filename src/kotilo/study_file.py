@@ -32,7 +32,7 @@ def read_config(path: str | Path) -> dict[str, Any]:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UserError(
             f"{path}{line}: {error.problem}. Write each key once, indent with spaces, "
-            "and put 'single quotes' around text that holds : # % or brackets."
+            "and put 'single quotes' around text that holds : , # % or brackets."
         ) from None
     except yaml.YAMLError:
         raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
@@ -57,6 +57,10 @@ def load_study(config: dict[str, Any], file: str | Path | None = None) -> Study:
         )
 
     try:
+        for key, place in Study.places().items():
+            if key in config:
+                section = place.partition(".")[0]
+                raise UserError(f"{key} belongs to {section}. Indent it under that.")
         study = validate(Study, config)
     except UserError as error:
         raise UserError(f"{file}: {error}" if file else str(error)) from None

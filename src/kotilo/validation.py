@@ -43,7 +43,7 @@ def validate(model: type[M], given: Any, place: str = "") -> M:
                 continue  # A section that could also be `false` has its own fault.
             key = ".".join(filter(None, [place, *_keys(fault, given)]))
             faults.setdefault(key, []).append(fault)
-        lines = [_explain(key, each) for key, each in faults.items()]
+        lines = dict.fromkeys(_explain(key, each) for key, each in faults.items())
         raise UserError("\n".join(lines)) from None
 
 
@@ -65,6 +65,9 @@ def _explain(key: str, faults: list[ErrorDetails]) -> str:
     choices, kinds = [], []
     for fault in faults:
         kind, context = fault["type"], fault.get("ctx", {})
+        if kind == "invalid_key":
+            section = key.rpartition(".")[0]
+            return f"{section}: put several values in brackets, as in [1, 3, 5]."
         if kind == "missing":
             return f"{key} is missing. Add it to the settings."
         if kind in BOUNDS:

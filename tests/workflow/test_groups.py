@@ -35,7 +35,7 @@ def test_a_likely_group_gives_both_figures_the_grouped_one_first(guessed):
     )
     best = errors.iloc[0]
     assert best.name == "lda" and best["grouped_by"] == "strain"
-    grouped = printed.index(f"{best['mean_error']:.1%} of specimens whose strain")
+    grouped = printed.index(f"{best['mean_error']:.1%} of those whose strain")
     assert grouped < printed.index(f"{best['random_mean_error']:.1%} on random splits")
     assert "On random splits knn would come first" in printed
 

@@ -72,16 +72,14 @@ def learning(
             (classes[code], sizes[code], by_split[full].mean(), fall.mean(), fall.sem())
         )
     gain = pd.DataFrame(gains, columns=["class", "specimens", "error", "gain", "se"])
-    # Advice on collecting, not a test: the gain must matter and outgrow its noise.
-    gain["collect"] = (gain["gain"] > np.maximum(gain["se"], 0.01)) & (
-        gain["error"] > 0.02
-    )
+    # Advice, not a test: there must be errors left, and they must have been falling.
+    gain["collect"] = (gain["error"] > 0.02) & (gain["gain"] > 0.01)
     overall["experiment"] = trials["experiment"].iloc[0]
     overall["half"] = overall.index == half
     return {
         "learning": overall,
         "learning_classes": pd.concat(curves),
-        "learning_gains": gain.sort_values("gain", ascending=False, kind="stable"),
+        "learning_gains": gain.sort_values("error", ascending=False, kind="stable"),
     }
 
 

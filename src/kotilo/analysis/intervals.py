@@ -26,6 +26,7 @@ def error_interval(
     tested: np.ndarray,
     units: np.ndarray,
     least_se: float = 0.0,
+    most_resampled: int = MOST_UNITS_RESAMPLED,
 ) -> tuple[float, float]:
     """Return a 95% interval from how often each specimen was wrong, and tested.
 
@@ -39,7 +40,7 @@ def error_interval(
     count = len(tested)
     if count < 2:
         return 0.0, 1.0
-    if count > MOST_UNITS_RESAMPLED:
+    if count > most_resampled:
         residuals = wrong - tested * wrong.sum() / tested.sum()
         variance = (residuals**2).sum() / tested.sum() ** 2
     else:

@@ -117,6 +117,8 @@ def _sections(config: dict[str, Any], prefix: str = "") -> Iterator[str]:
         yield ""
         yield from _comment(COMMENTS.get(key, ""), f"{prefix}# ")
         text = yaml.safe_dump({key: value}, sort_keys=False, allow_unicode=True)
+        # In quotes, since a bare comma in its place would not be YAML.
+        text = text.replace("decimal_mark: .", "decimal_mark: '.'")
         yield from (prefix + line.removesuffix(" {}") for line in text.splitlines())
 
 

@@ -19,6 +19,7 @@ from kotilo.errors import UserError, nearest
 from kotilo.plan import WORKFLOW
 from kotilo.planning.steps import Step
 from kotilo.results_folder import ResultsFolder
+from kotilo.study import Study
 
 # With these Snakemake tells something rather than runs the study.
 TELLING = {
@@ -91,13 +92,15 @@ def _checked(words: list[str]) -> list[str]:
     known += ["--select", "--repeats", "--seed", "--full", "--out", "--sheet", "--set"]
     if not words[0].startswith("-"):
         raise UserError(
-            f"{words[0]!r} belongs to no option. Put quotes around a name with spaces, "
-            "and separate methods with commas alone."
+            f"{words[0]!r} belongs to no option. Put --label before the class column, "
+            "quotes around a name with spaces, and commas alone between methods."
         )
     words = [p for w in words for p in (w.split("=", 1) if w[:2] == "--" else [w])]
     for word in words:
         if word.startswith("--") and word not in known:
-            raise UserError(f"There is no option {word}. {nearest(word, known)}")
+            key = Study.places().get(word[2:].replace("-", "_"))
+            remedy = f"Write --set {key}=VALUE." if key else nearest(word, known)
+            raise UserError(f"There is no option {word}. {remedy}")
     for place, word in enumerate(words[:-1]):
         if word == "--profile" and not any(Path(words[place + 1]).glob("*.yaml")):
             bundled = WORKFLOW / "profiles" / Path(words[place + 1]).name

@@ -46,23 +46,33 @@ def assess(
         error_high=high,
         class_errors=(1 - outcomes.groupby("true")["right"].mean()).tolist(),
         strangeness_limit=limit,
-        cutoffs=_cutoffs(outcomes, FEWEST_ACCEPTED * repeats),
+        cutoffs=_cutoffs(outcomes, sample.units, FEWEST_ACCEPTED * repeats),
     )
     return assessment, fitted, outcomes
 
 
-def _cutoffs(outcomes: pd.DataFrame, fewest: int) -> list[Cutoff]:
+def _cutoffs(outcomes: pd.DataFrame, units: np.ndarray, fewest: int) -> list[Cutoff]:
     usual = outcomes[~outcomes["strange"]]
     # Even steps in the odds, as the accuracy changes fastest close to certainty.
     odds = LEAST_PROBABILITY / (1 - LEAST_PROBABILITY) * np.geomspace(1, 1e4, 121)
     cutoffs = []
     for probability in odds / (1 + odds):
-        right = usual["right"][usual["probability"] >= probability]
-        if len(right) >= fewest:
-            share = len(right) / len(outcomes)
-            cutoffs.append(
-                Cutoff(probability=probability, accepted=share, accuracy=right.mean())
+        accepted = usual[usual["probability"] >= probability]
+        if len(accepted) < fewest:
+            break
+        rows, right = accepted["row"], accepted["right"]
+        wrong, tested = (np.bincount(rows, w, len(units)) for w in (~right, None))
+        _, high = error_interval(
+            1 - right.mean(), wrong, tested, units, most_resampled=0
+        )
+        cutoffs.append(
+            Cutoff(
+                probability=probability,
+                accepted=len(accepted) / len(outcomes),
+                accuracy=right.mean(),
+                accuracy_low=1 - high,
             )
+        )
     return cutoffs
 
 

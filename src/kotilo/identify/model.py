@@ -29,6 +29,8 @@ class Cutoff(BaseModel, frozen=True):
     probability: float
     accepted: float
     accuracy: float
+    accuracy_low: float
+    """The lower end of the accuracy's 95% interval."""
 
 
 class Assessment(BaseModel, frozen=True):

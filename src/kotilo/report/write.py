@@ -24,6 +24,8 @@ def write_report(
     """
     entries = catalogue(report.items())
     tables = [entry for entry in entries if isinstance(entry.item, Table)]
+    # In the documents the main tables come first, and the long appendices last.
+    tables.sort(key=lambda entry: ("open", "folded", "linked").index(entry.item.place))
     figures = [entry for entry in entries if not isinstance(entry.item, Table)]
     for name in ("tables", "figures"):
         (folder / name).mkdir(parents=True, exist_ok=True)

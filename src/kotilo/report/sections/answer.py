@@ -1,6 +1,6 @@
 """The first screen: which method, how often it is wrong, and what is in doubt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -16,7 +16,12 @@ FEW_GROUPS = 6
 
 
 def blocks(results: Results) -> list[Block]:
-    points = [_rivals(results), _confused(results), model.headline(results)]
+    points = [
+        _rivals(results),
+        _random_winner(results),
+        _confused(results),
+        model.headline(results),
+    ]
     return [
         _headline(results),
         Bullets([point for point in points if point]),
@@ -24,7 +29,7 @@ def blocks(results: Results) -> list[Block]:
     ]
 
 
-def some_of(names: list[str], style: str = "") -> Text:
+def some_of(names: Sequence[Words], style: str = "") -> Text:
     """Return the names as a list in words, cut short if they are many."""
     shown = [text(f"{{:{style}}}", name) for name in names]
     if len(shown) > MOST_NAMED + 1:
@@ -53,10 +58,13 @@ def _headline(results: Results) -> Text:
         members = [learner.method for learner in learners]
         of = text(", the mean of {}", members) if len(members) > 1 else ""
         verdict = text("Use {:strong}{}.", best["experiment"], of)
+    share = 1 - results.study.splits.test_share
     figure = text(
-        "It misnames {:strong .1%} of {} (95% interval {:.1%} to {:.1%})",
+        "Trained on {} of the specimens, it misnames {:strong .1%} of {} (95% interval "
+        "{:.1%} to {:.1%})",
+        "half" if share == 0.5 else text("{:.0%}", share),
         best["mean_error"],
-        f"specimens whose {group} it has not seen" if group else "new specimens",
+        f"those whose {group} it has not seen" if group else "the rest",
         best["error_low"],
         best["error_high"],
     )
@@ -86,7 +94,11 @@ def _rivals(results: Results) -> Words:
         return ""
     rivals = _indistinct(results)
     words = (
-        text("These data cannot tell it from {}.", some_of(rivals))
+        text(
+            "These data cannot tell it from {}, which is no proof that they are as "
+            "good.",
+            some_of(rivals),
+        )
         if rivals
         else text("It is clearly better than each of the other {}.", ranked - 1)
     )
@@ -94,6 +106,19 @@ def _rivals(results: Results) -> Words:
         " Allowing for its being picked as the best of {}, its error is {:.1%}.",
         ranked,
         results.ranking["best_of_many"]["corrected_error"][0],
+    )
+
+
+def _random_winner(results: Results) -> Words:
+    if not results.ungrouped:
+        return ""
+    random = results.ungrouped["errors"].iloc[0]
+    if random["experiment"] == results.best["experiment"]:
+        return ""
+    return text(
+        "On random splits {} would come first, at {:.1%}. The ranking here is by {}, "
+        "as that is the safer guide to new specimens.",
+        *(random["experiment"], random["mean_error"], results.profile.group),
     )
 
 
@@ -120,16 +145,6 @@ def _doubts(results: Results) -> Iterator[Words]:
             results.profile.group,
             results.profile.groups,
         )
-    if results.ungrouped:
-        random = results.ungrouped["errors"].iloc[0]
-        if random["experiment"] != best["experiment"]:
-            yield text(
-                "On random splits {} would come first, at {:.1%}. The ranking here is "
-                "by {}, as that is the safer guide to new specimens.",
-                random["experiment"],
-                random["mean_error"],
-                results.profile.group,
-            )
     classes = results.of("classes", best["experiment"])
     explained = " ".join(
         f.text for f in results.profile.findings if f.kind == "confounded"
@@ -151,14 +166,15 @@ def _doubts(results: Results) -> Iterator[Words]:
             "is {:.1%}.",
             best["balanced_error"],
         )
+    if weak := model.weak_classes(results):
+        yield text(
+            "The saved model misnames most specimens of {}. Do not rely on it for "
+            "those: its accuracy holds overall, not for each class.",
+            some_of(weak),
+        )
     failed = errors["failed"] + errors.get("random_failed", pd.Series(0, errors.index))
     if failed.any():
         yield text(
             "Some fits of {} failed; the comparison says why.",
             some_of(errors["experiment"][failed > 0].tolist()),
-        )
-    if errors["optimistic"].any():
-        yield (
-            "Figures marked optimistic come from variables chosen with the test rows "
-            "in view. They are too low to trust, and are not ranked."
         )

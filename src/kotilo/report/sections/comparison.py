@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from kotilo.report.items import Block, Bullets, Column, Figure, Heading, Table
+from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Heading, Table
 from kotilo.report.plots import distributions, rows
 from kotilo.report.plots.style import Palette
 from kotilo.report.results import Results
@@ -27,6 +27,12 @@ def blocks(results: Results) -> Iterator[Block]:
         f", with each {group} wholly on one side" if group else "",
         results.notice,
     )
+    if results.errors["optimistic"].any():
+        yield Caution(
+            "Figures marked optimistic come from variables chosen with the test rows "
+            "in view. They tend to be too low, by an unknown amount, and are not "
+            "ranked."
+        )
     yield _ranking(results)
     yield _errors(results)
     yield from _failures(results)

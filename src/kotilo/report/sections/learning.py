@@ -14,11 +14,15 @@ def blocks(results: Results) -> Iterator[Block]:
     half, full = curve[curve["half"]].iloc[0], curve.iloc[-1]
     wanted = gains["class"][gains["collect"]].tolist()[:4]
     advice = (
-        text("Collect more {:class}: they were still gaining the most.", wanted)
+        text(
+            "As a rough guide, collect more {:class}: of the classes whose error was "
+            "still falling, these are the most often misnamed.",
+            wanted,
+        )
         if wanted
         else text(
-            "No class was still clearly gaining, so better measurements may help more "
-            "than more specimens."
+            "No class had both errors left and a falling curve, so better measurements "
+            "may help more than more specimens."
         )
     )
     failed = curve["failed"].sum()
@@ -32,7 +36,8 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     caption = (
         "The error on a fifth of the specimens, when training on more and more of the "
-        "rest. A curve that is still falling at its end promises gains from more."
+        "rest, with its 95% interval. A curve that is still falling at its end "
+        "promises gains from more."
     )
     yield Figure(
         "learning_curve",

@@ -34,12 +34,25 @@ def headline(results: Results) -> Words:
         known = _trade(familiar, card.accuracy)
         trade = text("From a new one: {} From a known one: {}", trade, known)
     return text(
-        "The saved model{} learns from all {:,} specimens, and should misname {}. {}",
+        "The saved model{} learns from all {:,} specimens, so its figure is the one to "
+        "expect in use: it should misname {}. {}",
         which,
         sum(card.specimens),
         _errors(card),
         trade,
     )
+
+
+def weak_classes(results: Results) -> list[Text]:
+    """Return the classes that the model misnames more often than not."""
+    if (card := results.card) is None:
+        return []
+    errors = zip(card.assessments["new"].class_errors, card.classes, strict=True)
+    return [
+        text("{:class} ({:.0%})", name, error)
+        for error, name in sorted(errors, reverse=True)
+        if error > 0.5
+    ]
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -72,9 +85,11 @@ def _errors(card: Card) -> Text:
 def _trade(assessment: Assessment, accuracy: float) -> Text:
     if cutoff := assessment.cutoff(accuracy):
         return text(
-            "Accept {:.0%} automatically at {:.0%} right, and check {:.0%} by hand.",
+            "Accept {:.0%} automatically at {:.0%} right (it could be {:.0%}), and "
+            "check {:.0%} by hand.",
             round(cutoff.accepted, 2),
             cutoff.accuracy,
+            cutoff.accuracy_low,
             1 - round(cutoff.accepted, 2),
         )
     words = text(
@@ -114,8 +129,8 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
         "model",
         "What to expect of the model",
         "The error on specimens that it has not seen, and the share that can be "
-        "accepted unchecked with their accuracy. A dash means that the wanted accuracy "
-        "is out of reach.",
+        "accepted unchecked, with their accuracy and its interval's lower end. A dash "
+        "means that the wanted accuracy is out of reach.",
         pd.DataFrame([_expectation(card, situation) for situation in card.assessments]),
         [
             Column("Specimens", "specimens"),
@@ -123,6 +138,7 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
             Column("95% interval", "error_low", ".3f", to="error_high"),
             Column("Accepted", "accepted", ".0%"),
             Column("Right", "accuracy", ".1%"),
+            Column("At worst", "accuracy_low", ".1%"),
             Column("Least probability", "probability", ".3f"),
         ],
     )
@@ -139,7 +155,7 @@ def _expectation(card: Card, situation: str) -> dict[str, object]:
         **assessment.model_dump(include={"error", "error_low", "error_high"}),
         **{
             name: getattr(cutoff, name, float("nan"))
-            for name in ("accepted", "accuracy", "probability")
+            for name in ("accepted", "accuracy", "accuracy_low", "probability")
         },
     }
 
@@ -152,6 +168,11 @@ def _review(results: Results, card: Card) -> Iterator[Block]:
         " A specimen is marked when the model is unsure of it, or when it is unlike "
         "anything in training."
     )
+    if 1 - new.error >= card.accuracy:
+        yield (
+            "The model is right often enough as it is, so the marks serve mainly to "
+            "catch new species and debris, not to lower the error."
+        )
     if familiar := card.assessments.get("familiar"):
         yield text(
             "This covers a new {0}, as it was measured with each {0} held out. Rows of "
@@ -171,7 +192,8 @@ def _review(results: Results, card: Card) -> Iterator[Block]:
             "review",
             "Accuracy against the share accepted",
             "Accepting only the surest names (left) makes them more often right. The "
-            "model accepts as many as the wanted accuracy allows.",
+            "ring is the model's choice. Names under 50% and unusual specimens are "
+            "never accepted.",
             partial(
                 curves.acceptance,
                 [each.accepted for each in new.cutoffs],

@@ -24,7 +24,7 @@ def blocks(results: Results) -> Iterator[Block]:
         return
     yield Heading("Are the differences real?")
     honest = pairs.drop(columns=OVERCONFIDENT)
-    holm = " Holm's p allows for all the tests of this table."
+    holm = " Holm's p, unlike the intervals, allows for all the tests of this table."
     against_best = results.ranking["against_best"].drop(columns=OVERCONFIDENT)
     yield Table(
         "against_the_best",
