@@ -39,7 +39,7 @@ PEERS = {
     "forest": RandomForestClassifier(random_state=0),
     "MLP": MLPClassifier(random_state=0),
 }
-THINNINGS = 10
+THINNINGS = 50
 
 
 def main() -> None:

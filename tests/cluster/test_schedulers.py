@@ -81,7 +81,7 @@ def test_a_laptop_is_told_that_it_is_no_cluster(tmp_path, monkeypatch, profile):
 def test_a_missing_plugin_is_named(monkeypatch):
     monkeypatch.setattr(advice, "find_spec", lambda name: None)
 
-    with pytest.raises(UserError, match="pip install snakemake-executor-plugin-slurm"):
+    with pytest.raises(UserError, match=r"uv tool install '.\[slurm\]'"):
         advice.check_ready("slurm")
 
 

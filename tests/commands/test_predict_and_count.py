@@ -103,6 +103,21 @@ def test_a_row_without_measurements_is_kept_unnamed_and_marked(kotilo):
     )
 
 
+def test_labels_that_the_model_lacks_are_said_not_to_be_scored(kotilo):
+    NEW.assign(species="Uusi").to_csv("other.csv", index=False)
+
+    assert "knows none of the labels: 'Uusi'" in kotilo("predict other.csv --out a.csv")
+
+
+def test_in_excel_numbers_are_numbers_and_codes_stay_text(kotilo):
+    NEW[:1].assign(litres="10.5", sample="1.10").to_csv("one.csv", index=False)
+
+    assert "Named 1 specimen with" in kotilo("predict one.csv --out a.xlsx")
+
+    row = [cell.value for cell in openpyxl.load_workbook("a.xlsx").active[2]]
+    assert row[-3:] == ["0240", 10.5, "1.10"]
+
+
 def test_a_higher_accuracy_marks_more(kotilo):
     kotilo("predict new.csv --out a.csv --accuracy 0.8")
     kotilo("predict new.csv --out b.csv --accuracy 99%")
@@ -136,7 +151,9 @@ def test_counts_are_per_sample_and_densities_follow_the_effort(kotilo):
 
     counts = read_output("n.csv")
     totals = counts.groupby("sample")[["raw", "corrected", "density_corrected"]].sum()
-    assert np.allclose(totals, [[20, 20, 40], [40, 40, 8]])
+    assert np.allclose(
+        totals, [[20, 20, 40], [40, 40, 8]], atol=0.003
+    )  # Rounded to 0.001.
     assert counts["corrected"].between(counts["low"], counts["high"]).all()
     assert "A sample has one value" in kotilo(
         "count lakes.csv --fraction part --out x.csv", 2
@@ -159,14 +176,19 @@ def test_a_corrected_file_goes_back_into_the_counts_and_the_training(kotilo, suf
         named.to_excel("checked.xlsx", index=False, engine_kwargs=as_text)
     KNOWN.to_csv("known.csv", index=False)
 
-    kotilo(f"count checked.{suffix} --out n.csv")
+    printed = kotilo(f"count checked.{suffix} --out n.csv")
     settings = DataSettings(path="known.csv", label="species")
     specimens = read(settings, [f"checked.{suffix}"])
 
     counts = read_output("n.csv").set_index("class")
     by_hand = {"=1+1": 0, "Järvisimpukka": 1, "None": 5, "debris": 5}
+    assert "does not know them: 'debris'" in printed
+    assert (
+        f"Not yet reviewed: {named['review'][10:].drop(typed_over).sum()} m" in printed
+    )
+    assert "New classes among them: 'debris'" in specimens.profile.findings[0].text
     assert counts["named_by_hand"].to_dict() == by_hand
-    assert counts["corrected"].sum() == pytest.approx(60)
+    assert counts["corrected"].sum() == pytest.approx(60, abs=0.002)
     assert specimens.profile.classes == {
         name: n + 80 * (name in CLASSES) for name, n in by_hand.items()
     }

@@ -52,6 +52,22 @@ def test_an_unknown_name_over_predicted_is_a_question():
         names(WRITTEN.assign(predicted=["007", "b", "debris"]))
 
 
+def test_ok_agrees_with_the_model_and_a_typo_is_no_new_class():
+    def corrected(*texts):
+        frame = WRITTEN.assign(corrected=texts)
+        return read_back(
+            Table.of(frame, "named.csv"), [*CLASSES, "Radix balthica"]
+        ).names
+
+    assert corrected("OK", "", "new: Radix baltica").tolist() == [
+        "007",
+        "",
+        "Radix baltica",
+    ]
+    with pytest.raises(UserError, match="Did you mean 'Radix balthica'"):
+        corrected("", "", "Radix baltica")
+
+
 def test_the_inputs_own_columns_survive():
     table = read_back(Table.of(WRITTEN, "named.csv"), CLASSES).table
 

@@ -79,6 +79,15 @@ def test_it_is_a_scikit_learn_classifier():
         model.fit(table, table["species"])
 
 
+def test_a_category_in_another_letter_case_is_the_same():
+    model, table = kotilo.load(MODEL), pd.read_csv(FORMAT_1 / "data.csv")
+
+    shouted = model.predict_proba(table.assign(shell=table["shell"].str.upper()))
+
+    assert_array_equal(shouted, model.predict_proba(table))
+    assert not np.allclose(shouted, model.predict_proba(table.assign(shell="other")))
+
+
 def rewritten(path, change):
     with zipfile.ZipFile(MODEL) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():

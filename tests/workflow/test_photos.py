@@ -58,12 +58,15 @@ def test_new_photos_are_measured_as_the_old_and_a_damaged_one_keeps_its_row(lab)
     lab, _ = lab
     photos = write_photos(lab.folder / "new", 3, seed=1)
     (lab.folder / "new" / "empty.png").touch()
+    for phone in (lab.folder / "new" / "phone.HEIC", photos[0].with_suffix(".heic")):
+        phone.write_bytes(b"ftypheic")
 
     kotilo(lab.folder, "predict", "results/model.kotilo", "new", "--out", "named.csv")
     kotilo(lab.folder, "measure", "new", "--out", "measured.csv", "--sheets", "sheets")
 
     named = pd.read_csv(lab.folder / "named.csv", index_col="id")
-    broken, named = named.loc["empty.png"], named.drop("empty.png")
+    assert "save it as JPEG" in named["reason"]["phone.HEIC"]
+    broken, named = named.loc["empty.png"], named.drop(["empty.png", "phone.HEIC"])
     assert broken["review"] and pd.isna(broken["predicted"]) and broken["reason"]
     assert len(named) == len(photos)
     assert (named["predicted"] == named["Class"]).mean() > 0.75

@@ -29,8 +29,8 @@ def check_ready(profile: str) -> None:
     """Refuse a bundled profile whose plugin or scheduler is not here."""
     if profile in PLUGINS and not find_spec(PLUGINS[profile]):
         raise UserError(
-            f"--profile {profile} needs a plugin. Install it with: pip install "
-            + PLUGINS[profile].replace("_", "-")
+            f"--profile {profile} needs a plugin. In kotilo's clone, install it with: "
+            f"uv tool install '.[{profile}]'"
         )
     if profile == "cluster":
         schedulers.find()

@@ -14,7 +14,8 @@ def main(options: Namespace) -> int:
     print(describe(profile))
     if Path(study.data.path).is_dir():
         print(
-            "\nNo photo was opened. To see the outlines: kotilo measure PHOTOS --out "
-            "measured.csv --sheets sheets"
+            "\nNo photo was opened, so features that prove constant or repeated, as "
+            "the colours of grey photos do, are still listed. To see the outlines: "
+            "kotilo measure PHOTOS --out measured.csv --sheets sheets"
         )
     return 0

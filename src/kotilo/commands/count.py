@@ -1,11 +1,14 @@
 """`kotilo count`: abundances, corrected for the model's errors."""
 
 from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
 from kotilo.commands import output
-from kotilo.commands.predict import source_from
+from kotilo.commands.predict import source_from, units_warning
+from kotilo.data.words import count, listing
 from kotilo.identify import counts, model_file
 
 
@@ -17,17 +20,30 @@ def main(options: Namespace) -> int:
     sampling = counts.Sampling(options.sample, options.fraction, options.volume)
     source = source_from(options)
     with threadpool_limits(source.cores):
-        table, other_units = counts.count(model, source.parts(model), sampling)
-    output.write(target, [table])
-    samples = table["sample"].nunique()
-    print(
-        f"Counted {table['raw'].sum():,} specimens in {samples:,} "
-        f"sample{'s' * (samples > 1)}, {table['named_by_hand'].sum():,} of them named "
-        f"by a person: {target}"
-    )
-    if other_units:
-        print(
-            f"Warning: {', '.join(other_units)} may be in other units than in "
-            "training. If so, these counts are wrong: convert them, and count again."
-        )
+        counted = counts.count(model, source.parts(model), sampling)
+    output.write(target, [counted.table])
+    print(*_summary(counted, model.card.classes, target), sep="\n")
     return 0
+
+
+def _summary(counted: counts.Counts, classes: list[str], target: Path) -> Iterator[str]:
+    table = counted.table
+    totals = table.groupby("class")["raw"].sum()
+    unmeasured = totals.get(counts.UNMEASURED, 0)
+    yield (
+        f"Counted {count(totals.sum() - unmeasured, 'specimen')} in "
+        f"{count(table['sample'].nunique(), 'sample')}, "
+        f"{table['named_by_hand'].sum():,} of them named by a person: {target}"
+    )
+    if new := sorted(set(totals.index) - {*classes, counts.UNMEASURED}):
+        yield f"Counted as written, but the model does not know them: {listing(new)}."
+    if unmeasured:
+        yield f"Listed apart, for want of measurements: {count(unmeasured, 'row')}."
+    if counted.unreviewed:
+        yield (
+            f"Not yet reviewed: {count(counted.unreviewed, 'marked specimen')}, "
+            f"{counted.unlike:,} of them unlike the training specimens. A new species "
+            "among those is counted as the classes that it resembles."
+        )
+    if counted.other_units:
+        yield units_warning(counted.other_units)

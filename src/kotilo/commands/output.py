@@ -1,9 +1,11 @@
 """Writing a table of any length as CSV, xlsx or Parquet, whole or not at all."""
 
+import re
 import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -11,6 +13,8 @@ import pyarrow as pa
 from kotilo.errors import UserError
 
 EXCEL_ROWS = 1_048_575
+# As a number these lose nothing, unlike the codes 007 and 1.10.
+PLAIN_NUMBER = re.compile(r"(?!.{16})-?(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
 
 
 def checked_target(options: Namespace, *inputs: str | None) -> Path:
@@ -67,11 +71,9 @@ def _parquet(path: Path, parts: Iterable[pd.DataFrame]) -> None:
 def _excel(path: Path, parts: Iterable[pd.DataFrame]) -> None:
     from xlsxwriter import Workbook
 
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with Workbook(path, {"constant_memory": True, **as_text}) as book:
+    with Workbook(path, {"constant_memory": True}) as book:
         sheet, row = book.add_worksheet(), 0
-        # Left to itself it would take {=1+1} for a formula all the same.
-        sheet.add_write_handler(str, lambda s, *cell: s.write_string(*cell))
+        sheet.add_write_handler(str, _write_text)
         sheet.freeze_panes(1, 1)
         for part in parts:
             if row == 0:
@@ -86,6 +88,13 @@ def _excel(path: Path, parts: Iterable[pd.DataFrame]) -> None:
                 row += 1
                 sheet.write_row(row, 0, values)
             sheet.autofilter(0, 0, row, part.shape[1] - 1)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Write text as text, never as a formula or a link, but a plain number as one."""
+    if row > 0 and PLAIN_NUMBER.fullmatch(text):
+        return int(sheet.write_number(row, column, float(text), *style))
+    return int(sheet.write_string(row, column, text, *style))
 
 
 WRITERS: dict[str, Callable[[Path, Iterable[pd.DataFrame]], None]] = {

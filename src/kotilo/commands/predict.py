@@ -12,6 +12,7 @@ from kotilo.analysis.intervals import error_interval
 from kotilo.commands import output
 from kotilo.commands.options import format_from
 from kotilo.data.match import need_column
+from kotilo.data.words import count, join, listing
 from kotilo.errors import UserError
 from kotilo.identify import model_file, predictions_table
 from kotilo.identify.model import Model
@@ -46,6 +47,9 @@ def main(options: Namespace) -> int:
         if options.overwrite or not file.exists():
             output.write(file, [scores])
             print(f"Errors by class: {file}")
+    elif tally.labelled and not source.path.is_dir():
+        labels = sorted({label for label, _, _ in tally.labelled})
+        print(f"Not scored, as the model knows none of the labels: {listing(labels)}.")
     return 0
 
 
@@ -71,25 +75,33 @@ def _accuracy(text: str) -> float:
 def _summary(
     model: Model, tally: Tally, accuracy: float, target: Path
 ) -> Iterator[str]:
-    marked = tally.reasons.total()
-    yield f"Named {tally.rows:,} specimens with {model.card.experiment}: {target}"
-    reasons = ", ".join(f"{n:,} {reason}" for reason, n in tally.reasons.most_common())
-    yield f"To review: {marked:,} ({marked / tally.rows:.0%})" + (
-        f": {reasons}. Write their classes in the column `corrected`."
-        if marked
-        else "."
+    marked, named = tally.marked, count(tally.rows - tally.unnamed, "specimen")
+    yield f"Named {named} with {model.card.experiment}: {target}"
+    if tally.unnamed:
+        yield f"Kept without a name, as not measured: {count(tally.unnamed, 'row')}."
+    yield f"To review: {marked:,} ({marked / tally.rows:.0%})." + (
+        " Write each one's class, or ok, in the column `corrected`." * bool(marked)
     )
+    yield from (f"  {reason}: {n:,}" for reason, n in tally.reasons.most_common())
     if marked < tally.rows:
         scope = "" if model.card.data.group else ", if they are like the labelled ones"
         wanted = round(100 * accuracy, 1)
         yield f"About {wanted:g}% or more of the rest should be right{scope}."
     yield from list(dict.fromkeys(tally.notes))[:10]
     if tally.other_units:
-        columns = ", ".join(f"{n} (× {f:.2g})" for n, f in tally.other_units.items())
-        yield (
-            f"Warning: against training, these seem to be in other units: {columns}. "
-            "Unless the specimens really differ so, convert them and predict again."
-        )
+        yield units_warning(tally.other_units)
+
+
+def units_warning(factors: dict[str, float]) -> str:
+    columns = [
+        f"{name} (roughly {max(f, 1 / f):,.0f} times "
+        f"{'larger' if f > 1 else 'smaller'})"
+        for name, f in factors.items()
+    ]
+    return (
+        f"Warning: against training, these seem to be in other units: {join(columns)}. "
+        "Unless the specimens are of a new kind, check the units of every column."
+    )
 
 
 def _scored(model: Model, scores: pd.DataFrame) -> Iterator[str]:

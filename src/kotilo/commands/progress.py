@@ -37,7 +37,11 @@ def follow(process: subprocess.Popen[bytes], steps: list[Step], out: Path) -> No
         printed, told = -float(SECONDS_BETWEEN_LINES), None
         for state in states:
             news = (state.done, state.doing)  # A queue may have none for hours.
-            if news != told and time.monotonic() > printed + SECONDS_BETWEEN_LINES:
+            if (
+                news != told
+                and state.done < len(steps)
+                and time.monotonic() > printed + SECONDS_BETWEEN_LINES
+            ):
                 printed, told = time.monotonic(), news
                 parts = [f"{state.done} of {len(steps)} steps", state.left, state.doing]
                 print(", ".join(filter(None, parts)), file=sys.stderr, flush=True)

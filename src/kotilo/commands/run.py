@@ -96,11 +96,6 @@ def _checked(words: list[str]) -> list[str]:
             "quotes around a name with spaces, and commas alone between methods."
         )
     words = [p for w in words for p in (w.split("=", 1) if w[:2] == "--" else [w])]
-    for word in words:
-        if word.startswith("--") and word not in known:
-            key = Study.places().get(word[2:].replace("-", "_"))
-            remedy = f"Write --set {key}=VALUE." if key else nearest(word, known)
-            raise UserError(f"There is no option {word}. {remedy}")
     for place, word in enumerate(words[:-1]):
         if word == "--profile" and not any(Path(words[place + 1]).glob("*.yaml")):
             bundled = WORKFLOW / "profiles" / Path(words[place + 1]).name
@@ -109,6 +104,11 @@ def _checked(words: list[str]) -> list[str]:
                 words[place + 1] = str(bundled)
         elif word == "--report":
             words[place + 1] = str(Path(words[place + 1]).resolve())
+    for word in words:
+        if word.startswith("--") and word not in known:
+            key = Study.places().get(word[2:].replace("-", "_"))
+            remedy = f"Write --set {key}=VALUE." if key else nearest(word, known)
+            raise UserError(f"There is no option {word}. {remedy}")
     return words
 
 

@@ -6,13 +6,13 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import find_column, match_features, text_column
+from kotilo.data.match import find_column, match_features, match_labels, text_column
 from kotilo.data.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.reviewed import read_back
 from kotilo.data.settings import DataSettings, FormatSettings
 from kotilo.data.specimens import Finding, Profile, Specimens
 from kotilo.data.table import Table, read_table
-from kotilo.data.words import count
+from kotilo.data.words import count, listing
 from kotilo.errors import UserError
 
 ID, PHOTO = "specimen id", "file"
@@ -64,9 +64,14 @@ def with_corrections(
         f"{count(added, 'specimen')} named by a person in review joined the data. Such "
         "specimens are the hard ones, so they raise the error figures somewhat."
     )
+    given = match_labels(frame[label][len(table) :], profile.classes, settings.merge)
+    if new := sorted(set(given) - {*profile.classes, *settings.leave_out}):
+        small = [name for name in new if name not in merged.profile.classes]
+        text += f" New classes among them: {listing(new)}."
+        text += f" Set aside as too small: {listing(small)}." * bool(small)
     kinds = {finding.kind for finding in merged.profile.findings}
     findings = [
-        Finding(kind="corrections", text=text),
+        Finding(kind="corrections", text=text, misleads=True),
         *merged.profile.findings,
         *(f for f in profile.findings if f.misleads and f.kind not in kinds),
     ]

@@ -57,6 +57,11 @@ def measured_table(
             f"{listing(problems['file'].tolist())}."
         )
         findings.append(Finding(kind="photos", text=text, misleads=True))
+    if "Class" in tables["table"] and not settings.label:
+        loose = tables["table"]["file"][tables["table"]["Class"].isna()].unique()
+        if len(loose):
+            text = f"In no class's folder, and so set aside: {listing(loose)}."
+            findings.append(Finding(kind="photos", text=text))
     table, notes = _table(tables["table"].assign(**{ID: ids(outlines)}), settings)
     return table, findings + notes
 

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
 
 from kotilo.data.match import find_column, match_labels, text_column
 from kotilo.data.table import Table
+from kotilo.data.words import vocabulary
 from kotilo.errors import UserError
 
 ADDED = ("id", "predicted", "probability", "review", "reason", "corrected")
 PROBABILITY_OF = "p_"
 # An input column is renamed with this where its name is one of the added ones.
 INPUT = " (input)"
+# What people write in `corrected` to say that the model's name is right.
+AGREEMENT = vocabulary("ok okay x y yes true correct right + ✓ ✔ kyllä joo oikein tosi")
+NEW = "new:"
 
 
 @dataclass(frozen=True)
@@ -37,14 +42,29 @@ def read_back(table: Table, classes: Iterable[str]) -> Reviewed:
         # In any other table, a column of that name may mean something else.
         if not names.isin(classes).any():
             names[:] = ""
-        return Reviewed(table, None, names)
+        return Reviewed(table, None, _without_typos(table, names, classes))
 
+    predicted = match_labels(text_column(table, "predicted"), classes, {})
+    agrees = names.str.casefold().isin(AGREEMENT) & ~names.isin(classes)
+    names = _without_typos(table, names.mask(agrees, predicted), classes)
     names = names.where(names != "", _typed_over(table, found, classes, names == ""))
     ids = text_column(table, "id") if found["id"] else None
     own = [*found.values(), *(PROBABILITY_OF + name for name in classes)]
     cells = table.cells.drop(columns=own, errors="ignore")
     cells = cells.rename(columns=lambda name: name.removesuffix(INPUT))
     return Reviewed(replace(table, cells=cells), ids, names)
+
+
+def _without_typos(table: Table, names: pd.Series, classes: list[str]) -> pd.Series:
+    """Refuse a name that is nearly a class's, unless it is declared to be new."""
+    for row, name in names[~names.isin(["", *classes])].drop_duplicates().items():
+        close = get_close_matches(name, classes, n=1, cutoff=0.88)
+        if close and not name.lower().startswith(NEW):
+            raise UserError(
+                f"{table.where(row, 'corrected')} holds {name!r}. Did you mean "
+                f"{close[0]!r}? If it is another class, write '{NEW} {name}'."
+            )
+    return names.str.replace(f"(?i)^{NEW} *", "", regex=True)
 
 
 def _typed_over(

@@ -31,6 +31,7 @@ def read(
         table, findings = photo_specimens.measured_table(measured, settings)
     else:
         table, findings = photo_specimens.stand_in_table(settings)
+    excluded = settings.exclude
     settings = photo_specimens.settings_for(table, settings)
     specimens = (
         with_corrections(table, settings, corrections)
@@ -38,5 +39,12 @@ def read(
         else prepare(table, settings)
     )
     findings += specimens.profile.findings
-    profile = specimens.profile.model_copy(update={"findings": findings})
+    reasons = dict.fromkeys(set(settings.exclude) - set(excluded), "metadata")
+    reasons[photo_specimens.ID] = "the photo, and a number if it has several specimens"
+    columns = [
+        column.model_copy(update={"reason": reasons.get(column.name, column.reason)})
+        for column in specimens.profile.columns
+    ]
+    own = {"findings": findings, "columns": columns, "form": photo_specimens.FORM}
+    profile = specimens.profile.model_copy(update=own)
     return replace(specimens, profile=profile)

@@ -10,9 +10,8 @@ import pandas as pd
 from kotilo.data.match import need_column, text_column
 from kotilo.data.table import Table
 from kotilo.errors import UserError
-from kotilo.identify import abundance
+from kotilo.identify import abundance, naming
 from kotilo.identify.model import Model
-from kotilo.identify.naming import Measured
 from kotilo.identify.new_data import Part
 
 UNMEASURED = "(not measured)"
@@ -30,17 +29,30 @@ class Sampling:
     """The volume or area that the sample was taken from."""
 
 
-def count(
-    model: Model, parts: Iterable[Part], sampling: Sampling
-) -> tuple[pd.DataFrame, list[str]]:
-    """Return a row per sample and class, and the columns that seem in other units."""
-    other_units: set[int] = set()
+@dataclass(frozen=True)
+class Counts:
+    table: pd.DataFrame
+    """A row per sample and class."""
+    unreviewed: int
+    """Rows that need review, and that no person has named."""
+    unlike: int
+    """Those of them that may be of no known class."""
+    other_units: dict[str, float]
+
+
+def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
     frames, probabilities = [], []
     effort: dict[tuple[str, str], float] = {}
+    other_units: dict[str, float] = {}
+    unreviewed = unlike = 0
     for part in parts:
-        table = part.table
-        measured = Measured.of(table, model)
-        other_units |= set(model.reference.other_units(measured.X))
+        table, unnamed = part.table, part.corrected == ""
+        measured = naming.Measured.of(table, model)
+        names = naming.name(model, measured, model.card.accuracy)
+        reasons = pd.Series(names.reasons)[unnamed & ~measured.is_empty]
+        unreviewed += (reasons != "").sum()
+        unlike += sum(naming.UNLIKE in reason for reason in reasons)
+        other_units |= names.other_units
         samples = pd.Series("all", index=part.ids.index)
         if sampling.sample:
             samples = text_column(
@@ -49,49 +61,45 @@ def count(
         for kind in ("fraction", "amount"):
             if column := getattr(sampling, kind):
                 _note_effort(effort, table, samples, kind, column)
-        named = part.corrected.mask(
-            (part.corrected == "") & measured.is_empty, UNMEASURED
-        )
+        named = part.corrected.mask(unnamed & measured.is_empty, UNMEASURED)
         frames.append(
             pd.DataFrame({"sample": samples, "named": named, "group": measured.groups})
         )
-        probabilities.append(measured.uncalibrated(model).astype(np.float32))
+        probabilities.append(names.uncalibrated.astype(np.float32))
 
     rows, stacked = pd.concat(frames, ignore_index=True), np.vstack(probabilities)
     del probabilities
+    classes = model.card.classes
+    classes = classes + sorted(set(rows["named"]) - {"", *classes})
     tables = []
     for sample, own in rows.groupby("sample", sort=False):
-        table = _count_sample(model, own, stacked)
+        table = _count_sample(model, own, stacked, classes)
         table.insert(0, "sample", sample)
         if effort:
-            share = effort.get((sample, "fraction"), 1) * effort.get(
-                (sample, "amount"), 1
+            fraction, amount = (
+                effort.get((sample, k), 1) for k in ("fraction", "amount")
             )
-            prefix = "density" if sampling.amount else "total"
-            table = table.join((table[FIGURES] / share).add_prefix(f"{prefix}_"))
+            prefix = "density_" if sampling.amount else "total_"
+            table = table.join((table[FIGURES] / fraction / amount).add_prefix(prefix))
         tables.append(table)
-    names = [model.card.features[j].name for j in sorted(other_units)]
-    return pd.concat(tables, ignore_index=True), names
+    return Counts(pd.concat(tables, ignore_index=True), unreviewed, unlike, other_units)
 
 
 def _count_sample(
-    model: Model, rows: pd.DataFrame, stacked: np.ndarray
+    model: Model, rows: pd.DataFrame, stacked: np.ndarray, classes: list[str]
 ) -> pd.DataFrame:
-    codes = pd.Index(model.card.classes).get_indexer(rows["named"])
     # A class that the model does not know is counted as the person named it.
-    other = (codes < 0) & (rows["named"] != "")
-    tables = []
-    if len(known := rows[~other]):
-        probabilities = stacked[known.index].astype(float)
-        groups = known["group"].to_numpy()
-        tables.append(abundance.count(model, probabilities, groups, codes[~other]))
-    if len(others := rows["named"][other].value_counts().sort_index()):
-        by_hand = others.where(others.index != UNMEASURED, 0)
-        table = pd.DataFrame(
-            dict.fromkeys(FIGURES, others) | {"named_by_hand": by_hand}
-        )
-        tables.append(table.reset_index(names="class"))
-    return pd.concat(tables, ignore_index=True)
+    by_hand = rows["named"].value_counts().reindex(classes, fill_value=0)
+    table = pd.DataFrame(dict.fromkeys([*FIGURES, "named_by_hand"], by_hand))
+    table = table.astype({"corrected": float})
+    table.loc[table.index == UNMEASURED, "named_by_hand"] = 0
+    codes = pd.Index(model.card.classes).get_indexer(rows["named"])
+    if (known := (codes >= 0) | (rows["named"] == "")).any():
+        probabilities = stacked[rows.index[known]].astype(float)
+        groups = rows["group"][known].to_numpy()
+        counted = abundance.count(model, probabilities, groups, codes[known])
+        table.update(counted.set_index("class").round(3))
+    return table.reset_index(names="class")
 
 
 def _note_effort(

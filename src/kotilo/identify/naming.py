@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import find_column, match_features, text_column
+from kotilo.data.match import find_column, match_features, match_labels, text_column
 from kotilo.data.table import Table
 from kotilo.identify.model import Model
 from kotilo.resample.sample import as_matrix
@@ -14,6 +14,7 @@ from kotilo.resample.sample import as_matrix
 # With more of its measurements filled in, a row is partly the training median's.
 MOST_MISSING = 0.2
 ROWS_AT_ONCE = 20_000
+UNLIKE = "unlike the training specimens"
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Measured:
             for f in card.features
         }
         features = match_features(table, kinds)
+        for name, known in categories.items():
+            spelt = match_labels(features[name].astype(object), known, {})
+            features[name] = pd.Categorical(spelt.mask(spelt == ""))
         groups = np.full(len(table), "", dtype=object)
         if card.data.group and find_column(table, card.data.group):
             groups = text_column(table, card.data.group).to_numpy()
@@ -51,6 +55,7 @@ class Measured:
 
 @dataclass(frozen=True)
 class Names:
+    uncalibrated: np.ndarray
     probabilities: np.ndarray
     """Calibrated, and NaN for a row without measurements."""
     predicted: np.ndarray
@@ -80,7 +85,7 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
         else:
             flag(own, "the wanted accuracy is out of reach")
         strange = strangeness > assessment.strangeness_limit
-        flag(own & strange, "unlike the training specimens")
+        flag(own & strange, UNLIKE)
 
     wild = model.reference.wild_values(X)
     other_units = model.reference.other_units(X)
@@ -100,6 +105,7 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
     reasons[rows.is_empty] = "; no measurements"
     predicted[rows.is_empty], probabilities[rows.is_empty] = "", np.nan
     return Names(
+        uncalibrated,
         probabilities,
         predicted,
         np.array([reason[2:] for reason in reasons], dtype=object),

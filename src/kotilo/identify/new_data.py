@@ -75,7 +75,10 @@ class Source:
             [
                 measured.table.assign(
                     id=photo_specimens.ids(measured.outlines),
-                    reason=doubts.mask(doubts != "", "doubtful outline: " + doubts),
+                    reason=doubts.mask(
+                        doubts != "",
+                        "doubtful outline: " + doubts.str.replace(";", ","),
+                    ),
                 ),
                 unmeasured.assign(id=unmeasured["file"]),
             ]

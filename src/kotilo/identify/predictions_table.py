@@ -1,5 +1,6 @@
 """The rows that `kotilo predict` writes, and the tally that it prints."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -8,7 +9,6 @@ import pandas as pd
 
 from kotilo.data.checks import file_findings
 from kotilo.data.match import find_column, match_labels, text_column
-from kotilo.data.numbers import to_text
 from kotilo.data.reviewed import INPUT, PROBABILITY_OF
 from kotilo.data.table import Table
 from kotilo.data.words import fold
@@ -20,8 +20,10 @@ from kotilo.identify.new_data import Part
 @dataclass
 class Tally:
     rows: int = 0
+    marked: int = 0
+    unnamed: int = 0
     reasons: Counter[str] = field(default_factory=Counter)
-    """Rows to review, by their first reason."""
+    """Rows to review, by reason; a row may have several."""
     other_units: dict[str, float] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     """Lines of the file that were no specimens, and the like."""
@@ -77,7 +79,11 @@ def predict(
     )
 
     tally.rows += len(added)
-    tally.reasons.update(reasons[review].str.replace(r"( in |[;:]).*", "", regex=True))
+    tally.marked += review.sum()
+    tally.unnamed += rows.is_empty.sum()
+    for reason, times in reasons[review].value_counts().items():
+        for kind in re.sub(r"( in |:).*?(?=; |$)", "", reason).split("; "):
+            tally.reasons[kind] += times
     tally.other_units |= names.other_units
     tally.notes += [finding.text for finding in file_findings(table)]
     if find_column(table, label):
@@ -92,17 +98,17 @@ def predict(
     taken = {fold(name) for name in added}
     carried = {
         name + INPUT * (fold(name) in taken): (
-            parsed[name] if name in parsed else _as_text(table, name)
+            parsed[name] if name in parsed else _carried(table, name)
         )
         for name in table.names
     }
     return pd.concat([added, pd.DataFrame(carried)], axis=1)
 
 
-def _as_text(table: Table, name: str) -> pd.Series:
+def _carried(table: Table, name: str) -> pd.Series:
     cells = table.column(name)
     if isinstance(cells, np.ndarray):
-        return to_text(cells).to_pandas().astype(str)
+        return table.cells[name]
     if "," in table.notation.marks and not len(table.numbers(name).strays):
         # The file that is written has decimal points throughout.
         return table.cells[name].astype(str).str.replace(",", ".")

@@ -9,6 +9,8 @@ from pathlib import Path
 from kotilo.errors import UserError
 
 SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp")
+PHONE_SUFFIXES = (".heic", ".heif")
+"""Not read, but listed so that measuring names them, unless saved again beside."""
 RESULTS_MARK = ".kotilo"
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
@@ -36,7 +38,7 @@ def list_photos(folder: Path | str) -> list[Photo]:
     if not photos:
         raise UserError(
             f"{folder} holds no photos: no file in it or in its folders ends in "
-            f"{', '.join(SUFFIXES)}. Save other formats, such as HEIC or raw, as "
+            f"{', '.join(SUFFIXES)}. Save other formats, such as raw, as "
             "one of these."
         )
     return photos
@@ -54,14 +56,16 @@ def _walk(folder: Path, prefix: str, parents: tuple[Path, ...]) -> Iterator[Phot
         return
     # macOS stores ä as two characters; a class has one name on every system.
     label = unicodedata.normalize("NFC", prefix.partition("/")[0])
+    saved = {Path(e).stem for e in entries if e.name.lower().endswith(SUFFIXES)}
     for entry in entries:
         if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
             continue
         path = Path(entry)
+        suffixes = SUFFIXES if path.stem in saved else SUFFIXES + PHONE_SUFFIXES
         if entry.is_dir():
             if (target := path.resolve()) not in parents:  # A link may lead back.
                 yield from _walk(path, f"{prefix}{entry.name}/", (*parents, target))
-        elif path.suffix.lower() in SUFFIXES and (entry.is_file() or not path.exists()):
+        elif path.suffix.lower() in suffixes and (entry.is_file() or not path.exists()):
             # A broken link is listed, so that measuring names it.
             stat = entry.stat(follow_symlinks=entry.is_file())
             times = stat.st_mtime_ns, stat.st_ctime_ns

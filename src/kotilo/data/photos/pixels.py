@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from kotilo.data.photos.listing import PHONE_SUFFIXES
 from kotilo.data.photos.settings import PhotoSettings
 
 # photos.max_megapixels takes the place of Pillow's limit.
@@ -50,6 +51,8 @@ def read(path: Path, settings: PhotoSettings, at_least: int | None = None) -> Pi
             ImageOps.exif_transpose(image, in_place=True)
             return Pixels(*_eight_bits(image, settings), more_pages)
         except UnidentifiedImageError as error:
+            if path.suffix.lower() in PHONE_SUFFIXES:
+                raise PhotoError("unreadable: HEIC; save it as JPEG") from error
             raise PhotoError("damaged: not a picture that can be read") from error
         except (PhotoError, MemoryError):
             raise

@@ -19,7 +19,7 @@ from kotilo.report.items import (
 from kotilo.report.plots import curves, rows
 from kotilo.report.results import Results
 from kotilo.report.sections import learning
-from kotilo.report.text import Text, Words, text
+from kotilo.report.text import Text, Words, joined, text
 
 
 def headline(results: Results) -> Words:
@@ -31,8 +31,12 @@ def headline(results: Results) -> Words:
     )
     trade = _trade(card.assessments["new"], card.accuracy)
     if familiar := card.assessments.get("familiar"):
-        known = _trade(familiar, card.accuracy)
-        trade = text("From a new one: {} From a known one: {}", trade, known)
+        trade = joined(
+            [
+                _trade(card.assessments["new"], card.accuracy, "From a new one, "),
+                _trade(familiar, card.accuracy, "From a known one, "),
+            ]
+        )
     return text(
         "The saved model{} learns from all {:,} specimens, so its figure is the one to "
         "expect in use: it should misname {}. {}",
@@ -82,18 +86,21 @@ def _errors(card: Card) -> Text:
     return words
 
 
-def _trade(assessment: Assessment, accuracy: float) -> Text:
+def _trade(assessment: Assessment, accuracy: float, opening: str = "") -> Text:
     if cutoff := assessment.cutoff(accuracy):
         return text(
-            "Accept {:.0%} automatically at {:.0%} right (it could be {:.0%}), and "
+            "{} {:.0%} automatically at {:.0%} right (it could be {:.0%}), and "
             "check {:.0%} by hand.",
+            f"{opening}accept" if opening else "Accept",
             round(cutoff.accepted, 2),
             cutoff.accuracy,
             cutoff.accuracy_low,
             1 - round(cutoff.accepted, 2),
         )
     words = text(
-        "The wanted accuracy of {:g}% is out of reach", round(100 * accuracy, 1)
+        "{} wanted accuracy of {:g}% is out of reach",
+        f"{opening}the" if opening else "The",
+        round(100 * accuracy, 1),
     )
     if assessment.cutoffs:
         most = max(cutoff.accuracy for cutoff in assessment.cutoffs)
@@ -134,8 +141,8 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
         pd.DataFrame([_expectation(card, situation) for situation in card.assessments]),
         [
             Column("Specimens", "specimens"),
-            Column("Error", "error", ".3f"),
-            Column("95% interval", "error_low", ".3f", to="error_high"),
+            Column("Error", "error", ".1%"),
+            Column("95% interval", "error_low", ".1%", to="error_high"),
             Column("Accepted", "accepted", ".0%"),
             Column("Right", "accuracy", ".1%"),
             Column("At worst", "accuracy_low", ".1%"),
