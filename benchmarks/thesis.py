@@ -26,7 +26,7 @@ import yaml
 from peer_tools import tables
 from peer_tools.prices import PEERS, Fit, Prices, count_fits
 
-from kotilo.launch import usable_cores
+from kotilo.cores import usable_cores
 from kotilo.planning.steps import Plan, Step
 from kotilo.results_folder import ResultsFolder
 

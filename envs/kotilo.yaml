@@ -22,7 +22,6 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.14
   - statsmodels>=0.14.4
-  - threadpoolctl>=3.5
   - xlsxwriter>=3.2
   - pip
   # conda-forge lacks these, or has them too old.

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from kotilo.cores import limit_threads
 from kotilo.errors import UserError
 
 DATA = "a table, a folder with a folder of photos per class, or a study's .yaml"
@@ -24,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if further and options.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(further)}")
     options.snakemake = further
+    if cores := getattr(options, "cores", None):
+        limit_threads(cores)
     try:
         return int(import_module(f"kotilo.commands.{options.command}").main(options))
     except UserError as error:

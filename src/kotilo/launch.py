@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from filelock import BaseFileLock
 
 from kotilo.cluster.placement import Placement, on_cluster
+from kotilo.cores import limit_threads, usable_cores
 from kotilo.data.specimens import Profile
 from kotilo.errors import UserError
 from kotilo.planning.steps import Plan, Step
@@ -96,6 +97,7 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
         plan = Plan.model_validate_json(folder.plan.read_bytes())
         return Run(folder, plan, Placement.of(workflow, plan, folder.path))
 
+    _use_no_more_cores_than_exist(workflow)
     from kotilo.study_file import load_study, read_config
 
     try:
@@ -109,7 +111,6 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
     except UserError as error:
         print(error, file=sys.stderr, flush=True)
         os._exit(2)  # Snakemake would turn any exception into a traceback.
-    _use_no_more_cores_than_exist(workflow)
     lock = folder.lock()
     folder.forget_damaged(list(plan.steps))
     if (folder.stamps / plan.final.key).exists() and not os.environ.get(QUIET):
@@ -134,12 +135,7 @@ def _use_no_more_cores_than_exist(workflow: Any) -> None:
     given = workflow.resource_settings
     if given.cores and not on_cluster(workflow):
         workflow.global_resources["_cores"] = min(given.cores, usable_cores())
-
-
-def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+        limit_threads(given.cores)
 
 
 def _let_python_have_spaces() -> None:

@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ from kotilo.cli import main
 from kotilo.data.settings import DataSettings
 from kotilo.data.sources import read
 from kotilo.identify import model_file
+from kotilo.identify.predictions_table import Tally
 
 CLASSES = ["=1+1", "None", "Järvisimpukka"]
 TABLE = blobs(300, classes=CLASSES, apart=0.9).assign(
@@ -101,6 +103,15 @@ def test_a_row_without_measurements_is_kept_unnamed_and_marked(kotilo):
         True,
         "no measurements",
     )
+
+
+def test_the_interval_of_a_score_resamples_groups():
+    def width(groups):
+        return np.ptp(Tally(groups=Counter(groups)).interval())
+
+    lakes = {(f"lake {k}", k == 0): 50 for k in range(10)}
+
+    assert width(lakes) > 4 * width({("", True): 50, ("", False): 450})
 
 
 def test_labels_that_the_model_lacks_are_said_not_to_be_scored(kotilo):

@@ -4,8 +4,6 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from kotilo.commands import output
 from kotilo.commands.predict import source_from, units_warning
 from kotilo.data.words import count, listing
@@ -19,8 +17,7 @@ def main(options: Namespace) -> int:
     model = model_file.load(options.model)
     sampling = counts.Sampling(options.sample, options.fraction, options.volume)
     source = source_from(options)
-    with threadpool_limits(source.cores):
-        counted = counts.count(model, source.parts(model), sampling)
+    counted = counts.count(model, source.parts(model), sampling)
     output.write(target, [counted.table])
     print(*_summary(counted, model.card.classes, target), sep="\n")
     return 0

@@ -6,10 +6,10 @@ from typing import Any
 
 from kotilo.commands import output
 from kotilo.commands.options import put, put_assignments
+from kotilo.cores import usable_cores
 from kotilo.data.photos.measure import measure_folder
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.errors import UserError
-from kotilo.launch import usable_cores
 from kotilo.results_folder import ResultsFolder
 from kotilo.validation import validate
 

@@ -4,13 +4,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
-from kotilo.analysis.intervals import error_interval
 from kotilo.commands import output
 from kotilo.commands.options import format_from
+from kotilo.cores import usable_cores
 from kotilo.data.match import need_column
 from kotilo.data.words import count, join, listing
 from kotilo.errors import UserError
@@ -19,7 +17,6 @@ from kotilo.identify.model import Model
 from kotilo.identify.new_data import Source
 from kotilo.identify.predictions_table import Tally
 from kotilo.identify.settings import ModelSettings
-from kotilo.launch import usable_cores
 from kotilo.validation import validate
 
 
@@ -38,11 +35,10 @@ def main(options: Namespace) -> int:
                 label = need_column(part.table, options.label, "--label")
             yield predictions_table.predict(model, part, accuracy, label, tally)
 
-    with threadpool_limits(source.cores):
-        output.write(target, parts())
+    output.write(target, parts())
     print(*_summary(model, tally, accuracy, target), sep="\n")
     if (scores := tally.scores(model.card.classes)) is not None:
-        print(*_scored(model, scores), sep="\n")
+        print(*_scored(model, scores, tally), sep="\n")
         file = target.with_name(f"{target.stem}-scores.csv")
         if options.overwrite or not file.exists():
             output.write(file, [scores])
@@ -104,13 +100,12 @@ def units_warning(factors: dict[str, float]) -> str:
     )
 
 
-def _scored(model: Model, scores: pd.DataFrame) -> Iterator[str]:
+def _scored(model: Model, scores: pd.DataFrame, tally: Tally) -> Iterator[str]:
     total = scores.sum(numeric_only=True)
     n, wrong, accepted = (
         int(total[name]) for name in ("specimens", "wrong", "accepted")
     )
-    rows = np.arange(n)
-    low, high = error_interval(wrong / n, rows < wrong, np.ones(n), rows)
+    low, high = tally.interval()
     expected = " or ".join(f"{a.error:.1%}" for a in model.card.assessments.values())
     if len(model.card.assessments) > 1:
         expected += f", from a new or a known {model.card.data.group}"

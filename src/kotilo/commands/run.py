@@ -15,6 +15,7 @@ from kotilo.cluster import advice
 from kotilo.commands import progress
 from kotilo.commands.full import with_every_analysis
 from kotilo.commands.options import study_from
+from kotilo.cores import usable_cores
 from kotilo.errors import UserError, nearest
 from kotilo.plan import WORKFLOW
 from kotilo.planning.steps import Step
@@ -117,7 +118,7 @@ def _command(
 ) -> list[str]:
     # A profile has its own idea of cores.
     if cores is None and "--profile" not in further:
-        cores = launch.usable_cores()
+        cores = usable_cores()
     return [
         *(sys.executable, "-m", "snakemake"),
         *("--snakefile", str(WORKFLOW / "Snakefile")),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from kotilo.analysis.intervals import error_interval
 from kotilo.data.checks import file_findings
 from kotilo.data.match import find_column, match_labels, text_column
 from kotilo.data.reviewed import INPUT, PROBABILITY_OF
@@ -29,6 +30,18 @@ class Tally:
     """Lines of the file that were no specimens, and the like."""
     labelled: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
     """Rows by their label, predicted class and review mark."""
+    groups: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    """The same rows by their group, and whether they are misnamed."""
+
+    def interval(self) -> tuple[float, float]:
+        """Return the error's interval, resampling groups if there are several."""
+        groups, misnamed = zip(*self.groups, strict=True)
+        sizes = list(self.groups.values())
+        wrong = np.repeat(misnamed, sizes)
+        units = np.repeat(np.unique(groups, return_inverse=True)[1], sizes)
+        if not units.any():
+            units = np.arange(len(wrong))
+        return error_interval(wrong.mean(), wrong, np.ones(len(wrong)), units)
 
     def scores(self, classes: list[str]) -> pd.DataFrame | None:
         """Return a row per label; None unless some label is one of the classes."""
@@ -92,6 +105,8 @@ def predict(
         tally.labelled.update(
             zip(truth[scored], added["predicted"][scored], review[scored], strict=True)
         )
+        misnamed = (truth != added["predicted"])[scored]
+        tally.groups.update(zip(rows.groups[scored], misnamed, strict=True))
 
     numbers = rows.features.select_dtypes("number")
     parsed = {find_column(table, name): numbers[name] for name in numbers}

@@ -31,25 +31,25 @@ def write_report(
         (folder / name).mkdir(parents=True, exist_ok=True)
 
     processes = max(1, min(threads, len(figures) // _FIGURES_PER_PROCESS))
-    # As a generator, so that this process writes tables while the others draw.
-    drawings = Parallel(processes, return_as="generator", pre_dispatch="all")(
-        delayed(images.write)(entry, settings, folder) for entry in figures
-    )
-    contents: dict[Entry, Grid | images.Drawing] = {}
     title = settings.title or report.title
-    contents.update(_write_tables(tables, title, settings, folder))
-    contents.update(zip(figures, drawings, strict=True))
+    grids, *drawings = Parallel(processes, pre_dispatch="all")(
+        [
+            delayed(_write_tables)(tables, title, settings, folder),
+            *(delayed(images.write)(entry, settings, folder) for entry in figures),
+        ]
+    )
+    contents = dict(zip([*tables, *figures], [*grids, *drawings], strict=True))
     return _save(folder / "report.html", page.render(report, settings, contents))
 
 
 def _write_tables(
     entries: Sequence[Entry], report_title: str, settings: ReportSettings, folder: Path
-) -> dict[Entry, Grid]:
-    grids, for_word = {}, []
+) -> list[Grid]:
+    grids, for_word = [], []
     for entry in entries:
         table = entry.item
         assert isinstance(table, Table)
-        grid = grids[entry] = grid_of(table, settings)
+        grids.append(grid := grid_of(table, settings))
         layout = paper.lay_out(grid)
         title, caption = spans(table.title, settings), spans(table.caption, settings)
         csv = table.data.to_csv(index=False, lineterminator="\n")

@@ -182,8 +182,10 @@ def _review(results: Results, card: Card) -> Iterator[Block]:
         )
     if familiar := card.assessments.get("familiar"):
         yield text(
-            "This covers a new {0}, as it was measured with each {0} held out. Rows of "
-            "a {0} that was in training get a threshold of their own. {1}",
+            "This was measured with each {0} held out, so it covers a new {0}, but "
+            "only on average: any one can do much worse, above all if it brings a new "
+            "class. Rows of a {0} that was in training get a threshold of their own. "
+            "{1}",
             card.data.group,
             _trade(familiar, card.accuracy),
         )
