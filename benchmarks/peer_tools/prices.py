@@ -48,7 +48,7 @@ def _fits(step: Step, plan: Plan, out: Path, features: int) -> Iterator[Fit]:
     widths = widths[: task.get("splits")]
     if "subsets" in task:
         sets = draw_subsets(features, task["subsets"], task["seed"])
-        widths = [len(each) for each in sets] * len(widths)
+        widths = [len(each) for each in sets[slice(*task["part"])]] * len(widths)
     if step.rule == "choose":
         yield from (Fit(task["selector"]["selection"], width) for width in widths)
         return

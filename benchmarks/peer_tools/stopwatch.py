@@ -1,7 +1,7 @@
 """Have every Python process of a run say, as it ends, where its CPU time went.
 
 thesis.py installs this file as `sitecustomize`, so kotilo runs unchanged. Work is the
-time inside `kotilo.cache.step`, or in a process started there, less the importing and
+time inside `kotilo.job.step`, or in a process started there, less the importing and
 compiling that happen meanwhile.
 """
 
@@ -42,8 +42,8 @@ def charged(to: str) -> Iterator[None]:
         switch(before)
 
 
-def watch_steps(cache: Any) -> None:
-    step = cache.step
+def watch_steps(job: Any) -> None:
+    step = job.step
 
     @contextmanager
     def watched(output: str, *args: Any, **kwargs: Any) -> Iterator[Any]:
@@ -51,14 +51,14 @@ def watch_steps(cache: Any) -> None:
         with charged("work"), step(output, *args, **kwargs) as folder:
             yield folder
 
-    cache.step = watched
+    job.step = watched
 
 
 def watch_kernels(module: Any) -> None:
     module._Kernel.compile = charged("compiling")(module._Kernel.compile)
 
 
-WATCHED = {"kotilo.cache": watch_steps, "kotilo.methods.kernels.compile": watch_kernels}
+WATCHED = {"kotilo.job": watch_steps, "kotilo.methods.kernels.compile": watch_kernels}
 
 
 def watched_import(name: str, *args: Any) -> Any:

@@ -68,6 +68,9 @@ class Run:
     def begin(self) -> None:
         """Record the plan for cluster jobs, whose own libraries might key it anew."""
         write_whole(self.folder.plan, self.plan.model_dump_json())
+        if not on_cluster(workflow := self.placement.workflow):
+            # Every finished job would leave it a timer that reschedules each second.
+            workflow.scheduler.job_rate_limiter = None
         if self.plan.notice and not os.environ.get(QUIET):
             print(self.plan.notice, file=sys.stderr)
 

@@ -1,12 +1,12 @@
 import pandas as pd
 
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.analysis import aggregate, scores
 from kotilo.experiment.predictions import read_classes
 from kotilo.resample.sample import read_sample
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens, task["grouped"])
     experiments = pd.DataFrame(task["experiments"])
     blocks = {

@@ -1,6 +1,6 @@
-from kotilo import cache
+from kotilo import job
 from kotilo.experiment import predictions, runner
 
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     members = [predictions.read(member) for member in snakemake.input.members]
     predictions.write(folder, runner.average(members))

@@ -1,11 +1,11 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.experiment import design, selecting
 from kotilo.experiment.recipe import Selector
 from kotilo.resample.sample import read_sample
 from kotilo.resample.settings import StandardizeSettings
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens, task["grouped"])
     if snakemake.input.get("splits"):
         block = design.read_block(sample, snakemake.input, task["columns"])

@@ -1,10 +1,10 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.analysis import curves
 from kotilo.experiment.variants import draw_subsets
 from kotilo.resample.sample import read_sample
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens)
     trials = cache.read_joined(snakemake.input.trials, "trials")
     if task["kind"] == "sweep":

@@ -1,9 +1,9 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.analysis import explore
 from kotilo.analysis.settings import ExploreSettings, NeighbourSettings
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     specimens = cache.read_specimens(snakemake.input.specimens)
     if looks := task.get("explore"):
         cache.write(folder, explore.explore(specimens, ExploreSettings(**looks)))

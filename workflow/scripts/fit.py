@@ -1,10 +1,10 @@
-from kotilo import cache
+from kotilo import job
 from kotilo.experiment import design, predictions, runner
 from kotilo.experiment.recipe import Learner
 from kotilo.resample.sample import read_sample
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens, task["grouped"])
     block = design.read_block(sample, snakemake.input, task["columns"])
     outcomes = runner.run(Learner(**task["learner"]), block, task["seed"])

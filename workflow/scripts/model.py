@@ -1,10 +1,10 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.data import photo_specimens
 from kotilo.identify import final, heldout, model_file
 from kotilo.identify.model import SITUATIONS, Origin
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     errors = cache.read(snakemake.input.ranking, "errors")
     measured = snakemake.input.get("measured")
     photos = measured and photo_specimens.settings_used(measured).model_dump(

@@ -1,7 +1,7 @@
-from kotilo import cache
+from kotilo import job
 from kotilo.report.render import render
 from kotilo.report.results import read_results
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     render(read_results(snakemake.input, task), folder, snakemake.threads)

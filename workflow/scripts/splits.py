@@ -1,10 +1,10 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.resample import splits
 from kotilo.resample.sample import read_sample
 from kotilo.resample.settings import SplitSettings
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens, task["grouped"])
     drawn = splits.draw(
         sample, SplitSettings(**task["settings"]), range(*task["block"])

@@ -1,10 +1,10 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.resample import standardize
 from kotilo.resample.sample import read_sample
 from kotilo.resample.settings import StandardizeSettings
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     scalings = standardize.learn_for_splits(
         read_sample(snakemake.input.specimens),
         cache.read(snakemake.input.splits, "splits"),

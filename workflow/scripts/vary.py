@@ -1,12 +1,12 @@
 from itertools import islice
 
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.experiment import design, variants
 from kotilo.experiment.recipe import Learner
 from kotilo.resample.sample import read_sample
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens, task["grouped"])
     whole_block = design.read_block(sample, snakemake.input, task["columns"])
     block = islice(whole_block, task["splits"])

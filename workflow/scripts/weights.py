@@ -1,10 +1,10 @@
-from kotilo import cache
+from kotilo import cache, job
 from kotilo.experiment import weights
 from kotilo.experiment.recipe import Recipe
 from kotilo.resample.sample import read_sample
 
 task = snakemake.params.task
-with cache.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     sample = read_sample(snakemake.input.specimens)
     tables = weights.fit_to_show(Recipe(**task["recipe"]), sample, task["seed"])
     name = task["experiment"]

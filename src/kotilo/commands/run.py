@@ -10,7 +10,7 @@ from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from kotilo import cache, launch
+from kotilo import job, launch
 from kotilo.cluster import advice
 from kotilo.commands import progress
 from kotilo.commands.full import with_every_analysis
@@ -149,10 +149,10 @@ def _explain_failure(
         if not path.exists() or path.stat().st_mtime < started:
             continue
         lines = "\n" + path.read_text("utf-8", errors="replace")
-        if refusal := lines.partition("\n" + cache.REFUSED)[2]:
+        if refusal := lines.partition("\n" + job.REFUSED)[2]:
             print(refusal.strip(), file=sys.stderr)
             return 2
-        if cause := lines.partition("\n" + cache.FAILED)[2]:
+        if cause := lines.partition("\n" + job.FAILED)[2]:
             print(
                 f"A job failed while {step.description}:\n  {cause.strip()}\nIts log "
                 f"is {path}. The finished steps are kept.",

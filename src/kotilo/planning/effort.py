@@ -96,6 +96,6 @@ def blocks(repeats: int, size: int, grow: bool) -> Iterator[range]:
     """
     start = 0
     while start < repeats:
-        length = min(max(size, start), 4 * size) if grow else size
+        length = min(max(size, 3 * start), 6 * size) if grow else size
         yield range(start, min(start + length, repeats))
         start += length
