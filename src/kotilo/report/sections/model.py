@@ -231,7 +231,8 @@ def _review(results: Results, card: Card) -> Iterator[Block]:
         "calibration",
         "Can the probabilities be believed?",
         "Held-out names, banded by their calibrated probability. On the diagonal, a "
-        "name given 80% is right 80% of the time.",
+        "name given 80% is right 80% of the time. A small dot holds few specimens, and "
+        "may stray far.",
         partial(
             curves.calibration,
             bands["probability"],
