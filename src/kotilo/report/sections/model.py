@@ -1,11 +1,11 @@
-"""The model: its error, whom it sends to review, other sites, and more specimens."""
+"""The model: what it holds, its error, and how it fares at other sites."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import pandas as pd
 
-from kotilo.identify.model import Assessment, Card
+from kotilo.identify.model import Card
 from kotilo.methods.registry import is_savable
 from kotilo.report.items import (
     Block,
@@ -16,9 +16,9 @@ from kotilo.report.items import (
     Preformatted,
     Table,
 )
-from kotilo.report.plots import curves, rows
+from kotilo.report.plots import rows
 from kotilo.report.results import Results
-from kotilo.report.sections import learning
+from kotilo.report.sections import learning, review
 from kotilo.report.text import Text, Words, joined, text
 
 
@@ -29,12 +29,14 @@ def headline(results: Results) -> Words:
     which = (
         "" if card.experiment == results.best["experiment"] else f", {card.experiment},"
     )
-    trade = _trade(card.assessments["new"], card.accuracy)
+    trade = review.trade(card.assessments["new"], card.accuracy)
     if familiar := card.assessments.get("familiar"):
         trade = joined(
             [
-                _trade(card.assessments["new"], card.accuracy, "From a new one, "),
-                _trade(familiar, card.accuracy, "From a known one, "),
+                review.trade(
+                    card.assessments["new"], card.accuracy, "From a new one, "
+                ),
+                review.trade(familiar, card.accuracy, "From a known one, "),
             ]
         )
     return text(
@@ -62,7 +64,7 @@ def weak_classes(results: Results) -> list[Text]:
 def blocks(results: Results) -> Iterator[Block]:
     if card := results.card:
         yield from _model(results, card)
-        yield from _review(results, card)
+        yield from review.blocks(results, card)
         if "sites" in results.model:
             yield from _sites(results.model["sites"], card)
     elif results.study.model:
@@ -84,28 +86,6 @@ def _errors(card: Card) -> Text:
             familiar.error,
         )
     return words
-
-
-def _trade(assessment: Assessment, accuracy: float, opening: str = "") -> Text:
-    if cutoff := assessment.cutoff(accuracy):
-        return text(
-            "{} {:.0%} automatically at {:.0%} right (it could be {:.0%}), and "
-            "check {:.0%} by hand.",
-            f"{opening}accept" if opening else "Accept",
-            round(cutoff.accepted, 2),
-            cutoff.accuracy,
-            cutoff.accuracy_low,
-            1 - round(cutoff.accepted, 2),
-        )
-    words = text(
-        "{} wanted accuracy of {:g}% is out of reach",
-        f"{opening}the" if opening else "The",
-        round(100 * accuracy, 1),
-    )
-    if assessment.cutoffs:
-        most = max(cutoff.accuracy for cutoff in assessment.cutoffs)
-        words += text(" (its surest names are {:.0%} right)", most)
-    return words + ", so every specimen is marked for review."
 
 
 def _model(results: Results, card: Card) -> Iterator[Block]:
@@ -165,82 +145,6 @@ def _expectation(card: Card, situation: str) -> dict[str, object]:
             for name in ("accepted", "accuracy", "accuracy_low", "probability")
         },
     }
-
-
-def _review(results: Results, card: Card) -> Iterator[Block]:
-    new = card.assessments["new"]
-    cutoff = new.cutoff(card.accuracy)
-    yield Heading("Which specimens a person should look at")
-    yield _trade(new, card.accuracy) + (
-        " A specimen is marked when the model is unsure of it, or when it is unlike "
-        "anything in training."
-    )
-    if 1 - new.error >= card.accuracy:
-        yield (
-            "The model is right often enough as it is, so the marks serve mainly to "
-            "catch new species and debris, not to lower the error."
-        )
-    if familiar := card.assessments.get("familiar"):
-        yield text(
-            "This was measured with each {0} held out, so it covers a new {0}, but "
-            "only on average: any one can do much worse, above all if it brings a new "
-            "class. Rows of a {0} that was in training get a threshold of their own. "
-            "{1}",
-            card.data.group,
-            _trade(familiar, card.accuracy),
-        )
-    else:
-        yield Caution(
-            "This promise covers specimens like the labelled ones. It does not cover a "
-            "new site, season or camera, where accuracy is often much lower. To "
-            "measure that, label specimens from several, and name their column with "
-            "--group."
-        )
-    if new.cutoffs:
-        yield Figure(
-            "review",
-            "Accuracy against the share accepted",
-            "Accepting only the surest names (left) makes them more often right. The "
-            "ring is the model's choice. Names under 50% and unusual specimens are "
-            "never accepted.",
-            partial(
-                curves.acceptance,
-                [each.accepted for each in new.cutoffs],
-                [each.accuracy for each in new.cutoffs],
-                target=card.accuracy,
-                chosen=(cutoff.accepted, cutoff.accuracy) if cutoff else None,
-            ),
-        )
-    yield Table(
-        "model_classes",
-        "The model, class by class",
-        "For the specimens of each true class: the error, the share accepted without "
-        "review, and how many of those are right. The wanted accuracy holds overall, "
-        "not for each class.",
-        results.model["classes"],
-        [
-            Column("Class", "class", "class"),
-            Column("Specimens", "specimens"),
-            Column("Error", "error", ".1%"),
-            Column("Accepted", "accepted", ".0%"),
-            Column("Right", "accuracy", ".1%"),
-        ],
-    )
-    bands = results.model["reliability"]
-    yield Figure(
-        "calibration",
-        "Can the probabilities be believed?",
-        "Held-out names, banded by their calibrated probability. On the diagonal, a "
-        "name given 80% is right 80% of the time. A small dot holds few specimens, and "
-        "may stray far.",
-        partial(
-            curves.calibration,
-            bands["probability"],
-            bands["accuracy"],
-            bands["specimens"],
-        ),
-        place="folded",
-    )
 
 
 def _sites(sites: pd.DataFrame, card: Card) -> Iterator[Block]:
