@@ -55,6 +55,10 @@ class Run:
     def task(self, wildcards: Any) -> dict[str, Any]:
         return self.step(wildcards).task
 
+    def priority(self, wildcards: Any) -> int:
+        """Long chains start first, so that no core is left idle near the end."""
+        return round(10 * self.plan.seconds_to_end[self.step(wildcards).path])
+
     @property
     def stamp(self) -> str:
         return str(self.folder.stamps / self.plan.final.key)

@@ -180,6 +180,16 @@ def test_the_settings_as_run_keep_a_null_and_plan_the_same_fits(folder):
     assert again.predictions == plan.predictions
 
 
+def test_a_slow_fit_and_what_it_waits_for_come_before_a_quick_one(folder):
+    config = {"data": {"path": "data.csv", "label": "species"}}
+    plan, _ = make_plan(load_study(config), folder / "results")
+
+    (slow,), (quick,) = plan.predictions["backprop"], plan.predictions["knn"]
+
+    chains = plan.seconds_to_end
+    assert chains[plan.steps[slow].inputs["splits"]] > chains[slow] > chains[quick]
+
+
 def test_help_loads_no_library():
     code = (
         "import sys, kotilo.cli; kotilo.cli.main([]);"

@@ -6,6 +6,7 @@ rule aggregate:
         directory(study.output("aggregate")),
     log:
         study.log("aggregate"),
+    priority: study.priority
     group:
         placement.group("aggregate")
     localrule: placement.is_light("aggregate")
@@ -30,6 +31,7 @@ rule curve:
         directory(study.output("curve")),
     log:
         study.log("curve"),
+    priority: study.priority
     group:
         placement.group("curve")
     localrule: placement.is_light("curve")
@@ -54,6 +56,7 @@ rule explore:
         directory(study.output("explore")),
     log:
         study.log("explore"),
+    priority: study.priority
     group:
         placement.group("explore")
     localrule: placement.is_light("explore")
@@ -78,6 +81,7 @@ rule weights:
         directory(study.output("weights")),
     log:
         study.log("weights"),
+    priority: study.priority
     group:
         placement.group("weights")
     conda:

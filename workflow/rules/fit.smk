@@ -6,6 +6,7 @@ rule choose:
         directory(study.output("choose")),
     log:
         study.log("choose"),
+    priority: study.priority
     group:
         placement.group("choose")
     conda:
@@ -29,6 +30,7 @@ rule fit:
         directory(study.output("fit")),
     log:
         study.log("fit"),
+    priority: study.priority
     group:
         placement.group("fit")
     conda:
@@ -52,6 +54,7 @@ rule average:
         directory(study.output("average")),
     log:
         study.log("average"),
+    priority: study.priority
     group:
         placement.group("average")
     localrule: placement.is_light("average")
@@ -76,6 +79,7 @@ rule vary:
         directory(study.output("vary")),
     log:
         study.log("vary"),
+    priority: study.priority
     group:
         placement.group("vary")
     conda:

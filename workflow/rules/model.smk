@@ -6,6 +6,7 @@ rule assess:
         directory(study.output("assess")),
     log:
         study.log("assess"),
+    priority: study.priority
     group:
         placement.group("assess")
     conda:
@@ -29,6 +30,7 @@ rule learn:
         directory(study.output("learn")),
     log:
         study.log("learn"),
+    priority: study.priority
     group:
         placement.group("learn")
     conda:
@@ -52,6 +54,7 @@ rule model:
         directory(study.output("model")),
     log:
         study.log("model"),
+    priority: study.priority
     group:
         placement.group("model")
     conda:

@@ -6,6 +6,7 @@ rule splits:
         directory(study.output("splits")),
     log:
         study.log("splits"),
+    priority: study.priority
     group:
         placement.group("splits")
     localrule: placement.is_light("splits")
@@ -30,6 +31,7 @@ rule standardize:
         directory(study.output("standardize")),
     log:
         study.log("standardize"),
+    priority: study.priority
     group:
         placement.group("standardize")
     localrule: placement.is_light("standardize")

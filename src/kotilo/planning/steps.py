@@ -57,6 +57,16 @@ class Plan(BaseModel, frozen=True):
     def by_key(self) -> dict[str, Step]:
         return {step.key: step for step in self.steps.values()}
 
+    @cached_property
+    def seconds_to_end(self) -> dict[str, float]:
+        """By path, the time of the longest chain of steps that starts there."""
+        chains = dict.fromkeys(self.steps, 0.0)
+        for path, step in reversed(self.steps.items()):
+            chains[path] += step.seconds
+            for need in step.needs:
+                chains[need] = max(chains[need], chains[path])
+        return chains
+
     def pending(self, out: Path) -> list[Step]:
         """Return the missing steps that the final one needs."""
         found, waiting = {}, [self.final.path]
