@@ -37,9 +37,9 @@ learning_curve:
 sweeps:
   hidden: {method: network, setting: hidden, values: 1..14}
   hidden_selected:
-    {method: network, setting: hidden, values: 1..62, variables: stepwise_lda, repeats: 20}
+    {method: network, setting: hidden, values: 1..62, variables: stepwise_lda}
   k: {method: knn, setting: k, values: 1..30}
 
-subsets: {method: logit, count: 200, repeats: 10}
+subsets: {method: logit, count: 1000, repeats: 20}
 
 duel: {first: network, second: lda, repeats: 1000}
