@@ -61,7 +61,7 @@ class Run:
 
     @property
     def stamp(self) -> str:
-        return str(self.folder.stamps / self.plan.final.key)
+        return str(self.folder.stamp(self.plan.final.key))
 
     @property
     def readable(self) -> list[str]:
@@ -86,7 +86,7 @@ class Run:
 def summary(folder: ResultsFolder, plan: Plan) -> str:
     """Return the ranking, the answer and where the rest is."""
     out = folder.path
-    if not (folder.stamps / plan.final.key).exists():
+    if not folder.stamp(plan.final.key).exists():
         return f"Only a part of the study was run, so {out} has no new report."
     lines = ["", (out / "summary.txt").read_text("utf-8")]
     lines.append(f"Report: {out / 'report.html'}")
@@ -120,7 +120,7 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
         os._exit(2)  # Snakemake would turn any exception into a traceback.
     lock = folder.lock()
     folder.forget_damaged(list(plan.steps))
-    if (folder.stamps / plan.final.key).exists() and not os.environ.get(QUIET):
+    if folder.stamp(plan.final.key).exists() and not os.environ.get(QUIET):
         print(f"Up to date: {folder.path / 'report.html'}", file=sys.stderr)
     return Run(folder, plan, Placement.of(workflow, plan, folder.path), lock)
 

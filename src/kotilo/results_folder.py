@@ -38,6 +38,10 @@ class ResultsFolder:
         """Holds one empty file, named by the key of the results now published."""
         return self.own / "published"
 
+    def stamp(self, key: str) -> Path:
+        """Exists while the results with this key are the published ones."""
+        return self.stamps / key
+
     def check(self) -> None:
         """Refuse a folder whose files a run might overwrite."""
         if self.own.is_dir() or not self.path.exists():

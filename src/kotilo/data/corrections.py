@@ -23,11 +23,10 @@ def with_corrections(
 ) -> Specimens:
     """Check `table` with the files' named rows added, in the columns that it uses."""
     profile = prepare(table, settings).profile
-    roles = {column.role: column.name for column in reversed(profile.columns)}
-    label = roles["label"]
+    label = str(profile.column_with("label"))
     ids = pd.Series(np.arange(1, len(table) + 1).astype(str))
-    if "id" in roles:
-        ids = text_column(table, roles["id"])
+    if id_column := profile.column_with("id"):
+        ids = text_column(table, id_column)
     parts = [_rows(table, profile, {ID: ids, label: text_column(table, label)})]
     for file in dict.fromkeys(files):
         reviewed = read_back(read_table(file, FormatSettings()), profile.classes)
@@ -89,7 +88,7 @@ def _rows(table: Table, profile: Profile, own: dict[str, pd.Series]) -> pd.DataF
     kinds: dict[str, Literal["number", "category"]] = {
         column.name: "category" if column.role == "category" else "number"
         for column in profile.columns
-        if column.name in profile.features
+        if column.role in ("number", "category")
     }
     rows = match_features(table, kinds).assign(**own)
     # By these `prepare` knows to keep one photo's specimens together.

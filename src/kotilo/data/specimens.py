@@ -50,6 +50,10 @@ class Profile(BaseModel, frozen=True):
     def features(self) -> list[str]:
         return [c.name for c in self.columns if c.role in ("number", "category")]
 
+    def column_with(self, role: Role) -> str | None:
+        """Return the name of the label, group or id column."""
+        return next((c.name for c in self.columns if c.role == role), None)
+
     @property
     def specimens(self) -> int:
         return sum(self.classes.values())

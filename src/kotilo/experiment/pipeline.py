@@ -34,15 +34,23 @@ class Pipeline:
         return total / len(self.members)
 
 
+def scale_and_select(
+    recipe: Recipe, sample: Sample, seed: fitting.Seed
+) -> tuple[standardize.Scaling, Design]:
+    """Do what comes before fitting, with every row of `sample` as a training row."""
+    scaling = standardize.learn(sample.X, sample.categorical, recipe.standardize)
+    design = Design.of(sample, scaling, recipe.columns)
+    if recipe.selector:
+        rows = np.arange(len(sample.y))
+        design = design.using(selecting.select(recipe.selector, design, rows, seed)[0])
+    return scaling, design
+
+
 def train(
     recipe: Recipe, sample: Sample, rows: np.ndarray, seed: fitting.Seed
 ) -> Pipeline:
     """Learn everything from `rows` alone."""
-    own = sample.take(rows)
+    scaling, design = scale_and_select(recipe, sample.take(rows), seed)
     rows = np.arange(len(rows))
-    scaling = standardize.learn(own.X, own.categorical, recipe.standardize)
-    design = Design.of(own, scaling, recipe.columns)
-    if recipe.selector:
-        design = design.using(selecting.select(recipe.selector, design, rows, seed)[0])
     members = [fitting.fit(learner, design, rows, seed) for learner in recipe.learners]
     return Pipeline(design.features, scaling.take(design.features), members)

@@ -4,21 +4,17 @@ import numpy as np
 import pandas as pd
 
 from kotilo.errors import UserError
-from kotilo.experiment import fitting, selecting
+from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.design import Design
 from kotilo.experiment.recipe import Recipe
 from kotilo.methods import logit_newton
-from kotilo.resample import standardize
 from kotilo.resample.sample import Sample
 
 
 def fit_to_show(recipe: Recipe, sample: Sample, seed: int) -> dict[str, pd.DataFrame]:
     """Return a network's `weights`, or a Newton logit's `coefficients`."""
     rows = np.arange(len(sample.y))
-    scaling = standardize.learn(sample.X, sample.categorical, recipe.standardize)
-    design = Design.of(sample, scaling, recipe.columns)
-    if selector := recipe.selector:
-        design = design.using(selecting.select(selector, design, rows, (seed, 0))[0])
+    scaling, design = pipeline.scale_and_select(recipe, sample, (seed, 0))
     terms = []
     for j in design.features:
         name, codes = sample.features[j], scaling.levels[j]

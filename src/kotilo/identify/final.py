@@ -42,11 +42,10 @@ def build(
         )
 
     profile = specimens.profile
-    named = {column.role: column.name for column in reversed(profile.columns)}
     groups = specimens.rows["group"]
     columns = {
-        "label": named["label"],
-        "id": named.get("id"),
+        "label": profile.column_with("label"),
+        "id": profile.column_with("id"),
         "group": profile.group,
         "groups": sorted(set(groups) - {""}),
     }

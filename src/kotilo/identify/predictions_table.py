@@ -121,8 +121,7 @@ def predict(
 
 
 def _carried(table: Table, name: str) -> pd.Series:
-    cells = table.column(name)
-    if isinstance(cells, np.ndarray):
+    if table.cells[name].dtype == np.float64:
         return table.cells[name]
     if "," in table.notation.marks and not len(table.numbers(name).strays):
         # The file that is written has decimal points throughout.

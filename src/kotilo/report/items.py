@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Name = str | tuple[str, ...]
 """The parts of a path, without a suffix. They may hold users' text."""
 
+Place = Literal["open", "folded", "linked"]
+
 Source: TypeAlias = str | Sequence[Any] | np.ndarray | pd.Series | pd.Index
 """A column of the shown frame by name, or the values themselves, one per row."""
 
@@ -52,7 +54,7 @@ class Item:
     title: Words
     caption: Words
     _: KW_ONLY
-    place: Literal["open", "folded", "linked"] = "open"
+    place: Place = "open"
     """On the page: shown, shown when its title is clicked, or only linked."""
 
 

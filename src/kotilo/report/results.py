@@ -72,7 +72,7 @@ class Results:
         kinds = self.errors["experiment"].map(self.experiments["kind"])
         return self.errors[kinds == "majority"].iloc[0]
 
-    @property
+    @cached_property
     def card(self) -> Card | None:
         if self.model_step is None:
             return None

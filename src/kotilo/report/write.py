@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import get_args
 
 from joblib import Parallel, delayed
 
 from kotilo.report.formats import excel, images, latex, markdown, page, paper, word
 from kotilo.report.formats.cells import Grid, grid_of, spans
-from kotilo.report.items import Report, Table
+from kotilo.report.items import Place, Report, Table
 from kotilo.report.names import Entry, catalogue
 from kotilo.report.settings import ReportSettings
 
@@ -25,7 +26,7 @@ def write_report(
     entries = catalogue(report.items())
     tables = [entry for entry in entries if isinstance(entry.item, Table)]
     # In the documents the main tables come first, and the long appendices last.
-    tables.sort(key=lambda entry: ("open", "folded", "linked").index(entry.item.place))
+    tables.sort(key=lambda entry: get_args(Place).index(entry.item.place))
     figures = [entry for entry in entries if not isinstance(entry.item, Table)]
     for name in ("tables", "figures"):
         (folder / name).mkdir(parents=True, exist_ok=True)

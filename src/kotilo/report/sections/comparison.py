@@ -187,7 +187,7 @@ def _distributions(results: Results) -> Iterator[Block]:
     shown = errors["experiment"].isin(leaders["experiment"])
     for row in pd.concat([errors[shown], errors[~shown]]).itertuples():
         yield Figure(
-            ("distribution", *file_parts(row)),
+            ("distribution", file_name(row)),
             f"Errors of {row.experiment}",
             "How many splits gave each error. The width is the luck of one split.",
             partial(
@@ -212,7 +212,7 @@ def _distributions(results: Results) -> Iterator[Block]:
     )
 
 
-def file_parts(row: pd.Series) -> tuple[str]:
+def file_name(row: pd.Series) -> str:
     """Return the file name of an experiment's own tables and figures."""
     parts = [row.method] + [row.variables] * (row.variables != "all")
-    return ("-".join(parts + ["optimistic"] * bool(row.optimistic)),)
+    return "-".join(parts + ["optimistic"] * bool(row.optimistic))

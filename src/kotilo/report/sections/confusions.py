@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Literal
 
 import pandas as pd
 
-from kotilo.report.items import Block, Column, Figure, Heading, Table
+from kotilo.report.items import Block, Column, Figure, Heading, Place, Table
 from kotilo.report.plots import heat_maps
 from kotilo.report.results import Results
-from kotilo.report.sections.comparison import file_parts
+from kotilo.report.sections.comparison import file_name
 from kotilo.report.text import class_name, text
-
-Place = Literal["open", "folded", "linked"]
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -63,7 +60,7 @@ def _table(
 
 
 def _mean_confusion(results: Results, row: pd.Series, place: Place) -> Iterator[Block]:
-    experiment, name = row["experiment"], ("confusion", *file_parts(row))
+    experiment, name = row["experiment"], ("confusion", file_name(row))
     matrix = _matrix(results, experiment, "mean")
     rates = results.of("classes", experiment).set_index("class")
     yield Figure(

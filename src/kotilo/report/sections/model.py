@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from kotilo.identify.model import Card
+from kotilo.identify.model import Card, Situation
 from kotilo.methods.registry import is_savable
 from kotilo.report.items import (
     Block,
@@ -131,8 +131,8 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
     )
 
 
-def _expectation(card: Card, situation: str) -> dict[str, object]:
-    assessment = card.assessments["new" if situation == "new" else "familiar"]
+def _expectation(card: Card, situation: Situation) -> dict[str, object]:
+    assessment = card.assessments[situation]
     cutoff = assessment.cutoff(card.accuracy)
     group = card.data.group
     kind = "new" if situation == "new" else "known"

@@ -8,7 +8,7 @@ import pandas as pd
 from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Heading, Table
 from kotilo.report.plots import curves, network, rows
 from kotilo.report.results import Results, Tables
-from kotilo.report.sections.comparison import file_parts
+from kotilo.report.sections.comparison import file_name
 from kotilo.report.text import class_name, text
 
 
@@ -156,7 +156,7 @@ def _coefficients(results: Results, table: pd.DataFrame) -> Iterator[Block]:
     ]
     row = results.errors.set_index("experiment").loc[experiment]
     yield Table(
-        ("coefficients", *file_parts(row)),
+        ("coefficients", file_name(row)),
         f"Coefficients of {experiment}, fitted to all rows",
         text(
             "The change in log odds against {:class} per {} variable, with its "
