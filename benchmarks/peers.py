@@ -107,7 +107,7 @@ def parse() -> argparse.Namespace:
         "--slow-splits",
         type=at_least_two,
         default=5,
-        help="splits for Weka, stepclass and, on the leaves, vglm; default: 5",
+        help="splits for stepclass and, on the leaves, vglm; default: 5",
     )
     add("--table", choices=["simulated", "leaves"], help="default: both")
     names = list(dict.fromkeys(case.peer for case in COMPARED))

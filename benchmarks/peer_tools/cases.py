@@ -4,11 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 AS_IN_R = {"decay": 0, "max_iterations": 100, "tolerance": 1e-8, "optimizer": "bfgs"}
-SLOW_PEERS = {
-    "simulated": ("Weka", "stepclass"),
-    "leaves": ("Weka", "stepclass", "vglm"),
+AS_IN_SCIKIT_LEARN = {
+    "max_iterations": 100,
+    "tolerance": 2.2e-9,
+    "gradient_tolerance": 1e-4,
+    "start_range": "glorot",
+    "optimizer": "lbfgs",
+    "memory": 10,
+    "decay_biases": False,
 }
-"""By table, the peers that take seconds a fit."""
+SLOW_PEERS = {"simulated": ("stepclass",), "leaves": ("stepclass", "vglm")}
+"""By table, the peers that get few splits: they take seconds a fit. So does Weka, but
+its error depends on its random start, which a few splits do not average out."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ def nnet(hidden: int, variables: int | None, target: int | None = None) -> Case:
 
 
 def mlp(hidden: int, variables: int | None, decay: float) -> Case:
-    settings = AS_IN_R | {"hidden": hidden, "decay": decay, "optimizer": "lbfgs"}
+    settings = AS_IN_SCIKIT_LEARN | {"hidden": hidden, "decay": decay}
     return Case("network", "MLPClassifier", settings, variables, 3, f"decay {decay}")
 
 

@@ -143,6 +143,7 @@ def _mlp(case: Case) -> Classify:
             alpha=2 * case.settings["decay"],
             # kotilo, like R, counts the start as an iteration.
             max_iter=case.settings["max_iterations"] - 1,
+            tol=case.settings["gradient_tolerance"],
             random_state=seed,
         )
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 import vehicle
 from network_checks import blobs, finite_differences, kernel_objective, vehicle_errors
+from peer_tools.cases import AS_IN_SCIKIT_LEARN
+from sklearn.neural_network import MLPClassifier
 
 from kotilo.methods import network
 from kotilo.methods.contract import Training
@@ -62,13 +64,15 @@ def test_single_precision_starts_at_the_objective_of_nnet(r):
 
 
 @pytest.mark.parametrize(("dtype", "within"), [(np.float64, 1e-6), (np.float32, 2e-4)])
-@pytest.mark.parametrize("squared", [False, True])
+@pytest.mark.parametrize(
+    ("squared", "biases"), [(False, True), (True, True), (False, False)]
+)
 @pytest.mark.parametrize(
     ("rows", "columns", "hidden", "classes"),
     [(5, 1, 1, 2), (64, 3, 4, 4), (401, 8, 7, 2), (800, 4, 17, 5)],
 )
 def test_gradient_matches_finite_differences(
-    rows, columns, hidden, classes, squared, dtype, within
+    rows, columns, hidden, classes, squared, biases, dtype, within
 ):
     rng = np.random.default_rng(rows)
     X, y = rng.normal(size=(rows, columns)), np.arange(rows) % classes
@@ -82,10 +86,18 @@ def test_gradient_matches_finite_differences(
         P = probabilities(layers, X)
         misses = (P - np.eye(classes)[y])[:, -outputs:]
         terms = misses**2 if squared else -np.log(P[np.arange(rows), y])
-        return terms.sum() + 0.3 * sum((layer**2).sum() for layer in layers)
+        decayed = [layer if biases else layer[1:] for layer in layers]
+        return terms.sum() + 0.3 * sum((layer**2).sum() for layer in decayed)
 
     problem = softmax.arrange(
-        X, y, classes, layers, decay=0.3, squared=squared, dtype=dtype
+        X,
+        y,
+        classes,
+        layers,
+        decay=0.3,
+        decay_biases=biases,
+        squared=squared,
+        dtype=dtype,
     )
     value, slopes = kernel_objective(problem, layers)
 
@@ -106,6 +118,42 @@ def test_each_loss_learns_its_own_weights_in_the_stated_shapes(classes, outputs)
         found.append(network.predict(fit.arrays, training.X))
         assert (found[-1].argmax(axis=1) == training.y).all()
     assert not np.allclose(*found, atol=0.01)
+
+
+def test_with_scikit_learns_settings_it_finds_the_probabilities_of_its_mlp():
+    # With one unit there is one optimum, wherever each starts.
+    training = blobs(90, 5, 2)
+    settings = AS_IN_SCIKIT_LEARN | {"hidden": 1, "decay": 1, "max_iterations": 2000}
+    theirs = MLPClassifier(
+        (1,), "logistic", solver="lbfgs", alpha=2, max_iter=2000, random_state=0
+    ).fit(training.X, training.y)
+
+    def gap(**changes):
+        chosen = network.Settings(**settings | changes, rescale=False)
+        fit = network.fit(training, chosen, np.random.default_rng(0))
+        ours = network.predict(fit.arrays, training.X)
+        return np.abs(ours - theirs.predict_proba(training.X)).max()
+
+    assert gap() < 0.01 < gap(decay_biases=True)
+
+
+@pytest.mark.parametrize(("start", "reach"), [(0.2, 0.2), ("glorot", (2 / 50) ** 0.5)])
+def test_weights_start_within_their_range(start, reach):
+    settings = network.Settings(hidden=45, start_range=start, max_iterations=1)
+
+    fit = network.fit(blobs(30, 5, 3), settings, np.random.default_rng(0))
+
+    assert 0.95 * reach < np.abs(fit.arrays["hidden_weights"]).max() <= reach
+
+
+def test_a_flat_enough_objective_ends_the_fit():
+    training = vehicle.splits()[0].training
+
+    def converged(flat):
+        settings = network.Settings(max_iterations=40, gradient_tolerance=flat)
+        return network.fit(training, settings, np.random.default_rng(0)).converged
+
+    assert converged(0.02) and not converged(1e-4)
 
 
 def test_a_fit_that_uses_all_iterations_is_unconverged():

@@ -1,6 +1,6 @@
 """A network with one hidden layer and softmax outputs: the model of R's nnet."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
@@ -8,8 +8,6 @@ from pydantic import Field
 from kotilo.methods import rowwise
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
-
-START_RANGE = 0.7
 
 
 class Settings(MethodSettings):
@@ -20,6 +18,9 @@ class Settings(MethodSettings):
     decay: float = Field(0.1, ge=0, le=1e6)
     """Weight decay: this times the sum of squared weights is added to the summed
     loss. R's nnet has 0, which overfits."""
+    decay_biases: bool = True
+    """Whether the biases count among those weights. They do in R's nnet, and not in
+    scikit-learn's MLP."""
     loss: Literal["cross_entropy", "squared_error"] = "cross_entropy"
     """How the predicted probabilities are scored against the true class."""
     max_iterations: int = Field(2000, ge=1, le=1_000_000)
@@ -28,9 +29,17 @@ class Settings(MethodSettings):
     tolerance: float = Field(1e-5, ge=0, le=0.1)
     """The fit ends when a step lowers the objective by less than this share. R's nnet
     has 1e-8."""
+    gradient_tolerance: float = Field(0, ge=0, le=0.1)
+    """It also ends when every slope of the objective, over the number of rows, is
+    below this. It is `tol` of scikit-learn's MLP, which has 1e-4."""
+    start_range: Annotated[float, Field(gt=0, le=10)] | Literal["glorot"] = 0.7
+    """Weights start at random between this and its negative, as in R's nnet. `glorot`
+    is scikit-learn's range, which narrows as a layer grows."""
     optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"
     """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's nnet: slower,
     but it overfits less when there is no decay."""
+    memory: int = Field(20, ge=2, le=1000)
+    """How many steps `lbfgs` remembers. scikit-learn's MLP has 10."""
     rescale: bool = True
     """Whether to standardize the variables even if the study does not, since raw
     measurements saturate the units. It changes nothing in standardized data."""
@@ -42,13 +51,14 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
     X, scaling = layers.prepare(training.X, settings.rescale)
     outputs = training.n_classes if training.n_classes > 2 else 1
     shapes = [(X.shape[1] + 1, settings.hidden), (settings.hidden + 1, outputs)]
-    start = [rng.uniform(-START_RANGE, START_RANGE, shape) for shape in shapes]
+    start = [_start(shape, settings, rng) for shape in shapes]
     problem = softmax.arrange(
         X,
         training.y,
         training.n_classes,
         start,
         decay=settings.decay,
+        decay_biases=settings.decay_biases,
         squared=settings.loss == "squared_error",
     )
     minimum = quasi_newton.minimize(
@@ -57,10 +67,22 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
         max_iterations=settings.max_iterations,
         tolerance=settings.tolerance,
         limited=settings.optimizer == "lbfgs",
+        memory=settings.memory,
+        flat=settings.gradient_tolerance * len(X),
     )
     hidden, output = minimum.layers
     arrays = {"hidden_weights": hidden, "output_weights": output, **scaling}
     return Fit(arrays, minimum.converged)
+
+
+def _start(
+    shape: tuple[int, int], settings: Settings, rng: np.random.Generator
+) -> np.ndarray:
+    reach = settings.start_range
+    if reach == "glorot":
+        inputs, units = shape[0] - 1, shape[1]
+        reach = (2 / (inputs + units)) ** 0.5
+    return rng.uniform(-reach, reach, shape)
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:

@@ -13,8 +13,6 @@ from kotilo.methods.kernels.dense import add_scaled, dot, set_scaled
 from kotilo.methods.kernels.softmax import Problem, objective, pack, unpack
 from kotilo.methods.kernels.vector import NO_DENORMALS, aligned, swap_float_mode
 
-MEMORY = 20
-"""Steps that limited-memory BFGS keeps."""
 HISTORY_BYTES = 2**28
 PERFECT = 1e-4
 """An objective this low ends the fit, as in R."""
@@ -36,12 +34,18 @@ def minimize(
     max_iterations: int,
     tolerance: float,
     limited: bool,
+    memory: int = 20,
+    flat: float = 0.0,
 ) -> Minimum:
-    """Descend from `start`, which counts as the first iteration."""
+    """Descend from `start`, which counts as the first iteration.
+
+    If `limited`, only `memory` steps are kept. The fit also ends once every slope is
+    gentler than `flat`.
+    """
     weights = pack(problem, start)
     restart = max_iterations if limited else 2 * sum(layer.size for layer in start)
     memory = min(
-        MEMORY if limited else restart + 1,
+        memory if limited else restart + 1,
         max_iterations,
         max(2, HISTORY_BYTES // (2 * weights.nbytes)),
     )
@@ -54,6 +58,7 @@ def minimize(
         int(max_iterations),
         int(restart),
         float(tolerance),
+        float(flat),
         float(np.finfo(weights.dtype).eps),
         bool(limited),
     )
@@ -74,6 +79,7 @@ def _descend(
     max_iterations: int,
     restart: int,
     tolerance: float,
+    flat: float,
     precision: float,
     limited: bool,
 ) -> Any:
@@ -106,6 +112,9 @@ def _descend(
             set_scaled(gradient, 1.0, trial_gradient)
             value = reached
             gradients += 1
+            if _all_below(gradient, flat):
+                converged = True
+                break
         if not progress and not updates:
             converged = math.isfinite(slope)
             break
@@ -119,6 +128,14 @@ def _descend(
             updates = 0
     swap_float_mode(mode)
     return value, converged, gradients
+
+
+@part
+def _all_below(gradient: np.ndarray, limit: float) -> bool:
+    at = 0
+    while at < len(gradient) and abs(gradient[at]) < limit:
+        at += 1
+    return at == len(gradient)
 
 
 @part

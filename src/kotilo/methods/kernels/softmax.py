@@ -53,6 +53,8 @@ class Problem(NamedTuple):
     outputs: int
     squared: bool
     decay: float
+    undecayed: np.ndarray
+    """The places of the weights that decay spares."""
 
 
 def arrange(
@@ -62,6 +64,7 @@ def arrange(
     layers: list[np.ndarray],
     *,
     decay: float,
+    decay_biases: bool = True,
     squared: bool = False,
     dtype: Any = np.float32,
 ) -> Problem:
@@ -82,7 +85,7 @@ def arrange(
     which, at = np.divmod(np.arange(rows), length)
     targets[which, (y.astype(np.intp) - (n_classes - outputs)) % n_classes, at] = 1
     units = padded(hidden + 1, TILE) if hidden else 0
-    return Problem(
+    problem = Problem(
         inputs,
         targets,
         activations=aligned((units, stride), dtype),
@@ -94,7 +97,14 @@ def arrange(
         outputs=outputs,
         squared=bool(squared),
         decay=float(decay),
+        undecayed=np.empty(0, np.intp),
     )
+    if decay_biases:
+        return problem
+    marks = [np.zeros(layer.shape) for layer in layers]
+    for layer in marks:
+        layer[0] = 1
+    return problem._replace(undecayed=np.flatnonzero(pack(problem, marks)))
 
 
 def _matrices(problem: Problem, weights: np.ndarray) -> list[np.ndarray]:
@@ -147,6 +157,9 @@ def objective(
         squares = fma(w, w, squares)
     value = problem.decay * total(squares)
     set_scaled(gradient, 2 * problem.decay, weights)
+    for at in problem.undecayed:
+        value -= problem.decay * weights[at] * weights[at]
+        gradient[at] = 0
     # Typed as plain integers, or numba would compile `combine` once per constant.
     zero, one = np.intp(0), np.intp(1)
     for chunk in range(len(problem.inputs)):
