@@ -104,6 +104,47 @@ def test_faults_are_named(tmp_path, content, message):
         values(tmp_path, content)
 
 
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        ("Окунь", "cp1251"),
+        ("πέρκα", "cp1253"),
+        ("タニシ", "cp932"),
+        ("たにし", "cp932"),
+        ("田螺", "gbk"),
+        ("우렁이", "cp949"),
+    ],
+)
+def test_another_script_is_a_question_that_its_encoding_answers(
+    tmp_path, word, encoding
+):
+    content = CLEAN.replace("särki", word).encode(encoding)
+
+    with pytest.raises(UserError, match="--encoding"):
+        values(tmp_path, content)
+    assert values(tmp_path, content, {"Laji": "category"}, encoding=encoding)[0] == [
+        word
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["jäääär", "Þýðing", "Área", "ação ±2°", "«été»"])
+def test_western_letters_are_read_however_late_they_come(tmp_path, word, encoding):
+    content = "Laji,a,b\n" + "ahven,2.25,30\n" * 20_000 + f"{word},1,2\n"
+
+    assert values(tmp_path, content.encode(encoding), {"Laji": "category"})[-1] == [
+        word
+    ]
+
+
+def test_letters_past_the_detectors_reach_are_read_or_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "HEAD_BYTES", 4)
+
+    assert values(tmp_path, CLEAN, {"Laji": "category"})[0] == ["särki"]
+    with pytest.raises(UserError, match="--encoding"):
+        values(tmp_path, CLEAN.encode("cp1252"))
+
+
 def test_wavelengths_may_name_columns(tmp_path):
     path = saved(tmp_path, "sp,400,410,420\nx,0.3,0.1,0.2\nx,0.2,0.4,0.1\n")
     assert read_table(path, FormatSettings()).names == ["sp", "400", "410", "420"]

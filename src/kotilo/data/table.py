@@ -168,6 +168,8 @@ def _read(path: Path, form: FormatSettings) -> Iterator[Block]:
         stream, encoded = text.open_text(path, form.encoding)
         with stream:
             lines = text.read_lines(stream, path.name)
+            if form.encoding is None and stream.encoding == "Windows-1252":
+                text.check_letters(lines, path.name)
             if arff.is_arff(lines):
                 yield from arff.read(lines, stream, path.name)
             else:

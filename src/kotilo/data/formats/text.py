@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from pathlib import Path
 from typing import IO
 
@@ -12,6 +13,7 @@ from kotilo.errors import UserError
 
 # Offered every encoding, the detector takes short Finnish files for other scripts.
 ENCODINGS = [
+    "ascii",
     "utf-8",
     "utf-8-sig",
     "utf-16",
@@ -20,7 +22,11 @@ ENCODINGS = [
     "utf-32",
     "cp1252",
 ]
+HEAD_BYTES = 2**25
+"""What the encoding is told from: the first ä may come very late."""
 BLOCK_CHARACTERS = 8_000_000
+# Another script, read as Windows-1252. Western words have no such runs ("pää").
+GARBLED = re.compile(r"(?!.?(.)\1)[\xa1-\xff]{4,}|(?:[ƒ‚].){3,}")
 
 
 def open_bytes(path: Path) -> io.BufferedIOBase:
@@ -29,14 +35,15 @@ def open_bytes(path: Path) -> io.BufferedIOBase:
     return gzip.open(path) if is_gzipped else path.open("rb")
 
 
-def open_text(path: Path, encoding: str | None) -> tuple[IO[str], str]:
+def open_text(path: Path, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
     """Return the stream, and its encoding in words unless that is plain UTF-8."""
-    encoding = (
-        encoding
-        or chardet.detect(_telling_bytes(path), include_encodings=ENCODINGS)["encoding"]
-    )
     if encoding is None:
-        raise undecodable(path, None)
+        with open_bytes(path) as file:
+            head = file.read(HEAD_BYTES) + file.readline(limits.LINE_CHARACTERS)
+        found = chardet.detect(head, max_bytes=2**31, include_encodings=ENCODINGS)
+        if found["encoding"] is None:
+            raise undecodable(path, None)
+        encoding = found["encoding"].replace("ascii", "utf-8")
     stream = io.TextIOWrapper(open_bytes(path), encoding)  # type: ignore[type-var]
     return stream, "" if encoding.lower().startswith("utf-8") else f" in {encoding}"
 
@@ -47,6 +54,19 @@ def undecodable(path: Path, encoding: str | None) -> UserError:
         "throughout. If it is a table, save it as CSV UTF-8, or name its encoding "
         "in data.encoding (--encoding)."
     )
+
+
+def check_letters(lines: list[str], source: str) -> None:
+    """Refuse text that was taken for Windows-1252 and makes no words in it."""
+    for number, line in enumerate(lines, 1):
+        if not line.isascii() and (garbled := GARBLED.search(line)):
+            raise UserError(
+                f"{source}, row {number}: {garbled[0][:20]!r} looks like another "
+                "script read as Windows-1252. Save the table as CSV UTF-8, or name its "
+                "encoding in data.encoding (--encoding): cp1251 for Cyrillic, cp1253 "
+                "Greek, cp932 Japanese, gbk Chinese, cp949 Korean, or cp1252 if those "
+                "letters are right."
+            )
 
 
 def read_lines(stream: IO[str], source: str) -> list[str]:
@@ -64,18 +84,3 @@ def read_lines(stream: IO[str], source: str) -> list[str]:
             "which is the limit. Each specimen must be a row of its own."
         )
     return lines
-
-
-def _telling_bytes(path: Path) -> bytes:
-    """Return the first stretch that shows an encoding: one ä may come very late."""
-    with open_bytes(path) as file:
-        for _ in range(20_000):
-            stretch = file.read(2**18)
-            if b"\0" in stretch:
-                return stretch
-            stretch += file.readline(limits.LINE_CHARACTERS)
-            if not stretch:
-                break
-            if not stretch.isascii():
-                return b"\n".join(x for x in stretch.split(b"\n") if not x.isascii())
-    return b""
