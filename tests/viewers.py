@@ -10,6 +10,7 @@ import subprocess
 import tempfile
 from itertools import combinations
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -28,7 +29,10 @@ _PRINTED_WIDTH = 657
 def require(program: str, package: str) -> str:
     if found := shutil.which(program):
         return found
-    reason = f"{program} is not installed (Debian package {package})"
+    missing(f"{program} is not installed (Debian package {package})")
+
+
+def missing(reason: str) -> NoReturn:
     if os.environ.get("CI") == "true":
         pytest.fail(reason)
     pytest.skip(reason)

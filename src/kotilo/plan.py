@@ -58,6 +58,7 @@ def make_plan(study: Study, out: Path) -> tuple[Plan, Profile]:
         "experiments": [_described(each) for each in experiments],
         "sha256": data.sha256,
         "notice": notice,
+        "fonts": _fonts("".join(profile.names)),
     }
     seconds = 5 + len(experiments) / 2 + 5 * bool(study.explore) + costs.cells / 2
     steps.add(
@@ -98,6 +99,16 @@ def _as_run(study: Study, amount: effort.Effort) -> dict[str, Any]:
     if not Path(study.data.path).is_dir():
         del settings["photos"]
     return settings
+
+
+def _fonts(names: str) -> list[str]:
+    """Return the fonts that the names need, so that installing one redraws them."""
+    # Latin letters need no search, nor the slow import.
+    if max(names) < "\u0250":
+        return []
+    from kotilo.report.plots.fonts import families
+
+    return families(names)
 
 
 def _described(experiment: Experiment) -> dict[str, Any]:

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from report_samples import AWKWARD, counts_of, photos, plots
-from viewers import drawn_texts, text_collisions
+from viewers import drawn_texts, missing, text_collisions
 
-from kotilo.report.plots import curves, distributions, heat_maps, rows, scatter
+from kotilo.report.plots import curves, distributions, fonts, heat_maps, rows, scatter
 from kotilo.report.plots.canvas import single
 from kotilo.report.plots.labels import fit_all, widest
 from kotilo.report.plots.style import Palette, styled
@@ -155,6 +155,14 @@ def test_dollar_signs_are_drawn_as_they_are():
 
     width = {text.get_text(): max(text.get_window_extent().size) for text in texts}
     assert width["$a$"] > 1.5 * width["a"]
+
+
+def test_photo_captions_in_another_script_are_not_boxes():
+    if fonts.undrawable("田螺"):
+        missing("no font has Chinese (Debian package fonts-wqy-microhei)")
+
+    with styled(FINNISH):
+        assert photos(["田"]).tobytes() != photos(["螺"]).tobytes()
 
 
 def test_photo_captions_can_be_italic():

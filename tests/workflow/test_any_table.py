@@ -6,7 +6,9 @@ import pytest
 import viewers
 from legibility import collisions
 from simulated_tables import blobs
-from workflows import Lab, kotilo
+from workflows import Lab, kotilo, run
+
+from kotilo.report.plots import fonts
 
 AWKWARD = ["<b>x</b>", "=1+1", "50%_&$x^$", "../a", "Järvisimpukka"]
 EVERY_ANALYSIS = {
@@ -82,6 +84,28 @@ def test_awkward_names_stay_text_in_every_viewer(awkward, kind):
     assert [name for name in AWKWARD if name not in text] == []
     error = f"{awkward.table('errors')['mean_error'][0]:.3f}"
     assert (error if kind == "xlsx" else error.replace(".", ",")) in text
+
+
+def test_a_font_that_is_installed_later_redraws_the_names_in_its_script(tmp_path):
+    names = ["タニシ", "椎实螺 sp."]
+    if fonts.undrawable("".join(names)):
+        viewers.missing("no font has Chinese (Debian package fonts-wqy-microhei)")
+    lab = Lab.of(tmp_path, blobs(40, 2, names))
+    page = lab.results / "report.html"
+    (tmp_path / "bare").mkdir()
+    (tmp_path / "bare" / "sitecustomize.py").write_text(
+        "from matplotlib import font_manager\nfont_manager.findSystemFonts = list\n"
+    )
+
+    run(tmp_path, *lab.command(), env={"PYTHONPATH": str(tmp_path / "bare")})
+    assert "No font on this computer can draw タニシ" in page.read_text("utf-8")
+
+    assert lab.jobs() == ["publish", "render"]
+    assert "No font" not in page.read_text("utf-8")
+    log = lab.results / "logs" / "render" / f"{lab.step('render').name}.log"
+    assert "Glyph" not in log.read_text("utf-8")
+    drawn = viewers.pdf_text(lab.results / "figures" / "confusion" / "lda.pdf")
+    assert [name for name in names if name not in drawn] == []
 
 
 def test_full_runs_on_a_table_with_one_number_a_category_and_gaps(tmp_path):

@@ -50,6 +50,11 @@ class Profile(BaseModel, frozen=True):
     def features(self) -> list[str]:
         return [c.name for c in self.columns if c.role in ("number", "category")]
 
+    @property
+    def names(self) -> list[str]:
+        """The names of the classes and columns."""
+        return [*self.classes, *(column.name for column in self.columns)]
+
     def column_with(self, role: Role) -> str | None:
         """Return the name of the label, group or id column."""
         return next((c.name for c in self.columns if c.role == role), None)

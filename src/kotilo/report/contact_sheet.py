@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from kotilo.data.photos import pixels
 from kotilo.data.photos.settings import PhotoSettings
+from kotilo.report.plots.fonts import file_for
 
 MAX_PAGES = 10
 COLUMNS, ROWS = 8, 6
@@ -19,6 +19,8 @@ TILE, GAP, LINE, HEADING = 200, 10, 16, 44
 INK, FAINT, EMPTY, WARNING = "#1a1a1a", "#555555", "#eeeeee", "#b03a00"
 OUTLINE = "#ff2d95"
 """Magenta shows on white, on black and on brown or green animals."""
+
+_opened = cache(ImageFont.truetype)
 
 
 def contact_sheets(
@@ -83,7 +85,7 @@ def _page(
             lines += [(doubt, WARNING) for doubt in row.doubt.split("; ")[:2]]
             for number, (text, colour) in enumerate(lines):
                 place = (x, y + TILE + 2 + number * LINE)
-                draw.text(place, _fitted(text), colour, _font(12))
+                draw.text(place, _fitted(text), colour, _font(12, text))
     return page
 
 
@@ -129,14 +131,11 @@ def _fitted(text: str) -> str:
     """Shorten to one line from the middle: names mostly differ at their ends."""
     text = shown = " ".join(text.split())
     keep = min(len(text) // 2, 30)
-    while _font(12).getlength(shown) > TILE and keep > 1:
+    while _font(12, text).getlength(shown) > TILE and keep > 1:
         keep -= 1
         shown = f"{text[:keep]}…{text[-keep:]}"
     return shown
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    """Matplotlib's font is on every installation, and covers many scripts."""
-    path = files("matplotlib") / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
-    return ImageFont.truetype(str(path), size)
+def _font(size: int, text: str = "") -> ImageFont.FreeTypeFont:
+    return _opened(file_for(text), size)

@@ -10,6 +10,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from kotilo.report.plots import fonts
 from kotilo.report.plots.labels import fit, fit_all, widest
 from kotilo.report.plots.style import (
     FONT,
@@ -50,6 +51,7 @@ def single(height: float = 210) -> tuple[Figure, Axes]:
 
 def lay_out(figure: Figure) -> Figure:
     """Place everything now, so that saving each format does not do it again."""
+    fonts.borrow_for(figure)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         # Ticks depend on the room, and the room on the ticks.

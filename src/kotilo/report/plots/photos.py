@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from matplotlib.font_manager import FontProperties, findfont
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
+from kotilo.report.plots.fonts import file_for
 from kotilo.report.plots.labels import fit_all
 from kotilo.report.plots.style import FONT, INK, WIDTH, class_slant, current, shown
 from kotilo.report.text import Words, as_text
@@ -32,14 +32,12 @@ def photo_grid(
         corner = (left + (cell - small.width) // 2, top + (box[1] - small.height) // 2)
         grid.paste(small, corner, small)
         is_class = all(run.kind == "class" for run in as_text(caption).runs)
-        face = FontProperties(
-            family=["DejaVu Sans"], style=class_slant() if is_class else "normal"
-        )
+        face = file_for(labels[place], is_class and class_slant() == "italic")
         pen.multiline_text(
             (left + cell / 2, top + box[1] + gap / 2),
             labels[place],
             fill=INK,
-            font=ImageFont.truetype(str(findfont(face)), size * scale),
+            font=ImageFont.truetype(face, size * scale),
             anchor="ma",
             align="center",
         )

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from kotilo.report.items import Block, Bullets, Column, Figure, Table
-from kotilo.report.plots import heat_maps, scatter
+from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Table
+from kotilo.report.plots import fonts, heat_maps, scatter
 from kotilo.report.results import Results
 from kotilo.report.text import class_name, text
 
@@ -28,6 +28,15 @@ def blocks(results: Results) -> Iterator[Block]:
     )
     if notes := [each.text for each in profile.findings if not each.misleads]:
         yield Bullets(notes)
+    if boxed := [name for name in profile.names if fonts.undrawable(name)]:
+        yield Caution(
+            text(
+                "No font on this computer can draw {}, so figures show boxes for such "
+                "letters. Install one, such as the Noto font of that script, and give "
+                "the same command: nothing is refitted.",
+                boxed[0],
+            )
+        )
     sizes = pd.DataFrame(profile.classes.items(), columns=["class", "specimens"])
     yield Table(
         "classes",
