@@ -40,31 +40,31 @@ SELECTIONS = {
 SOURCES = {
     "Benavoli et al. 2017": "Benavoli, Corani, Demšar and Zaffalon (2017). Time for a "
     "change: a tutorial for comparing multiple classifiers through Bayesian analysis. "
-    "Journal of Machine Learning Research 18.",
-    "Breiman 2001": "Breiman (2001). Random forests. Machine Learning 45.",
+    "Journal of Machine Learning Research 18(77):1–36.",
+    "Breiman 2001": "Breiman (2001). Random forests. Machine Learning 45:5–32.",
     "Cortes and Vapnik 1995": "Cortes and Vapnik (1995). Support-vector networks. "
-    "Machine Learning 20.",
+    "Machine Learning 20:273–297.",
     "Cover and Hart 1967": "Cover and Hart (1967). Nearest neighbor pattern "
-    "classification. IEEE Transactions on Information Theory 13.",
+    "classification. IEEE Transactions on Information Theory 13:21–27.",
     "Geurts et al. 2006": "Geurts, Ernst and Wehenkel (2006). Extremely randomized "
-    "trees. Machine Learning 63.",
+    "trees. Machine Learning 63:3–42.",
     "Holm 1979": "Holm (1979). A simple sequentially rejective multiple test "
-    "procedure. Scandinavian Journal of Statistics 6.",
+    "procedure. Scandinavian Journal of Statistics 6:65–70.",
     "Mölder et al. 2021": "Mölder et al. (2021). Sustainable data analysis with "
-    "Snakemake. F1000Research 10.",
+    "Snakemake. F1000Research 10:33.",
     "Nadeau and Bengio 2003": "Nadeau and Bengio (2003). Inference for the "
-    "generalization error. Machine Learning 52.",
+    "generalization error. Machine Learning 52:239–281.",
     "Pedregosa et al. 2011": "Pedregosa et al. (2011). Scikit-learn: machine learning "
-    "in Python. Journal of Machine Learning Research 12.",
+    "in Python. Journal of Machine Learning Research 12:2825–2830.",
     "Rumelhart et al. 1986": "Rumelhart, Hinton and Williams (1986). Learning "
-    "representations by back-propagating errors. Nature 323.",
+    "representations by back-propagating errors. Nature 323:533–536.",
     "Tsamardinos et al. 2018": "Tsamardinos, Greasidou and Borboudakis (2018). "
     "Bootstrapping the out-of-sample predictions for efficient and accurate "
-    "cross-validation. Machine Learning 107.",
+    "cross-validation. Machine Learning 107:1895–1922.",
     "Venables and Ripley 2002": "Venables and Ripley (2002). Modern Applied Statistics "
     "with S, 4th edition. Springer.",
     "Yeo and Johnson 2000": "Yeo and Johnson (2000). A new family of power "
-    "transformations to improve normality or symmetry. Biometrika 87.",
+    "transformations to improve normality or symmetry. Biometrika 87:954–959.",
 }
 
 
