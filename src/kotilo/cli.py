@@ -32,6 +32,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UserError as error:
         print(error, file=sys.stderr)
         return 2
+    except MemoryError:
+        print(
+            "This computer ran out of memory. Close other programs, or use a sample "
+            "of the rows, or a larger computer.",
+            file=sys.stderr,
+        )
+        return 1
     except KeyboardInterrupt:
         print("\nStopped. Give the same command to go on.", file=sys.stderr)
         return 130
