@@ -24,6 +24,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from kotilo.analysis.intervals import error_interval
 from kotilo.data.prepare import prepare, read_specimens
 from kotilo.data.settings import DataSettings
 from kotilo.data.table import Table
@@ -103,14 +104,21 @@ def measured(model: Model, rows: pd.DataFrame) -> naming.Measured:
     return naming.Measured.of(Table.of(rows, "held"), model)
 
 
-def errors(model: Model, held: pd.DataFrame, situation: Situation) -> dict[str, float]:
+def errors(
+    model: Model, held: pd.DataFrame, situation: Situation, group: str | None = None
+) -> dict[str, float]:
     names = naming.name(model, measured(model, held), 0.95)
     wrong, accepted = names.predicted != held["label"].to_numpy(), names.reasons == ""
     stated, error = model.card.assessments[situation], wrong.mean()
-    noise = 1.96 * np.sqrt(stated.error * (1 - stated.error) / len(held))
+    lower = higher = 1.96 * np.sqrt(stated.error * (1 - stated.error) / len(held))
+    if group:
+        # Rows of one group err together, so it is the groups that are few.
+        units = pd.factorize(held[group])[0]
+        low, high = error_interval(error, wrong, np.ones(len(held)), units)
+        lower, higher = high - error, error - low
     # The stated interval and the held rows' own noise are independent.
-    below = np.hypot(stated.error - stated.error_low, noise)
-    above = np.hypot(stated.error_high - stated.error, noise)
+    below = np.hypot(stated.error - stated.error_low, lower)
+    above = np.hypot(stated.error_high - stated.error, higher)
     return {
         "stated error": stated.error,
         "error": error,
@@ -174,7 +182,7 @@ def new_groups(
 ) -> dict[str, float]:
     groups = table[group].drop_duplicates().sample(frac=0.25, random_state=draw)
     held = table[group].isin(groups)
-    found = errors(retrain(model, table[~held], "new"), table[held], "new")
+    found = errors(retrain(model, table[~held], "new"), table[held], "new", group)
     return {f"unseen groups: {name}": value for name, value in found.items()}
 
 
