@@ -28,6 +28,13 @@ class Section(BaseModel):
         return given
 
 
+def as_list(value: Any) -> Any:
+    """Let one value stand for a list of one, and no value for an empty one."""
+    if value is None:
+        return []
+    return [value] if isinstance(value, str | int | float) else value
+
+
 def check_keys(given: dict[str, Any], known: list[str]) -> None:
     for key in given:
         if key not in known:

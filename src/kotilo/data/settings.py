@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from kotilo.section import Section
+from kotilo.section import Section, as_list
 
 SEPARATOR_WORDS = {
     "comma": ",",
@@ -66,7 +66,7 @@ class FormatSettings(Section):
     @field_validator("missing", mode="before")
     @classmethod
     def _one_word_is_a_list(cls, value: Any) -> Any:
-        return _as_list(value)
+        return as_list(value)
 
 
 class DataSettings(FormatSettings):
@@ -116,22 +116,16 @@ class DataSettings(FormatSettings):
     )
     @classmethod
     def _one_name_is_a_list(cls, value: Any) -> Any:
-        return _as_list(value)
+        return as_list(value)
 
     @field_validator("unlabelled", mode="before")
     @classmethod
     def _one_stand_in_is_a_list(cls, value: Any) -> Any:
-        return None if value is None else _as_list(value)
+        return None if value is None else as_list(value)
 
     @field_validator("merge", mode="before")
     @classmethod
     def _one_member_is_a_list(cls, value: Any) -> Any:
         if isinstance(value, dict):
-            return {name: _as_list(members) for name, members in value.items()}
+            return {name: as_list(members) for name, members in value.items()}
         return {} if value is None else value
-
-
-def _as_list(value: Any) -> Any:
-    if value is None:
-        return ()
-    return (value,) if isinstance(value, str | int | float) else value

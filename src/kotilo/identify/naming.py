@@ -8,6 +8,7 @@ import pandas as pd
 
 from kotilo.data.match import find_column, match_features, match_labels, text_column
 from kotilo.data.table import Table
+from kotilo.data.words import join
 from kotilo.identify.model import Model
 from kotilo.resample.sample import as_matrix
 
@@ -92,11 +93,11 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
     if other_units:
         columns = list(other_units)
         has_them = ~np.isnan(X[:, columns]).all(axis=1)
-        flag(has_them, f"other units in {_some(features[columns])}")
+        flag(has_them, f"other units in {join(features[columns], 3)}")
         wild[:, columns] = False
     for row in np.flatnonzero(wild.any(axis=1)):
         reasons[row] += (
-            f"; far from all training values in {_some(features[wild[row]])}"
+            f"; far from all training values in {join(features[wild[row]], 3)}"
         )
     missing = np.isnan(X).sum(axis=1)
     flag(missing > MOST_MISSING * X.shape[1], "measurements are missing")
@@ -111,7 +112,3 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
         np.array([reason[2:] for reason in reasons], dtype=object),
         {features[j]: factor for j, factor in other_units.items()},
     )
-
-
-def _some(names: np.ndarray) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" * (len(names) > 3))
