@@ -115,6 +115,19 @@ def dusty_bar(gray):
         cv2.circle(gray, spot, 4, 60, -1)
 
 
+def chequered_bar(gray):
+    cv2.rectangle(gray, (30, 368), (330, 382), 0, 1)
+    for x in range(30, 330, 100):
+        gray[368:382, x : x + 50] = 0
+
+
+def boxed_bar(gray):
+    gray[330:385, 30:230] = 255
+    cv2.rectangle(gray, (30, 330), (230, 385), 0, 2)
+    gray[370:376, 45:215] = 0
+    cv2.putText(gray, "1 mm", (95, 360), cv2.FONT_HERSHEY_SIMPLEX, 0.8, 0, 2)
+
+
 def ruler(gray):
     gray[350:] = 140
     gray[350:375, ::10] = 20
@@ -122,7 +135,17 @@ def ruler(gray):
 
 @pytest.mark.parametrize("turns", range(4))
 @pytest.mark.parametrize(
-    "add", [plain_bar, lettered_bar, ticked_bar, tilted_bar, dusty_bar, ruler]
+    "add",
+    [
+        plain_bar,
+        lettered_bar,
+        ticked_bar,
+        tilted_bar,
+        dusty_bar,
+        chequered_bar,
+        boxed_bar,
+        ruler,
+    ],
 )
 def test_a_scale_bar_larger_than_the_animal_is_not_measured(add, turns):
     gray, truth = bench()

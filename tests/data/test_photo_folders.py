@@ -88,6 +88,20 @@ def test_every_way_of_saving_gives_the_same_figures(tmp_path):
     assert (len(table), len(table.drop_duplicates())) == (9, 1)
 
 
+def test_a_jpeg_that_lost_bytes_is_damaged_and_a_padded_one_is_not(tmp_path):
+    COLOUR.save(tmp_path / "whole.jpg", quality=95)
+    whole = (tmp_path / "whole.jpg").read_bytes()
+    start, end = whole[: len(whole) // 2], whole[len(whole) // 2 + 2000 :]
+    (tmp_path / "gap.jpg").write_bytes(start + end)
+    (tmp_path / "zeroed.jpg").write_bytes(start + bytes(2000) + end)
+    (tmp_path / "padded.jpg").write_bytes(whole[:-2] + bytes(20) + whole[-2:])
+
+    found = measure_folder(tmp_path, DEFAULTS)
+
+    assert found.table["file"].tolist() == ["padded.jpg", "whole.jpg"]
+    assert set(found.problems["reason"]) == {"damaged: part of the picture is lost"}
+
+
 @pytest.mark.parametrize(("shade", "polarity"), [(60, "dark"), (220, "bright")])
 def test_transparency_is_background(tmp_path, shade, polarity):
     cut_out = np.zeros((60, 80, 4), np.uint8)

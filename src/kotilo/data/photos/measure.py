@@ -32,7 +32,8 @@ class Measurements:
     them), and the 64 features."""
     outlines: pd.DataFrame
     """Row for row with `table`: `file`, `specimen` (from 1), `outline` (x, y, x, y, …
-    in pixels of the upright photo), `doubt` (words or "") and `doubt_score`."""
+    in pixels of the upright photo), `doubt` (words or ""), `doubt_score`, and `dust`
+    (the photo's objects that `min_share` left out, counted at its first specimen)."""
     problems: pd.DataFrame
     """Per photo without a specimen: `file`, `label` and `reason`."""
     settings: PhotoSettings
@@ -132,11 +133,11 @@ def _tabulate(
             problems.append((file, label, result["problem"]))
         else:
             for number, specimen in enumerate(result["specimens"], start=1):
-                rows.append((file, label, number))
+                rows.append((file, label, number, result["dust"] * (number == 1)))
                 specimens.append(specimen)
 
-    names = pd.DataFrame(rows, columns=["file", "label", "specimen"]).astype(
-        {"file": "string", "label": "string", "specimen": "int64"}
+    names = pd.DataFrame(rows, columns=["file", "label", "specimen", "dust"]).astype(
+        {"file": "string", "label": "string", "specimen": "int64", "dust": "int64"}
     )
     values = np.frombuffer(b"".join(b64decode(s["features"]) for s in specimens))
     table = pd.DataFrame(values.reshape(-1, len(FEATURES)).copy(), columns=FEATURES)
@@ -151,7 +152,7 @@ def _tabulate(
         if label and not 1 / ODD_SIZE < ratio < ODD_SIZE:
             size = "large" if ratio > 1 else "small"
             doubts[row][f"very {size} for its folder"] = 0.6
-    outlines = names[["file", "specimen"]].assign(
+    outlines = names[["file", "specimen", "dust"]].assign(
         outline=pd.Series(
             [np.frombuffer(b64decode(s["outline"]), np.int32) for s in specimens],
             dtype=object,

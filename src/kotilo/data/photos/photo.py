@@ -65,7 +65,7 @@ def measure_photo(path: Path, settings: PhotoSettings) -> Result:
                 "doubts": doubts,
             }
         )
-    return {"bits": photo.bits, "specimens": specimens}
+    return {"bits": photo.bits, "specimens": specimens, "dust": found[0].dust}
 
 
 def attempt(task: Task, path: Path, settings: PhotoSettings) -> Result:

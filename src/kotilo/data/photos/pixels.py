@@ -1,10 +1,12 @@
 """Decode a photo to upright 8-bit pixels."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
+import simplejpeg
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from kotilo.data.photos.listing import PHONE_SUFFIXES
@@ -14,6 +16,8 @@ from kotilo.data.photos.settings import PhotoSettings
 Image.MAX_IMAGE_PIXELS = None
 
 BEHIND_TRANSPARENCY = {"dark": "white", "bright": "black", "auto": "gray"}
+# Some cameras pad a whole picture with a few bytes, which libjpeg calls corrupt too.
+LOST_DATA = re.compile(r"Corrupt JPEG data: (?!\d\d? extraneous)")
 
 
 class PhotoError(Exception):
@@ -48,6 +52,8 @@ def read(path: Path, settings: PhotoSettings, at_least: int | None = None) -> Pi
             more_pages = image.format == "TIFF" and getattr(image, "is_animated", False)
             if at_least:
                 image.draft(None, (at_least, at_least))
+            elif image.format in ("JPEG", "MPO"):
+                _check_jpeg(path)
             ImageOps.exif_transpose(image, in_place=True)
             return Pixels(*_eight_bits(image, settings), more_pages)
         except UnidentifiedImageError as error:
@@ -67,6 +73,15 @@ def to_gray(values: np.ndarray) -> np.ndarray:
     if values.ndim == 2:
         return values
     return cv2.transform(values, np.full((1, 3), 1 / 3))
+
+
+def _check_jpeg(path: Path) -> None:
+    """Pillow fills a JPEG's lost parts with grey or stripes, and says nothing."""
+    try:
+        simplejpeg.decode_jpeg(path.read_bytes(), "GRAY", min_height=1, min_width=1)
+    except ValueError as error:
+        if LOST_DATA.match(str(error)):
+            raise PhotoError("damaged: part of the picture is lost") from error
 
 
 def _eight_bits(image: Image.Image, settings: PhotoSettings) -> tuple[np.ndarray, int]:

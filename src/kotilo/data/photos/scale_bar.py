@@ -23,7 +23,11 @@ def without_scale_bars(regions: list[Region], strength: np.ndarray) -> list[Regi
 def _is_bar(region: Region, strength: np.ndarray) -> bool:
     upright = region.height > region.width
     length, thickness = sorted(region.mask.shape, reverse=True)
-    if length < max(16, 3 * thickness) or not _near_edge(region, strength, upright):
+    if length < max(16, 2 * thickness) or not _near_edge(region, strength, upright):
+        return False
+    if _is_frame(region, strength):
+        return True
+    if length < 3 * thickness:
         return False
     start = region.x if upright else region.y
     across, along = strength.shape[::-1] if upright else strength.shape
@@ -52,6 +56,17 @@ def _is_bar(region: Region, strength: np.ndarray) -> bool:
     bend = np.quantile(np.abs(middles - line), 0.95)
     palest, darkest = np.quantile(values[:, x].max(axis=0), [0.1, 0.9])
     return bool(length >= 5 * usual and bend <= slack and palest >= 0.8 * darkest)
+
+
+def _is_frame(region: Region, strength: np.ndarray) -> bool:
+    """Whether it is a ruled rectangle around paler parts: a chequered or boxed bar."""
+    values = strength[region.box] * region.mask
+    ink = values > values.max() // 2
+    rows, columns = (np.flatnonzero(ink.any(axis=axis)) for axis in (1, 0))
+    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    sides = ink[:2], ink[-2:], ink.T[:2], ink.T[-2:]
+    ruled = all(side.any(axis=0).mean() >= 0.95 for side in sides)
+    return ruled and bool(ink.mean() < 0.85)
 
 
 def _near_edge(region: Region, photo: np.ndarray, upright: bool) -> bool:

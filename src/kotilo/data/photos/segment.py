@@ -24,6 +24,8 @@ Doubts = dict[str, float]
 class Found:
     region: Region
     doubts: Doubts
+    dust: int = 0
+    """With every specimen wanted, the photo's objects that `min_share` left out."""
 
 
 def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
@@ -45,6 +47,7 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
     share = 0 if settings.threshold == "imagej" else settings.min_share
     share = share if every else RIVAL_SHARE
     shared: Doubts = {}
+    objects = len(regions)
     if light is not None and dark and settings.remove_shadows:
         regions, shared = _unshadowed(regions, strength, light, level, share, settings)
     regions = [region for region in regions if region.area >= share * regions[0].area]
@@ -54,6 +57,7 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
             "raise photos.min_area"
         )
 
+    dust = max(0, objects - len(regions)) if every else 0
     if not every:
         if len(regions) > 1:
             shared["another object is nearly as large"] = (
@@ -63,7 +67,7 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
             shared["tiny for the photo, perhaps dust"] = 0.8
         regions = regions[:1]
     return [
-        Found(region, shared | _doubts(region, binary))
+        Found(region, shared | _doubts(region, binary), dust)
         for region in sorted(regions, key=lambda region: region.first_pixel)
     ]
 
