@@ -85,9 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     measure.add_argument(
         "--threshold", help="background (the default), imagej, or a grey level"
     )
-    measure.add_argument(
-        "--sheets", metavar="DIR", help="also draw contact sheets of the outlines there"
-    )
+    _sheets_option(measure)
     _set_option(measure, "photos.specimens=every")
     _cores_option(measure)
 
@@ -101,10 +99,17 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument(
         "--label", metavar="COLUMN", help="true classes to score (as in training)"
     )
+    _sheets_option(predict)
 
     count = command("count", "give corrected counts and densities per class and sample")
     _model_options(count)
-    count.add_argument("--sample", metavar="COLUMN", help="each row's sample")
+    count.add_argument(
+        "--sample",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="each row's sample; repeat it for a lake and a date, say",
+    )
     count.add_argument(
         "--fraction", metavar="COLUMN", help="the share of the sample that was measured"
     )
@@ -191,6 +196,12 @@ def _out_option(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--overwrite", action="store_true", help="replace that file if it exists"
+    )
+
+
+def _sheets_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sheets", metavar="DIR", help="draw the photos' outlines on contact sheets"
     )
 
 

@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import datetime
 from functools import partial
 
 import numpy as np
@@ -170,6 +171,68 @@ def test_counts_are_per_sample_and_densities_follow_the_effort(kotilo):
         "count lakes.csv --fraction part --out x.csv", 2
     )
     assert "at most 1" in kotilo("count lakes.csv --fraction litres --out x.csv", 2)
+
+
+def count_typed(kotilo, status=0, options="", **columns):
+    """Count a workbook in which each given cell fills a third of its column."""
+    typed = {"lake": ["A", "B", "C"], "part": [0.25] * 3, "litres": [2.5] * 3} | columns
+    table = NEW.assign(
+        **{k: pd.Series(v, dtype=object).repeat(20).values for k, v in typed.items()}
+    )
+    table.to_excel("typed.xlsx", index=False)
+    effort = "--sample lake --fraction part --volume litres"
+    printed = kotilo(f"count typed.xlsx {effort} {options} --out n.csv", status)
+    if status:
+        return printed
+    return read_output("n.csv").groupby("sample")["density_raw"].sum().to_dict()
+
+
+@pytest.mark.parametrize("parts", [["25 %", "0,25", "1/4"], ["¼", "1:4", 0.25]])
+def test_fractions_are_read_as_people_type_them(kotilo, parts):
+    assert count_typed(kotilo, part=parts) == pytest.approx(dict.fromkeys("ABC", 32))
+
+
+def test_samples_join_across_spellings_and_split_by_a_second_column(kotilo):
+    lakes, sieves = ["Lake A", "lake a ", "Lake A"], ["fine", "fine", "coarse"]
+
+    found = count_typed(
+        kotilo, options="--sample sieve", lake=lakes, sieve=sieves, part=[0.25, 0.25, 1]
+    )
+
+    assert found == pytest.approx({"Lake A / fine": 64, "Lake A / coarse": 8})
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"litres": ["1,250"] * 3}, "may mark decimals or thousands"),
+        ({"litres": ["2.5 l", "2.5 l", "900 ml"]}, "write their unit otherwise"),
+        ({"part": [datetime(2026, 1, 4)] * 3}, "for a date"),
+        ({"lake": ["A", "", "B"]}, "row 22, column 'lake' names no sample"),
+    ],
+)
+def test_doubtful_sampling_is_a_question(kotilo, columns, message):
+    assert message in count_typed(kotilo, 2, **columns)
+
+
+def test_a_new_class_is_counted_once_in_any_letter_case(kotilo):
+    typed = ["debris", "Debris", "debris", "None"] + [""] * 56
+    NEW.assign(corrected=typed).to_csv("checked.csv", index=False)
+
+    kotilo("count checked.csv --out n.csv")
+
+    assert read_output("n.csv").set_index("class")["raw"][3:].to_dict() == {"debris": 3}
+
+
+def test_a_name_typed_over_is_not_lost_with_the_probabilities(kotilo):
+    kotilo("predict new.csv --out named.csv")
+    named = read_output("named.csv")
+    named = named.drop(columns=named.filter(like="p_"))
+    named.to_csv("tidied.csv", index=False)
+    named.assign(predicted="None").to_csv("typed.csv", index=False)
+
+    kotilo("count tidied.csv --out n.csv")
+    assert "but the model says" in kotilo("count typed.csv --out m.csv", 2)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

@@ -93,3 +93,42 @@ def test_corrections_keep_photos_whole_and_count_once(tmp_path):
 
     assert specimens.profile.features == ["Mean.gray", "v2", "v3"]
     assert (len(specimens.rows), specimens.rows["unit"].nunique()) == (60, 24)
+
+
+@pytest.mark.parametrize("text", ["x", "X", "-", "no", "Not sure"])
+def test_a_cross_or_a_shrug_is_a_question(text):
+    with pytest.raises(UserError, match="names no class"):
+        names(WRITTEN.assign(corrected=["", "", text]))
+
+
+def test_a_header_with_initials_is_still_the_column_of_corrections():
+    signed = WRITTEN.assign(corrected=["", "c", "ok"])
+
+    assert names(signed.rename(columns={"corrected": "Corrected by AK"})) == [
+        "",
+        "c",
+        "c",
+    ]
+
+
+def with_added(folder, *tables):
+    blobs(60).to_csv(folder / "known.csv", index=False)
+    files = [str(folder / f"named {number}.csv") for number in range(len(tables))]
+    for file, table in zip(files, tables, strict=True):
+        table.rename(columns={"species": "corrected"}).to_csv(file, index=False)
+    return read(DataSettings(path=str(folder / "known.csv"), label="species"), files)
+
+
+def test_a_specimen_in_two_files_joins_once_under_its_later_name(tmp_path):
+    new = blobs(12, seed=1)
+
+    rows = with_added(tmp_path, new, new.assign(species="c01")).rows
+
+    assert rows["label"][60:].tolist() == ["c01"] * 12
+
+
+def test_corrections_in_other_units_are_refused(tmp_path):
+    new = blobs(30, seed=1)
+
+    with pytest.raises(UserError, match="'v2' in other units"):
+        with_added(tmp_path, new.assign(v2=new["v2"] * 2.54))

@@ -51,6 +51,7 @@ def test_a_format_1_study_opens_whole():
 
 @pytest.mark.parametrize("method", sorted(set(METHODS) - {"average"}))
 @pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.filterwarnings("ignore:So many specimens")
 def test_a_saved_model_predicts_exactly_as_the_trained_one(tmp_path, method, classes):
     table = blobs(60, classes=classes).assign(shell=np.resize(list("xyzzy"), 60))
     model = build_model(table, [method], folds=2, categorical="shell")
@@ -85,7 +86,19 @@ def test_a_category_in_another_letter_case_is_the_same():
     shouted = model.predict_proba(table.assign(shell=table["shell"].str.upper()))
 
     assert_array_equal(shouted, model.predict_proba(table))
-    assert not np.allclose(shouted, model.predict_proba(table.assign(shell="other")))
+    with pytest.warns(match="unlike the training"):
+        assert not np.allclose(shouted, model.predict_proba(table.assign(shell="new")))
+
+
+def test_from_python_doubtful_input_is_not_named_in_silence():
+    model, table = kotilo.load(MODEL), pd.read_csv(FORMAT_1 / "data.csv")
+    first = model.feature_names_in_[0]
+
+    with pytest.warns(match=f"other units: {first}"):
+        model.predict(table.assign(**{first: table[first] / 1000}))
+    assert list(model.predict(table[:1].mask(table.notna()))) == [""]
+    with pytest.raises(UserError, match="a row for each specimen"):
+        model.predict(table.iloc[0])
 
 
 def rewritten(path, change):

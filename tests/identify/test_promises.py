@@ -84,6 +84,22 @@ def test_a_new_species_is_marked_as_unlike(model):
     assert unlike(NEW) < 0.1
 
 
+def test_no_name_is_accepted_from_a_batch_that_is_largely_unlike(model):
+    moved = NEW[:300].assign(v0=NEW["v0"][:300] + 5, v3=NEW["v3"][:300] - 5)
+
+    few, many = (name(model, pd.concat([NEW[:300], moved[:n]])) for n in (30, 300))
+
+    assert many.shifted and all(many.reasons != "")
+    assert not few.shifted and np.mean(few.reasons == "") > 0.3
+
+
+@pytest.mark.parametrize("rows", [1, 2, 5, 20])
+def test_small_batches_are_not_rejected_by_chance(model, rows):
+    starts = range(0, 40 * rows, rows)
+
+    assert not any(name(model, NEW[s : s + rows]).shifted for s in starts)
+
+
 @pytest.mark.parametrize(
     ("factor", "rows"), [(1000, 1), (0.01, 3), (2.54, 50), (0.1, 50)]
 )

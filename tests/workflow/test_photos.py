@@ -2,14 +2,17 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import chdir, closing
 
+import numpy as np
 import pandas as pd
 import pytest
 import viewers
+from PIL import Image
 from simulated_photos import write_photos
 from workflows import Lab, kotilo
 
+from kotilo.cli import main
 from kotilo.data.photos.settings import POSITION_FEATURES
 from kotilo.data.settings import DataSettings
 from kotilo.data.sources import read
@@ -71,7 +74,7 @@ def test_new_photos_are_measured_as_the_old_and_a_damaged_one_keeps_its_row(lab)
     assert len(named) == len(photos)
     assert (named["predicted"] == named["Class"]).mean() > 0.75
     in_pixels = pd.read_csv(lab.folder / "measured.csv", index_col="file")
-    assert in_pixels.shape == (len(photos), 65)
+    assert in_pixels.shape == (len(photos), 66)
     assert named["Area"].tolist() == pytest.approx(in_pixels["Area"][named.index] / 100)
     assert (lab.folder / "sheets" / "sheet-01.png").exists()
 
@@ -79,6 +82,55 @@ def test_new_photos_are_measured_as_the_old_and_a_damaged_one_keeps_its_row(lab)
     settings = DataSettings(path=str(lab.folder / "photos"))
     more = read(settings, [str(lab.folder / "checked.csv")], str(lab.step("measure")))
     assert set(more.profile.classes.values()) == {16 + 3}
+    assert read(settings, [str(lab.folder / "checked.csv")]).profile.specimens == 58
+
+
+def test_a_doubtful_outline_stays_marked_by_every_route(lab, tmp_path, capsys):
+    model = str(lab[0].results / "model.kotilo")
+    photos = write_photos(tmp_path / "new", 2, seed=2)
+    Image.open(photos[0]).crop((0, 0, 165, 215)).save(photos[0])
+    (tmp_path / "sites.csv").write_text(f"photo,lake\n{photos[0].name},A\n")
+
+    def run(line, status=0):
+        with chdir(tmp_path):
+            assert main(line.replace("MODEL", model).split()) == status
+        return "".join(capsys.readouterr())
+
+    run("measure new --out table.csv --set photos.pixels_per_mm=10")
+    run("predict MODEL table.csv --out a.csv")
+    run("predict MODEL new --out b.csv --sheets sheets")
+    run("predict MODEL b.csv --out c.csv")
+
+    a, b, c = (pd.read_csv(tmp_path / f"{name}.csv")["reason"] for name in "abc")
+    assert a[0] == "doubtful outline: touches the edge"
+    assert a.equals(b) and a.equals(c)
+    assert f"reviewed: {a.count()} marked" in run("count MODEL b.csv --out n.csv")
+    assert (tmp_path / "sheets" / "sheet-01.png").exists()
+    by_lake = "count MODEL new --metadata sites.csv --sample lake --out m.csv"
+    assert "no sample for the specimen 'beetle/beetle-001.jpg'" in run(by_lake, 2)
+    assert "Give the folder" in run(f"predict MODEL {photos[0]} --out d.csv", 2)
+
+
+def test_objects_left_out_as_dust_are_counted(tmp_path, capsys):
+    gray = np.full((300, 400), 220, np.uint8)
+    gray[100:200, 100:200] = gray[100:150, 250:300] = gray[50:58, 50:58] = 60
+    Image.fromarray(gray).save(tmp_path / "a.png")
+
+    with chdir(tmp_path):
+        main(["measure", ".", "--out", "t.csv", "--set", "photos.specimens=every"])
+
+    assert "1 object, in 'a.png'" in capsys.readouterr().out
+    assert list(pd.read_csv(tmp_path / "t.csv")["specimen"]) == ["a.png #1", "a.png #2"]
+
+
+def test_folders_within_the_classes_are_guessed_to_be_groups(tmp_path):
+    for number, photo in enumerate(write_photos(tmp_path, 8, size=(64, 48))):
+        (site := photo.parent / f"site {number % 4}").mkdir(exist_ok=True)
+        photo.rename(site / photo.name)
+
+    profile = read(DataSettings(path=str(tmp_path)), []).profile
+
+    assert (profile.group, profile.groups, profile.group_guessed) == ("folder", 4, True)
 
 
 def test_added_photos_are_measured_alone_and_a_replaced_one_is_not_stale(tmp_path):

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kotilo.commands import output
-from kotilo.commands.predict import source_from, units_warning
+from kotilo.commands.predict import source_from
 from kotilo.data.words import count, listing
-from kotilo.identify import counts, model_file
+from kotilo.identify import counts, model_file, naming
+from kotilo.identify.sampling import Sampling
 
 
 def main(options: Namespace) -> int:
@@ -15,7 +16,7 @@ def main(options: Namespace) -> int:
         options, options.data, options.model, options.metadata
     )
     model = model_file.load(options.model)
-    sampling = counts.Sampling(options.sample, options.fraction, options.volume)
+    sampling = Sampling(options.sample, options.fraction, options.volume)
     source = source_from(options)
     counted = counts.count(model, source.parts(model), sampling)
     output.write(target, [counted.table])
@@ -42,5 +43,6 @@ def _summary(counted: counts.Counts, classes: list[str], target: Path) -> Iterat
             f"{counted.unlike:,} of them unlike the training specimens. A new species "
             "among those is counted as the classes that it resembles."
         )
-    if counted.other_units:
-        yield units_warning(counted.other_units)
+    yield from counted.notes[:10]
+    if warning := naming.warning(counted.other_units, counted.shifted):
+        yield f"Warning: {warning}"

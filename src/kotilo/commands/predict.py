@@ -3,21 +3,25 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from kotilo.commands import output
+from kotilo.commands import output, sheets
 from kotilo.commands.options import format_from
 from kotilo.cores import usable_cores
 from kotilo.data.match import need_column
-from kotilo.data.words import count, join, listing
+from kotilo.data.words import count, listing
 from kotilo.errors import UserError
-from kotilo.identify import model_file, predictions_table
+from kotilo.identify import model_file, naming, predictions_table
 from kotilo.identify.model import Model
 from kotilo.identify.new_data import Source
 from kotilo.identify.predictions_table import Tally
 from kotilo.identify.settings import ModelSettings
 from kotilo.validation import validate
+
+if TYPE_CHECKING:
+    from kotilo.data.photos.measure import Measurements
 
 
 def main(options: Namespace) -> int:
@@ -27,9 +31,14 @@ def main(options: Namespace) -> int:
     model = model_file.load(options.model)
     accuracy = _accuracy(options.accuracy) if options.accuracy else model.card.accuracy
     source, tally = source_from(options), Tally()
+    photos: list[Measurements] = []
+    if options.sheets and not source.path.is_dir():
+        raise UserError(f"--sheets draws photos, but {source.path} is no folder.")
+    sheets.claim(options.sheets)
 
     def parts() -> Iterator[pd.DataFrame]:
         for part in source.parts(model):
+            photos.extend(filter(None, [part.photos]))
             label = model.card.data.label
             if options.label:
                 label = need_column(part.table, options.label, "--label")
@@ -37,6 +46,8 @@ def main(options: Namespace) -> int:
 
     output.write(target, parts())
     print(*_summary(model, tally, accuracy, target), sep="\n")
+    for measured in photos:
+        sheets.draw(options.sheets, options.data, measured)
     if (scores := tally.scores(model.card.classes)) is not None:
         print(*_scored(model, scores, tally), sep="\n")
         file = target.with_name(f"{target.stem}-scores.csv")
@@ -84,20 +95,8 @@ def _summary(
         wanted = round(100 * accuracy, 1)
         yield f"About {wanted:g}% or more of the rest should be right{scope}."
     yield from list(dict.fromkeys(tally.notes))[:10]
-    if tally.other_units:
-        yield units_warning(tally.other_units)
-
-
-def units_warning(factors: dict[str, float]) -> str:
-    columns = [
-        f"{name} (roughly {max(f, 1 / f):,.0f} times "
-        f"{'larger' if f > 1 else 'smaller'})"
-        for name, f in factors.items()
-    ]
-    return (
-        f"Warning: against training, these seem to be in other units: {join(columns)}. "
-        "Unless the specimens are of a new kind, check the units of every column."
-    )
+    if warning := naming.warning(tally.other_units, tally.shifted):
+        yield f"Warning: {warning}"
 
 
 def _scored(model: Model, scores: pd.DataFrame, tally: Tally) -> Iterator[str]:

@@ -39,7 +39,7 @@ def main(options: Namespace) -> int:
     telling = any(word.partition("=")[0] in TELLING for word in further)
     what = f"specimens with {len(profile.features)} variables"
     if Path(study.data.path).is_dir():
-        what = "photos"
+        what = "photos" + " and reviewed specimens" * bool(study.corrections)
     print(
         f"{profile.source}: {profile.specimens:,} {what}, in {len(profile.classes)} "
         f"classes. {plan.notice}".strip(),

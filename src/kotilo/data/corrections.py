@@ -14,12 +14,13 @@ from kotilo.data.specimens import Finding, Profile, Specimens
 from kotilo.data.table import Table, read_table
 from kotilo.data.words import count, listing
 from kotilo.errors import UserError
+from kotilo.identify.novelty import Reference
 
 ID, PHOTO = "specimen id", "file"
 
 
 def with_corrections(
-    table: Table, settings: DataSettings, files: Sequence[str]
+    table: Table, settings: DataSettings, files: Sequence[str], is_noise: bool = False
 ) -> Specimens:
     """Check `table` with the files' named rows added, in the columns that it uses."""
     profile = prepare(table, settings).profile
@@ -39,11 +40,18 @@ def with_corrections(
         ids = pd.Series(reviewed.table.places.astype(str))
         ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
         rows = _rows(reviewed.table, profile, {ID: ids, label: reviewed.names})
+        if not is_noise:
+            is_new = named & ~reviewed.names.isin(profile.classes).to_numpy()
+            _check_units(parts[0], rows[~is_new], profile, source)
         if PHOTO in rows:
             rows[PHOTO] = f"{source}: " + rows[PHOTO]
         parts.append(rows[named & rows[profile.features].notna().any(axis=1)])
 
-    frame = pd.concat(parts, ignore_index=True)
+    later = pd.concat(parts[1:], ignore_index=True)
+    # A specimen in several files has the name that it was given last.
+    own_ids = later[ID].str.partition(": ")[2]
+    again = later[profile.features].assign(**{ID: own_ids}).duplicated(keep="last")
+    frame = pd.concat([parts[0], later[~again]], ignore_index=True)
     categories = [c.name for c in profile.columns if c.role == "category"]
     uses = {
         "label": label,
@@ -82,6 +90,22 @@ def with_corrections(
     return Specimens(
         merged.features, merged.rows, merged.profile.model_copy(update=kept)
     )
+
+
+def _check_units(
+    known: pd.DataFrame, added: pd.DataFrame, profile: Profile, source: str
+) -> None:
+    numbers = [column.name for column in profile.columns if column.role == "number"]
+    if added.empty:
+        return
+    X, one_class = known[numbers].to_numpy(float), np.zeros(len(known), int)
+    reference = Reference.of(X, one_class, np.zeros(len(numbers), bool))
+    if factors := reference.other_units(added[numbers].to_numpy(float)):
+        raise UserError(
+            f"{source} seems to give {listing(numbers[j] for j in factors)} in other "
+            f"units than {profile.source} does. Convert them. If the units are the "
+            "same, copy the rows into that table instead."
+        )
 
 
 def _rows(table: Table, profile: Profile, own: dict[str, pd.Series]) -> pd.DataFrame:

@@ -65,6 +65,11 @@ def label_key(label: str) -> str:
     return unicodedata.normalize("NFKC", label).replace(" ", "").rstrip(".")
 
 
+def group_key(name: str) -> str:
+    """Return what the spellings of one site or sample share."""
+    return label_key(name).casefold()
+
+
 def category_column(table: Table, name: str) -> pd.Categorical:
     """Return a column as categories in sorted order, with NaN for missing."""
     codes, values = coded_text(table, name)

@@ -65,7 +65,7 @@ GROUPING_WORDS = {
         "paikka näytepaikka asema järvi joki lampi näyte koeala ryhmä"
     ),
     Grouping.FILE: vocabulary(
-        "file filename image img photo picture video kuva tiedosto"
+        "file filename folder image img photo picture video kuva tiedosto"
     ),
 }
 

@@ -17,7 +17,9 @@ from kotilo.data.table import Table, read_table
 from kotilo.data.words import count, fold, listing
 from kotilo.errors import UserError
 
-ID = "specimen"
+ID, FOLDER = "specimen", "folder"
+OF_METADATA = " (metadata)"
+"""Added to a metadata column that has a measurement's name."""
 FORM = "a folder of photos"
 
 
@@ -40,6 +42,16 @@ def ids(outlines: pd.DataFrame) -> pd.Series:
     return numbered.where(outlines["file"].duplicated(keep=False), outlines["file"])
 
 
+def dust_findings(outlines: pd.DataFrame) -> list[Finding]:
+    dusty = outlines[outlines["dust"] > 0].sort_values("dust", ascending=False)
+    text = (
+        f"Left out as dust, being far smaller than their photo's largest: "
+        f"{count(dusty['dust'].sum(), 'object')}, in {listing(dusty['file'], 3)}. If "
+        "they are specimens, lower photos.min_share."
+    )
+    return [Finding(kind="photos", text=text)] if len(dusty) else []
+
+
 def measured_table(
     measured: str | Path, settings: DataSettings
 ) -> tuple[Table, list[Finding]]:
@@ -50,7 +62,7 @@ def measured_table(
             f"No photo in {settings.path} could be measured. The first, "
             f"{problems['file'][0]}, is {problems['reason'][0]}."
         )
-    findings = []
+    findings = dust_findings(outlines)
     if len(problems):
         text = (
             f"{count(len(problems), 'photo')} could not be measured, and took no part: "
@@ -86,6 +98,12 @@ def stand_in_table(settings: DataSettings) -> tuple[Table, list[Finding]]:
             "--label."
         )
     return _table(frame.assign(**{ID: files}), settings)
+
+
+def with_folders(frame: pd.DataFrame) -> pd.DataFrame:
+    """Add the folders within a class's folder, which often stand for sites or days."""
+    folders = frame["file"].str.extract(r"/(.*)/", expand=False).fillna("")
+    return frame.assign(**{FOLDER: folders}) if (folders != "").any() else frame
 
 
 def settings_for(table: Table, settings: DataSettings) -> DataSettings:
@@ -142,7 +160,8 @@ def join_metadata(
         lacking = frame["file"][~found.to_numpy()].unique().tolist()
         text = f"{table.source} has no row for {count(len(lacking), 'photo')}: "
         findings.append(Finding(kind="metadata", text=f"{text}{listing(lacking)}."))
-    return frame.join(joined, rsuffix=" (metadata)"), findings
+    joined = joined.rename(columns=lambda name: name + OF_METADATA * (name in frame))
+    return frame.join(joined), findings
 
 
 def _loosely(path: str) -> str:
@@ -151,6 +170,7 @@ def _loosely(path: str) -> str:
 
 def _table(frame: pd.DataFrame, settings: DataSettings) -> tuple[Table, list[Finding]]:
     findings: list[Finding] = []
+    frame = with_folders(frame)
     if settings.metadata:
         frame, findings = join_metadata(frame, settings.metadata, settings)
     return Table.of(frame, Path(settings.path).name, FORM), findings

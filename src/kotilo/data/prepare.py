@@ -19,6 +19,8 @@ from kotilo.data.words import join, quote
 from kotilo.errors import UserError
 
 PHOTO_COLUMNS = ("file", "Area", "Mean.gray")
+DOUBT = "doubt"
+"""Beside those, what is wrong with the photo or the outline."""
 LARGE_FILE_BYTES = 50_000_000
 
 
@@ -57,13 +59,15 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
     limits.check_categories(table.source, len(table), roles.features)
     copies = twins.copies(roles.features.values(), len(y))
     twin = copies if settings.keep_copies_together else np.arange(len(y))
-    photo = _photo_column(table)
+    photo = photo_column(table)
     if photo:
         codes, files = coded_text(table, photo)
         unnamed = np.asarray(files.to_numpy(zero_copy_only=False) == "")[codes]
         twin = twins.connect(twin, np.where(unnamed, len(y) + np.arange(len(y)), codes))
         if photo in roles.unused():
             roles.set(photo, "unused", reasons.PHOTO)
+        if DOUBT in roles.unused():
+            roles.set(DOUBT, "unused", reasons.DOUBT)
     groups, unit, grouping = _group(table, roles, labels, twin, column_of, settings)
     id_column = column_of.get("id") or _find_id(table, roles)
 
@@ -113,7 +117,7 @@ def _take_over(table: Table, rows: np.ndarray) -> Table:
 
 def _given_roles(table: Table, settings: DataSettings) -> dict[str, Role]:
     label = settings.label
-    if label is None and _photo_column(table):
+    if label is None and photo_column(table):
         label = find_column(table, "Class")
     given: dict[str, Role] = {label_column(table, label): "label"}
     named: list[tuple[Role, str | None]] = [
@@ -132,7 +136,7 @@ def _given_roles(table: Table, settings: DataSettings) -> dict[str, Role]:
     return given
 
 
-def _photo_column(table: Table) -> str | None:
+def photo_column(table: Table) -> str | None:
     """Return the column of file names, if `kotilo measure` made the table."""
     return "file" if set(PHOTO_COLUMNS) <= set(table.names) else None
 

@@ -1,5 +1,6 @@
 """A predictions file read back, with the names that a person has given in it."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -9,7 +10,7 @@ import pandas as pd
 
 from kotilo.data.match import find_column, match_labels, text_column
 from kotilo.data.table import Table
-from kotilo.data.words import vocabulary
+from kotilo.data.words import fold, vocabulary
 from kotilo.errors import UserError
 
 ADDED = ("id", "predicted", "probability", "review", "reason", "corrected")
@@ -17,7 +18,11 @@ PROBABILITY_OF = "p_"
 # An input column is renamed with this where its name is one of the added ones.
 INPUT = " (input)"
 # What people write in `corrected` to say that the model's name is right.
-AGREEMENT = vocabulary("ok okay x y yes true correct right + ✓ ✔ kyllä joo oikein tosi")
+AGREEMENT = vocabulary("ok okay y yes true correct right + ✓ ✔ kyllä joo oikein tosi")
+# These name no class. A cross means "right" to some, and "wrong" to others.
+NO_NAME = re.compile(
+    r"[x×✗✘-]+|n|no|wrong|false|unsure|not sure|maybe|ei|väärin|epätosi", re.IGNORECASE
+)
 NEW = "new:"
 
 
@@ -29,16 +34,26 @@ class Reviewed:
     """None unless this is a predictions file with its ids."""
     names: pd.Series
     """The class that a person gave each row, or ""."""
+    unverified: pd.Series | None = None
+    """`predicted` where no person's name stands, if the probabilities are gone."""
 
 
 def read_back(table: Table, classes: Iterable[str]) -> Reviewed:
     """Take a name from `corrected`, or from a `predicted` that was typed over."""
     classes = list(classes)
     found = {name: find_column(table, name) for name in ADDED}
+    is_ours = found["predicted"] and (
+        (found["probability"] and found["review"])
+        or (found["corrected"] and found["id"])
+    )
+    if is_ours and not found["corrected"]:
+        # People add their initials to the header.
+        renamed = (n for n in table.names if fold(n).startswith("correct"))
+        found["corrected"] = next(renamed, None)
     names = pd.Series("", index=range(len(table)))
-    if found["corrected"]:
-        names = match_labels(text_column(table, "corrected"), classes, {})
-    if not (found["predicted"] and found["probability"] and found["review"]):
+    if column := found["corrected"]:
+        names = match_labels(text_column(table, column), classes, {})
+    if not is_ours:
         # In any other table, a column of that name may mean something else.
         if not names.isin(classes).any():
             names[:] = ""
@@ -47,17 +62,29 @@ def read_back(table: Table, classes: Iterable[str]) -> Reviewed:
     predicted = match_labels(text_column(table, "predicted"), classes, {})
     agrees = names.str.casefold().isin(AGREEMENT) & ~names.isin(classes)
     names = _without_typos(table, names.mask(agrees, predicted), classes)
-    names = names.where(names != "", _typed_over(table, found, classes, names == ""))
+    unverified = None
+    if found["probability"] and any(PROBABILITY_OF + c in table.names for c in classes):
+        names = names.where(
+            names != "", _typed_over(table, found, classes, names == "")
+        )
+    else:
+        unverified = predicted.where(names == "", "")
     ids = text_column(table, "id") if found["id"] else None
     own = [*found.values(), *(PROBABILITY_OF + name for name in classes)]
     cells = table.cells.drop(columns=own, errors="ignore")
     cells = cells.rename(columns=lambda name: name.removesuffix(INPUT))
-    return Reviewed(replace(table, cells=cells), ids, names)
+    return Reviewed(replace(table, cells=cells), ids, names, unverified)
 
 
 def _without_typos(table: Table, names: pd.Series, classes: list[str]) -> pd.Series:
     """Refuse a name that is nearly a class's, unless it is declared to be new."""
     for row, name in names[~names.isin(["", *classes])].drop_duplicates().items():
+        if NO_NAME.fullmatch(name):
+            raise UserError(
+                f"{table.where(row, 'corrected')} holds {name!r}, which names no "
+                "class. Write the class, or ok if the model is right, or leave the "
+                "cell empty."
+            )
         close = get_close_matches(name, classes, n=1, cutoff=0.88)
         if close and not name.lower().startswith(NEW):
             raise UserError(

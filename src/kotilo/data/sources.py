@@ -34,7 +34,7 @@ def read(
     excluded = settings.exclude
     settings = photo_specimens.settings_for(table, settings)
     specimens = (
-        with_corrections(table, settings, corrections)
+        with_corrections(table, settings, corrections, is_noise=not measured)
         if corrections
         else prepare(table, settings)
     )

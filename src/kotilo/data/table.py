@@ -153,10 +153,10 @@ def _read(path: Path, form: FormatSettings) -> Iterator[Block]:
         start = file.read(16)
     for signature, kind in NOT_TABLES.items():
         if start.startswith(signature):
-            raise UserError(
-                f"{path.name} is {kind}, which is not read as a table. Give CSV, TSV, "
-                "xlsx, xls, ods, Parquet or ARFF."
-            )
+            remedy = "Give CSV, TSV, xlsx, xls, ods, Parquet or ARFF."
+            if kind == "a picture":
+                remedy = "Give the folder that holds the photos."
+            raise UserError(f"{path.name} is {kind}, not a table. {remedy}")
     if start.startswith(b"PAR1\x15"):
         yield from columnar.read_parquet(path)
     elif start.startswith(WORKBOOK_STARTS):
@@ -181,7 +181,8 @@ def _notation(block: Block, form: FormatSettings) -> Notation:
         return Notation(form.decimal, True, form.missing)
     shown = marks_in(c[:2000] for c in block.columns if isinstance(c, pa.Array))
     marks = "".join(sorted({*shown, *block.marks})) or block.usual_mark
-    return Notation(marks, False, form.missing, assumed=not (shown or block.marks))
+    assumed = block.marks_are_ours or not (shown or block.marks)
+    return Notation(marks, False, form.missing, assumed)
 
 
 def _table(block: Block, source: str, notation: Notation) -> Table:

@@ -1,5 +1,6 @@
 """A saved model as a scikit-learn classifier."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -46,11 +47,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Return calibrated probabilities, in the order of `classes_`."""
-        rows = self._rows(X)
-        return self.model.calibrate(rows.uncalibrated(self.model), rows.groups)
+        return self._names(X).probabilities
 
     def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        """Return each row's class, or "" if it has no measurements."""
+        return self._names(X).predicted
 
     def review(self, X: Any, accuracy: float | None = None) -> np.ndarray:
         """Return why a person should look at each row, or "" if none need."""
@@ -61,7 +62,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # Classes are text, even where a table wrote them as numbers.
         return float(super().score(X, np.asarray(y).astype(str), sample_weight))
 
+    def _names(self, X: Any) -> naming.Names:
+        names = naming.name(self.model, self._rows(X), self.model.card.accuracy)
+        if warning := naming.warning(names.other_units, names.shifted):
+            warnings.warn(warning, stacklevel=3)
+        return names
+
     def _rows(self, X: Any) -> naming.Measured:
+        if np.ndim(X) != 2 or len(X) == 0:
+            raise UserError(
+                "Give a table with a row for each specimen. For one specimen, that is "
+                "frame.iloc[[0]]."
+            )
         if not isinstance(X, pd.DataFrame):
             X = pd.DataFrame(X, columns=self.feature_names_in_)
         return naming.Measured.of(Table.of(X, "The data frame"), self.model)

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
+from kotilo.data.match import group_key
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.identify.calibration import Calibration
 from kotilo.identify.novelty import Reference
@@ -92,8 +93,9 @@ class Model:
         """Return which rows are in each situation, given their groups' names."""
         if "familiar" not in self.calibrations:
             return {"new": np.ones(len(groups), dtype=bool)}
-        known = set(self.card.data.groups)
-        familiar = np.array([group in known for group in groups], dtype=bool)
+        known = set(map(group_key, self.card.data.groups))
+        spelt = {group for group in set(groups) if group_key(group) in known}
+        familiar = np.array([group in spelt for group in groups], dtype=bool)
         return {"new": ~familiar, "familiar": familiar}
 
     def calibrate(self, probabilities: np.ndarray, groups: np.ndarray) -> np.ndarray:

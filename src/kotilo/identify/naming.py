@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from kotilo.data.match import find_column, match_features, match_labels, text_column
 from kotilo.data.table import Table
@@ -16,6 +17,10 @@ from kotilo.resample.sample import as_matrix
 MOST_MISSING = 0.2
 ROWS_AT_ONCE = 20_000
 UNLIKE = "unlike the training specimens"
+SHIFTED = "too many of its batch are unusual"
+# Only about half of a new kind is seen to be strange. With this share seen, as many
+# are hidden among the rest, and the wanted accuracy cannot be promised for any.
+MOST_STRANGE = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,6 +70,8 @@ class Names:
     """Why each row needs review, or ""."""
     other_units: dict[str, float]
     """The columns that seem to be in other units, and by what factor."""
+    shifted: bool
+    """Whether the batch as a whole is unlike the training specimens."""
 
 
 def name(model: Model, rows: Measured, accuracy: float) -> Names:
@@ -79,14 +86,17 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
     def flag(which: np.ndarray, reason: str) -> None:
         reasons[which] += f"; {reason}"
 
+    strange = np.zeros(len(X), dtype=bool)
     for situation, own in model.situations(rows.groups).items():
         assessment = card.assessments[situation]
         if cutoff := assessment.cutoff(accuracy):
             flag(own & (probabilities.max(axis=1) < cutoff.probability), "unsure")
         else:
             flag(own, "the wanted accuracy is out of reach")
-        strange = strangeness > assessment.strangeness_limit
-        flag(own & strange, UNLIKE)
+        strange |= own & (strangeness > assessment.strangeness_limit)
+    flag(strange, UNLIKE)
+    shifted = _too_many(strange[~rows.is_empty])
+    flag(~strange & shifted, SHIFTED)
 
     wild = model.reference.wild_values(X)
     other_units = model.reference.other_units(X)
@@ -111,4 +121,30 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
         predicted,
         np.array([reason[2:] for reason in reasons], dtype=object),
         {features[j]: factor for j, factor in other_units.items()},
+        shifted,
     )
+
+
+def warning(other_units: dict[str, float], shifted: bool) -> str:
+    """Say what is wrong with a batch as a whole, or return ""."""
+    columns = [
+        f"{name} (roughly {max(f, 1 / f):,.0f} times "
+        f"{'larger' if f > 1 else 'smaller'})"
+        for name, f in other_units.items()
+    ]
+    if columns:
+        return (
+            f"Against training, these seem to be in other units: {join(columns)}. "
+            "Unless the specimens are of a new kind, check the units of every column."
+        )
+    return shifted * (
+        "So many specimens are unlike the training ones that no name among them can be "
+        "trusted. Check the magnification, light and units. If those are as in "
+        "training, name some specimens by hand and train on them too, with --add."
+    )
+
+
+def _too_many(strange: np.ndarray) -> bool:
+    """Whether chance alone would hardly put their share so far above the limit."""
+    chance = special.bdtrc(int(strange.sum()) - 1, len(strange), MOST_STRANGE)
+    return bool(chance < 0.01)

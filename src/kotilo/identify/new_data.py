@@ -3,18 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from kotilo.data import photo_specimens
+from kotilo.data.checks import file_findings
 from kotilo.data.match import find_column, match_labels, need_column, text_column
 from kotilo.data.photos.settings import PhotoSettings
-from kotilo.data.reviewed import read_back
+from kotilo.data.prepare import DOUBT, photo_column
+from kotilo.data.reviewed import Reviewed, read_back
 from kotilo.data.settings import FormatSettings
+from kotilo.data.specimens import Finding
 from kotilo.data.table import Table, read_chunks
 from kotilo.errors import UserError
 from kotilo.identify.model import Model
+from kotilo.identify.naming import Measured
+
+if TYPE_CHECKING:
+    from kotilo.data.photos.measure import Measurements
 
 
 @dataclass(frozen=True)
@@ -23,8 +31,16 @@ class Part:
     ids: pd.Series
     corrected: pd.Series
     """The class that a person gave in review, or ""."""
-    problems: pd.Series
-    """What was wrong with a row's photo or its outline, or ""."""
+    findings: list[Finding]
+    photos: "Measurements | None" = None
+
+    def reasons(self, found: np.ndarray, is_empty: np.ndarray) -> pd.Series:
+        """Return why each row needs review; a fault of its photo outranks `found`."""
+        if not (photo_column(self.table) and DOUBT in self.table.names):
+            return pd.Series(found, dtype=str)
+        doubts = text_column(self.table, DOUBT)
+        of_outline = "doubtful outline: " + doubts.str.replace(";", ",")
+        return doubts.where(is_empty, of_outline).where(doubts != "", found).astype(str)
 
 
 @dataclass(frozen=True)
@@ -43,17 +59,18 @@ class Source:
         form = self.form.model_copy(update={"missing": tuple(origin.missing)})
         for chunk in read_chunks(self.path, form):
             reviewed = read_back(chunk, model.card.classes)
+            _check_untouched(reviewed, model)
             ids = reviewed.ids
             if ids is None:
                 ids = self._ids(chunk, origin.id, rows)
             corrected = match_labels(reviewed.names, model.card.classes, origin.merge)
-            yield Part(reviewed.table, ids, corrected, pd.Series("", ids.index))
+            yield Part(reviewed.table, ids, corrected, file_findings(reviewed.table))
             rows += len(chunk)
 
     def _ids(self, table: Table, trained_with: str | None, before: int) -> pd.Series:
         if self.id:
             return text_column(table, need_column(table, self.id, "--id"))
-        for name in filter(None, (trained_with, "id", "file")):
+        for name in filter(None, (trained_with, "id", photo_specimens.ID, "file")):
             if find_column(table, name):
                 return text_column(table, name)
         return pd.Series(np.arange(1, len(table) + 1) + before).astype(str)
@@ -69,23 +86,41 @@ class Source:
             )
         settings = PhotoSettings(**model.card.data.photos)
         measured = measure_folder(self.path, settings, threads=self.cores)
-        doubts = measured.outlines["doubt"]
-        unmeasured = measured.problems.rename(columns={"label": "Class"})
+        outlines = measured.outlines
+        unmeasured = measured.problems.rename(
+            columns={"label": "Class", "reason": DOUBT}
+        )
         frame = pd.concat(
             [
                 measured.table.assign(
-                    id=photo_specimens.ids(measured.outlines),
-                    reason=doubts.mask(
-                        doubts != "",
-                        "doubtful outline: " + doubts.str.replace(";", ","),
-                    ),
+                    id=photo_specimens.ids(outlines), **{DOUBT: outlines["doubt"]}
                 ),
                 unmeasured.assign(id=unmeasured["file"]),
             ]
-        )[[*measured.table, "id", "reason"]]
+        )[[*measured.table, "id", DOUBT]]
         frame = frame.sort_values("file", kind="stable", ignore_index=True)
-        ids, problems = frame.pop("id"), frame.pop("reason")
+        ids, findings = frame.pop("id"), photo_specimens.dust_findings(outlines)
+        frame = photo_specimens.with_folders(frame)
         if self.metadata:
-            frame, _ = photo_specimens.join_metadata(frame, self.metadata, self.form)
+            frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)
+            findings += gaps
         table = Table.of(frame, self.path.name)
-        return Part(table, ids, pd.Series("", ids.index), problems)
+        return Part(table, ids, pd.Series("", ids.index), findings, measured)
+
+
+def _check_untouched(reviewed: Reviewed, model: Model) -> None:
+    """Refuse to pass over names that a person may have typed in `predicted`."""
+    written = reviewed.unverified
+    if written is None:
+        return
+    rows = Measured.of(reviewed.table, model)
+    codes = model.calibrate(rows.uncalibrated(model), rows.groups).argmax(axis=1)
+    own = np.array(model.card.classes, dtype=object)[codes]
+    if len(changed := np.flatnonzero((written != "") & (written != own))):
+        row = changed[0]
+        raise UserError(
+            f"{reviewed.table.where(row, 'predicted')} holds {written[row]!r}, but the "
+            f"model says {own[row]!r}, and without the probabilities nothing shows who "
+            "wrote it. Put a person's names in the column `corrected`, and delete "
+            "`predicted`."
+        )

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import error_interval
-from kotilo.data.checks import file_findings
 from kotilo.data.match import find_column, match_labels, text_column
 from kotilo.data.reviewed import INPUT, PROBABILITY_OF
 from kotilo.data.table import Table
@@ -26,6 +25,7 @@ class Tally:
     reasons: Counter[str] = field(default_factory=Counter)
     """Rows to review, by reason; a row may have several."""
     other_units: dict[str, float] = field(default_factory=dict)
+    shifted: bool = False
     notes: list[str] = field(default_factory=list)
     """Lines of the file that were no specimens, and the like."""
     labelled: Counter[tuple[str, str, bool]] = field(default_factory=Counter)
@@ -74,7 +74,7 @@ def predict(
     card, table = model.card, part.table
     rows = naming.Measured.of(table, model)
     names = naming.name(model, rows, accuracy)
-    reasons = part.problems.where(part.problems != "", names.reasons).astype(str)
+    reasons = part.reasons(names.reasons, rows.is_empty)
     review = reasons != ""
     added = pd.DataFrame(
         {
@@ -97,8 +97,9 @@ def predict(
     for reason, times in reasons[review].value_counts().items():
         for kind in re.sub(r"( in |:).*?(?=; |$)", "", reason).split("; "):
             tally.reasons[kind] += times
+    tally.shifted |= names.shifted
     tally.other_units |= names.other_units
-    tally.notes += [finding.text for finding in file_findings(table)]
+    tally.notes += [finding.text for finding in part.findings]
     if find_column(table, label):
         truth = match_labels(text_column(table, label), card.classes, card.data.merge)
         scored = (truth != "") & (added["predicted"] != "")

@@ -27,6 +27,8 @@ class Block:
     """The decimal marks that the kind of file implies."""
     usual_mark: str = "."
     """The one to assume when neither the kind nor the cells show any."""
+    marks_are_ours: bool = False
+    """Whether the reader wrote the marks, so that they say nothing of typed numbers."""
     categorical: tuple[str, ...] = ()
     skipped: dict[str, list[int]] = field(default_factory=dict)
     """The places of rows that are not specimens, by what they are."""

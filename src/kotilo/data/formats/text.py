@@ -4,7 +4,7 @@ import gzip
 import io
 import re
 from pathlib import Path
-from typing import IO
+from typing import IO, TextIO
 
 import chardet
 
@@ -35,7 +35,7 @@ def open_bytes(path: Path) -> io.BufferedIOBase:
     return gzip.open(path) if is_gzipped else path.open("rb")
 
 
-def open_text(path: Path, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
+def open_text(path: Path, encoding: str | None) -> tuple[TextIO, str]:
     """Return the stream, and its encoding in words unless that is plain UTF-8."""
     if encoding is None:
         with open_bytes(path) as file:

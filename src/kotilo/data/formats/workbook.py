@@ -52,7 +52,8 @@ def read(path: Path, form: FormatSettings, label: str | None) -> Iterator[Block]
             "damaged or locked with a password, save the table again as xlsx or CSV."
         ) from None
 
-    mark = form.decimal or _typed_mark(grid[:ROWS_OF_HEAD])
+    typed = form.decimal or _typed_marks(grid[:ROWS_OF_HEAD])
+    mark = "," if typed == "," else "."
     head = [_texts(row, mark) for row in grid[: ROWS_OF_HEAD + (form.header_row or 0)]]
     places = range(1, len(head) + 1)
     where = f"Sheet {sheet.name!r} of {path.name}"
@@ -71,15 +72,16 @@ def read(path: Path, form: FormatSettings, label: str | None) -> Iterator[Block]
         for start in range(header.start, len(grid), BLOCK_ROWS):
             rows = [_texts(row, mark) for row in grid[start : start + BLOCK_ROWS]]
             places = np.arange(len(rows)) + start + 1
-            yield Block(names, columns_of(rows, width), places, words, mark)
+            columns = columns_of(rows, width)
+            yield Block(names, columns, places, words, mark, marks_are_ours=not typed)
 
     return without_furniture(blocks(), given)
 
 
-def _typed_mark(rows: list[list]) -> str:
-    """Return the decimal mark of numbers held as text, for true numbers to share."""
+def _typed_marks(rows: list[list]) -> str:
+    """Return the decimal marks of numbers held as text, for true numbers to share."""
     typed = [[cell if isinstance(cell, str) else "" for cell in row] for row in rows]
-    return "," if typed and marks_in(columns_of(typed, len(typed[0]))) == "," else "."
+    return marks_in(columns_of(typed, len(typed[0]))) if typed else ""
 
 
 def _texts(row: list, mark: str = ".") -> list[str]:

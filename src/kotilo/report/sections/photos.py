@@ -49,7 +49,11 @@ def blocks(results: Results) -> Iterator[Block]:
         "misnamed.",
         partial(grid, typical, [class_name(label) for label in typical["label"]]),
     )
-    misnamed = rows[rows["wrong"] > 0].nlargest(MOST_MISNAMED, "share")
+    misnamed = rows[rows["wrong"] > 0]
+    # Many are wrong every time, and among those the classes take turns.
+    misnamed = misnamed.assign(turn=misnamed.groupby(["label", "share"]).cumcount())
+    misnamed = misnamed.sort_values(["share", "turn"], ascending=[False, True])
+    misnamed = misnamed.head(MOST_MISNAMED)
     if len(misnamed):
         captions = [
             text(
