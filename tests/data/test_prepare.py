@@ -43,6 +43,8 @@ def kinds(specimens):
         ("when", 20240101 + RNG.integers(0, 28, 120)),
         ("XM.red", RNG.random(120)),
         ("Latitude", RNG.random(120)),
+        ("Ring", 128_000 + ROW**2 % 977),
+        ("Plot", 1 + ROW % 2 + ROW % 3 / 10),
     ],
 )
 def test_bookkeeping_is_a_feature_only_when_asked_for(name, values):
@@ -56,6 +58,7 @@ def test_bookkeeping_is_a_feature_only_when_asked_for(name, values):
     [
         ("q", (BASE["a"] * 1000).round()),
         ("Rapu", ROW % 2),
+        ("Ring", 3 + ROW**2 % 7),
         ("Fish", RNG.poisson(1, 120)),
         ("x", RNG.random(120)),
         ("Vertebra number", RNG.integers(30, 40, 120)),
@@ -75,6 +78,7 @@ def test_measurements_stay_even_if_the_table_is_sorted_by_them(name, values):
         ("strain", [f"K{i}" for i in ROW // 10], True),
         ("Site", ROW % 6, True),
         ("animal_id", ROW // 3, True),
+        ("Ring", 128_000 + (ROW // 4) ** 2 % 977, True),
         ("Site", Y + 1, False),
         ("Site", np.where(ROW % 2, "up", "down"), False),
         ("Genus", np.where(Y, "snail", "mayfly"), False),
@@ -99,6 +103,72 @@ def test_copies_share_a_unit_but_equal_scores_do_not():
     assert read(doubled, keep_copies_together=False).rows["unit"].is_unique
     scores = BASE.assign(a=ROW % 2, b=ROW % 3, c=ROW % 4 // 2)
     assert read(scores).rows["unit"].is_unique
+
+
+@pytest.mark.parametrize("other", [np.nan, 0.123])
+def test_a_copy_with_one_other_cell_is_still_a_copy(other):
+    whole = BASE.assign(d=np.sin(ROW))
+    doubled = pd.concat([whole, whole.assign(d=whole["d"] + other)])
+
+    assert list(read(doubled).rows["unit"]) == [*ROW, *ROW]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_separate_specimens_are_not_linked_by_chance(seed):
+    rng = np.random.default_rng(seed)
+    rows, width = rng.choice([40, 300, 2000]), rng.choice([3, 4, 6, 20])
+    sizes = rng.normal(size=(rows, 1)) * rng.choice([0, 1, 5])
+    values = (sizes + rng.normal(size=(rows, width))).round(rng.choice([1, 2, 6]))
+    frame = pd.DataFrame(values).add_prefix("v").assign(sp=np.arange(rows) % 3)
+    frame["File"] = [f"tray{row // 4}_{row % 4}.jpg" for row in range(rows)]
+
+    assert read(frame).rows["unit"].nunique() >= 0.99 * len(
+        frame.iloc[:, :width].drop_duplicates()
+    )
+
+
+def repeatedly_measured(noise):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(30, 5))[ROW // 4] + noise * rng.normal(size=(120, 5))
+    return pd.DataFrame(values, columns=list("abcde")).assign(sp=BASE["sp"])
+
+
+@pytest.mark.parametrize(
+    "form", ["photo{}.jpg:01{}0-0033", "snail{}_{}.JPG", "S{} ({})", "{}-rep{}"]
+)
+def test_names_that_begin_alike_keep_their_alike_rows_together(form):
+    frame = repeatedly_measured(0.5)
+    frame["Label"] = [form.format(row // 4, row % 4) for row in ROW]
+
+    assert list(read(frame).rows["unit"]) == list(ROW // 4)
+    assert read(frame, guess_group=False).rows["unit"].is_unique
+
+
+def test_unnamed_repeats_are_found_by_their_values():
+    specimens = read(repeatedly_measured(0.01))
+
+    assert list(specimens.rows["unit"]) == list(ROW // 4)
+    assert "near_copies" in kinds(specimens)
+
+
+@pytest.mark.parametrize("settings", [{}, {"group": "Site"}])
+def test_a_site_written_once_for_its_block_is_filled_down(settings):
+    sites = [f"L{row // 10}" for row in ROW]
+
+    specimens = read(BASE.assign(Site=np.where(ROW % 10, "", sites)), **settings)
+
+    assert list(specimens.rows["group"]) == sites
+
+
+def test_labels_that_ecotaxa_only_predicted_are_set_aside():
+    label = "object_annotation_category"
+    frame = BASE.rename(columns={"sp": label})
+    frame["object_annotation_status"] = np.resize(
+        ["validated", "predicted", "dubious"], 120
+    )
+
+    assert len(read(frame, label=label).rows) == 40
+    assert len(read(frame, label=label, validated_only=False).rows) == 120
 
 
 def test_specimens_of_one_photo_are_twins_not_a_group():
@@ -132,6 +202,8 @@ def test_genotypes_are_a_question():
         (BASE, {"label": "a"}, "a measurement"),
         (BASE.assign(n=ROW), {"label": "n"}, "an id"),
         (BASE[:40], {}, "only the class 'Baetis'"),
+        (BASE.assign(**{"sp (2)": "Myxas"}), {}, "side by side"),
+        (BASE.assign(sp=BASE["sp"].mask(ROW % 40 > 0, "")), {}, "fill it down"),
         (BASE.assign(g="x"), {"group": "g"}, "one group"),
         (BASE, {"exclude": list("abc")}, "no column to classify by"),
         (BASE.assign(a=["big", *BASE["a"][1:]]), {}, "row 1, column 'a' holds 'big'"),
@@ -151,6 +223,10 @@ def test_refusals(frame, settings, message):
         ("near_identical", BASE.assign(d=BASE["a"] ** 2)),
         ("infinite", BASE.assign(a=[np.inf, *BASE["a"][1:]])),
         ("missing_code", BASE.assign(a=[-999, *BASE["a"][1:]])),
+        ("slip", BASE.assign(a=[105.2, *BASE["a"][1:]])),
+        ("vague_class", BASE.assign(sp=BASE["sp"].mask(ROW < 5, "Radix?"))),
+        ("alike_classes", BASE.assign(sp=BASE["sp"].mask(ROW < 5, "Radxi"))),
+        ("alike_classes", BASE.assign(sp=BASE["sp"].mask(ROW < 20, "Bae_tis"))),
         ("few_specimens", BASE.join(pd.DataFrame(RNG.random((120, 120))))),
     ],
 )

@@ -132,3 +132,17 @@ def test_corrections_in_other_units_are_refused(tmp_path):
 
     with pytest.raises(UserError, match="'v2' in other units"):
         with_added(tmp_path, new.assign(v2=new["v2"] * 2.54))
+
+
+def test_repeats_stay_together_when_corrections_join(tmp_path):
+    table = blobs(30).iloc[np.arange(120) // 4].reset_index(drop=True)
+    table.iloc[:, :4] += np.random.default_rng(0).normal(0, 0.001, (120, 4))
+    table.to_csv(tmp_path / "known.csv", index=False)
+    added = str(tmp_path / "named.csv")
+    blobs(9, seed=1).rename(columns={"species": "corrected"}).to_csv(added, index=False)
+
+    rows = read(
+        DataSettings(path=str(tmp_path / "known.csv"), label="species"), [added]
+    ).rows
+
+    assert rows["unit"].tolist() == [*np.arange(120) // 4, *range(30, 39)]

@@ -93,6 +93,8 @@ def test_numbers(tmp_path, content, form, expected):
         (CLEAN + "kuha,3,5,4\n", "row 4 has 4 cells"),
         (CLEAN + '"kuha,3,4\nkuha,3,4\n', "row 4.*never closed"),
         ("5.1,3.5,1.4,x\n4.9,3.0,1.4,x\n", "no header"),
+        (CLEAN + "Laji,b,a\nkuha,40,3.5\n", "row 4 is a second header"),
+        (CLEAN + "Species,a,b\nkuha,3.5,40\n", "row 4 is a second header"),
         ("c,d\n1,2\n", "'a' and 'b'"),
         (gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
         (b"PK\x03\x04 broken", "cannot be opened"),

@@ -124,7 +124,7 @@ $defs:
       guess_group:
         default: true
         description: Whether a column that looks like a grouping is used as one when
-          none is named.
+          none is named, and rows that look like repeated measurements are kept together.
         type: boolean
       id:
         anyOf:
@@ -237,6 +237,11 @@ $defs:
         description: Words that stand for no label. By default NA, N/A, NaN, NULL
           and ?, except that NA is a class among two-letter codes; `[]` makes them
           all classes.
+      validated_only:
+        default: true
+        description: Whether an EcoTaxa label counts only if its status is `validated`.
+          The others are a model's guesses.
+        type: boolean
       letter_case:
         default: auto
         description: Whether labels that differ only in letter case are the same class
@@ -711,7 +716,7 @@ $defs:
         anyOf:
         - items: {}
           type: array
-        - pattern: ^\d+ *\.\. *\d+$
+        - pattern: ^\d+ *(\.\.|:) *\d+$
           type: string
         description: 'Its values: a list, or a range such as 1..14.'
         maxItems: 1000

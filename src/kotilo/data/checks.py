@@ -48,6 +48,7 @@ def feature_findings(table: Table, roles: Roles, y: np.ndarray) -> list[Finding]
         *_conflicts(table, roles, y),
         *_missing(roles, y),
         *_missing_codes(numbers),
+        *_slips(table, numbers),
         *_near_identical(numbers),
     ]
     if len(y) < len(roles.features):
@@ -72,8 +73,8 @@ def copy_findings(table: Table, copies: np.ndarray, together: bool) -> list[Find
         else "As data.keep_copies_together is false, a copy may be tested on its twin."
     )
     text = (
-        f"{count(extra, 'row')} repeat{'s' * (extra == 1)} another's measurements "
-        f"exactly, as {example} do. {outcome}"
+        f"{count(extra, 'row')} repeat{'s' * (extra == 1)} another's measurements, "
+        f"all or most of them exactly, as {example} do. {outcome}"
     )
     misleads = not together and extra > 0.02 * len(copies)
     return [Finding(kind="copies", text=text, misleads=misleads)]
@@ -174,6 +175,27 @@ def _missing_codes(numbers: dict[str, np.ndarray]) -> list[Finding]:
         "is one, list it in data.missing."
     )
     return [Finding(kind="missing_code", text=text, misleads=True)]
+
+
+def _slips(table: Table, numbers: dict[str, np.ndarray]) -> list[Finding]:
+    """Name values far outside a narrow column, as a lost decimal mark leaves them."""
+    suspects = []
+    for name, values in numbers.items():
+        some = sample(values)
+        if np.count_nonzero(~np.isnan(some)) < 20:
+            continue
+        low, high = np.nanquantile(some, [0.05, 0.95])
+        if 0 < low < high < 3 * low:
+            rows = np.flatnonzero((values > 5 * high) | (values < low / 5))
+            suspects += [
+                f"{values[row]:g} in {quote(name)} (row {table.places[row]})"
+                for row in rows[:3]
+            ]
+    text = (
+        f"Over five times off the usual values: {join(suspects)}. They are used as "
+        "they are; check for a lost decimal mark, or a 0 that means missing."
+    )
+    return [Finding(kind="slip", text=text)] if suspects else []
 
 
 def _near_identical(numbers: dict[str, np.ndarray]) -> list[Finding]:

@@ -6,12 +6,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from kotilo.data.labels import unvalidated
 from kotilo.data.match import find_column, match_features, match_labels, text_column
 from kotilo.data.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.reviewed import read_back
 from kotilo.data.settings import DataSettings, FormatSettings
 from kotilo.data.specimens import Finding, Profile, Specimens
 from kotilo.data.table import Table, read_table
+from kotilo.data.twins import connect
 from kotilo.data.words import count, listing
 from kotilo.errors import UserError
 from kotilo.identify.novelty import Reference
@@ -23,12 +25,14 @@ def with_corrections(
     table: Table, settings: DataSettings, files: Sequence[str], is_noise: bool = False
 ) -> Specimens:
     """Check `table` with the files' named rows added, in the columns that it uses."""
-    profile = prepare(table, settings).profile
+    original = prepare(table, settings)
+    profile = original.profile
     label = str(profile.column_with("label"))
     ids = pd.Series(np.arange(1, len(table) + 1).astype(str))
     if id_column := profile.column_with("id"):
         ids = text_column(table, id_column)
-    parts = [_rows(table, profile, {ID: ids, label: text_column(table, label)})]
+    labels = text_column(table, label).mask(unvalidated(table, label, settings), "")
+    parts = [_rows(table, profile, {ID: ids, label: labels})]
     for file in dict.fromkeys(files):
         reviewed = read_back(read_table(file, FormatSettings()), profile.classes)
         source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
@@ -87,8 +91,16 @@ def with_corrections(
         "group_guessed": profile.group_guessed,
         "findings": findings,
     }
-    return Specimens(
-        merged.features, merged.rows, merged.profile.model_copy(update=kept)
+    rows = _with_twins_of(original.rows, merged.rows)
+    return Specimens(merged.features, rows, merged.profile.model_copy(update=kept))
+
+
+def _with_twins_of(original: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep together what the original's other columns showed to be one specimen."""
+    earlier = rows["id"].map(original.drop_duplicates("id").set_index("id")["twin"])
+    codes = pd.factorize(earlier.fillna(pd.Series(-1 - rows.index)))[0]
+    return rows.assign(
+        **{name: connect(rows[name].to_numpy(), codes) for name in ("twin", "unit")}
     )
 
 

@@ -1,6 +1,6 @@
 """Finding the column whose rows belong together: a site, a sample, an animal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -32,6 +32,8 @@ class Groups:
     """The share of rows that are of their group's commonest class."""
     blank: int
     """Rows without a value. They form one group, since they may well be one."""
+    filled: int = 0
+    """Rows without a value that were given the one above them."""
 
     def __len__(self) -> int:
         return len(self.names)
@@ -49,8 +51,13 @@ def read_groups(table: Table, column: str, y: np.ndarray) -> Groups:
     order = np.lexsort((-np.bincount(codes), same))
     usual = order[np.unique(same[order], return_index=True)[1]]
     group_names = [texts[index] for index in usual]
-    codes = same[codes]
+    groups = cross_classes(column, group_names, same[codes], y)
+    return _filled_down(groups, y) or groups
 
+
+def cross_classes(
+    column: str, group_names: list[str], codes: np.ndarray, y: np.ndarray
+) -> Groups:
     n_classes = int(y.max()) + 1
     pairs, sizes = np.unique(codes * n_classes + y, return_counts=True)
     largest = np.zeros(len(group_names), dtype=int)
@@ -60,6 +67,18 @@ def read_groups(table: Table, column: str, y: np.ndarray) -> Groups:
         blank = int((codes == group_names.index(NO_GROUP)).sum())
     per_class = np.bincount(pairs % n_classes)
     return Groups(column, group_names, codes, per_class, largest.sum() / len(y), blank)
+
+
+def _filled_down(groups: Groups, y: np.ndarray) -> Groups | None:
+    """Return the groups of a column that names each only on its block's first row."""
+    if 2 * groups.blank < len(y):
+        return None
+    named = groups.codes != groups.names.index(NO_GROUP)
+    if not named[0] or (named[1:] & (np.diff(groups.codes) == 0)).any():
+        return None
+    codes, kept = pd.factorize(groups.codes[named][named.cumsum() - 1])
+    filled = cross_classes(groups.column, [groups.names[k] for k in kept], codes, y)
+    return replace(filled, filled=groups.blank)
 
 
 def survey(
@@ -129,6 +148,12 @@ def group_findings(
                 f"together as the group {NO_GROUP}."
             )
             findings.append(Finding(kind="no_group", text=text))
+        if groups.filled:
+            text = (
+                f"{name} seems to be written once for each block, so its "
+                f"{count(groups.filled, 'empty cell')} took the value above."
+            )
+            findings.append(Finding(kind="filled_down", text=text))
         if alone := [classes[code] for code in np.flatnonzero(groups.per_class == 1)]:
             text = (
                 "Class and group are confounded: all specimens of "
@@ -197,10 +222,10 @@ def _is_grouping(
     fewest = FEWEST_GUESSED if has_codes else 8
     if groups.purity >= 0.98:
         fewest = max(fewest, 3 * len(groups.per_class))
-    return len(groups) >= fewest and _rows_are_alike(groups, roles, y)
+    return len(groups) >= fewest and rows_are_alike(groups, roles, y)
 
 
-def _rows_are_alike(groups: Groups, roles: Roles, y: np.ndarray) -> bool:
+def rows_are_alike(groups: Groups, roles: Roles, y: np.ndarray) -> bool:
     """Whether, within classes, groups explain far more variance than chance would."""
     _, cells = np.unique(
         sample(groups.codes * len(groups.per_class) + y), return_inverse=True

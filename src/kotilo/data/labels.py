@@ -1,18 +1,31 @@
 """From the label column to classes."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import combinations
 
 import numpy as np
 
 from kotilo.data import limits
-from kotilo.data.match import NO_VALUE, coded_text, label_key, need_column, spelling
+from kotilo.data.match import (
+    NO_VALUE,
+    coded_text,
+    find_column,
+    label_key,
+    need_column,
+    spelling,
+    text_column,
+)
 from kotilo.data.names import is_class_name
 from kotilo.data.settings import DataSettings
 from kotilo.data.specimens import Finding
 from kotilo.data.table import Table
-from kotilo.data.words import count, join, listing, quote
+from kotilo.data.words import count, fold, join, listing, quote
 from kotilo.errors import UserError, nearest
+
+VAGUE = re.compile(r"(?i)-+|.*\?|unknown|unidentified|indet\.?|tuntematon")
 
 
 @dataclass(frozen=True)
@@ -51,17 +64,25 @@ def label_column(table: Table, label: str | None) -> str:
 
 
 def read_labels(table: Table, name: str, settings: DataSettings) -> Labels:
+    findings: list[Finding] = []
     codes, values = coded_text(table, name)
     texts = values.to_pylist()
-    sizes = dict(zip(texts, np.bincount(codes).tolist(), strict=True))
-    findings: list[Finding] = []
+    guessed = unvalidated(table, name, settings)
+    counts = np.bincount(codes[~guessed], minlength=len(texts)).tolist()
+    sizes = {text: n for text, n in zip(texts, counts, strict=True) if n}
+    if guessed.any():
+        text = (
+            f"Set aside: {count(int(guessed.sum()), 'row')} that nobody has validated "
+            "in EcoTaxa (data.validated_only)."
+        )
+        findings.append(Finding(kind="unvalidated", text=text))
 
     stand_ins = _stand_ins(sizes, settings, findings)
     if unlabelled := sum(sizes.get(text, 0) for text in {"", *stand_ins}):
         words = f" or {listing(stand_ins)} (data.unlabelled)" if stand_ins else ""
         text = f"Set aside: {count(unlabelled, 'row')} with no label{words}."
         findings.append(Finding(kind="unlabelled", text=text))
-    class_of = {text: text for text in texts if text and text not in stand_ins}
+    class_of = {text: text for text in sizes if text and text not in stand_ins}
 
     where = f"Column {name!r} of {table.source}"
     _join_spacings(class_of, sizes, findings)
@@ -78,6 +99,9 @@ def read_labels(table: Table, name: str, settings: DataSettings) -> Labels:
     if small:
         findings.append(Finding(kind="small_class", text=f"Set aside: {too_few}."))
     if len(classes) < 2:
+        if 2 * unlabelled > len(table):
+            text = "If a name stands only on its block's first row, fill it down."
+            findings.append(Finding(kind="unlabelled", text=text))
         left = f"only the class {quote(classes[0])}" if classes else "no class"
         raise UserError(
             " ".join(
@@ -93,7 +117,54 @@ def read_labels(table: Table, name: str, settings: DataSettings) -> Labels:
         )
     index = {name: code for code, name in enumerate(classes)}
     recode = np.array([index.get(class_of.get(text, ""), -1) for text in texts])
-    return Labels(classes, recode[codes], findings)
+    findings += _doubtful_classes({name: totals[name] for name in classes})
+    return Labels(classes, np.where(guessed, -1, recode[codes]), findings)
+
+
+def unvalidated(table: Table, label: str, settings: DataSettings) -> np.ndarray:
+    """Return the rows whose label is only EcoTaxa's prediction, or is in doubt."""
+    status = find_column(table, "object_annotation_status")
+    if settings.validated_only and status and fold(label).startswith("objectannot"):
+        words = text_column(table, status).str.lower()
+        return words.isin(["predicted", "dubious"]).to_numpy()
+    return np.zeros(len(table), dtype=bool)
+
+
+def _doubtful_classes(sizes: dict[str, int]) -> list[Finding]:
+    """Name the classes that look like no label, or like another's misspelling."""
+    findings = []
+    if vague := [name for name in sizes if VAGUE.fullmatch(name) and "+" not in sizes]:
+        text = (
+            f"Taken as classes, though they may mean no label: {listing(vague)}. If "
+            "so, list them in data.unlabelled."
+        )
+        findings.append(Finding(kind="vague_class", text=text, misleads=True))
+    # Numbered kinds and short codes differ by one character on purpose.
+    words = [n for n in sizes if len(n) > 4 and not re.search(r"\d| \w$", n)][:300]
+    alike = [
+        f"{quote(rare)} ({sizes[rare]:,}) and {quote(usual)} ({sizes[usual]:,})"
+        for pair in combinations(words, 2)
+        for rare, usual in [sorted(pair, key=sizes.__getitem__)]
+        if rare not in vague
+        and _may_be_typo(rare, usual, 4 * sizes[rare] < sizes[usual])
+    ]
+    if alike:
+        text = (
+            f"Separate classes, though spelt nearly alike: {'; '.join(alike[:6])}. If "
+            "they are one, join them in data.merge."
+        )
+        findings.append(Finding(kind="alike_classes", text=text, misleads=True))
+    return findings
+
+
+def _may_be_typo(first: str, second: str, is_rare: bool) -> bool:
+    if first.casefold() == second.casefold():
+        return False  # data.letter_case has settled it.
+    first, second = fold(first), fold(second)
+    swapped = sorted(first) == sorted(second)
+    return first == second or (
+        is_rare and (swapped or bool(get_close_matches(first, [second], cutoff=0.9)))
+    )
 
 
 def _offer(table: Table, but: str = "") -> str:

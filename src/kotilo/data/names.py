@@ -14,6 +14,8 @@ NUMBERED_THINGS = vocabulary(
     "object particle cell roi catalog catalogue accession voucher tag ring running "
     "unnamed level rivi replicate rep"
 )
+RINGS = vocabulary("ring band rengas")
+SITES = vocabulary("site station plot transect quadrat locality paikka asema koeala")
 COUNTED = vocabulary("fish bird plant tree snail nest colony population litter clutch")
 FILLERS = vocabulary("name of the nimi sampling collection source object")
 TIME_WORDS = vocabulary(
@@ -84,7 +86,7 @@ PLACE = re.compile(
 )
 INSTRUMENT = vocabulary("sourceimage calibrationimage calibrationfactor camera")
 ECOTAXA_RECORD = re.compile(
-    r"(?:sample|acq|process|img)_.*|object_(?:depth_m|annotation|link).*|classif_.*"
+    r"(?:sample|acq|process|img)_.*|object_(?:depth_m|annotation|link|random).*|classif_.*"
 )
 
 
@@ -142,6 +144,18 @@ def is_id_name(name: str) -> bool:
     return bool(words) and words <= NUMBERING | things and not is_one_of_a_series
 
 
+def is_ring(name: str, least: float) -> bool:
+    """Whether whole numbers from `least` are birds' rings, not growth rings."""
+    words = set(words_of(name))
+    return least >= 1000 and bool(words & RINGS) and words <= RINGS | NUMBERING
+
+
+def is_site_name(name: str) -> bool:
+    """Whether even numbers with decimals are codes under it, as in plot 2.1."""
+    words = set(words_of(name))
+    return bool(words & SITES) and words <= SITES | NUMBERING | FILLERS
+
+
 def may_be_count(name: str, is_binary: bool) -> bool:
     """Whether numbers from 0 under this name tell how many, or whether: "Fish"."""
     words = set(words_of(name))
@@ -174,4 +188,4 @@ def grouping_of(name: str, holds_numbers: bool) -> Grouping:
         for kind in (Grouping.FILE, Grouping.ORGANISM, Grouping.SAMPLE):
             if words & GROUPING_WORDS[kind]:
                 return kind
-    return Grouping.ID if is_id_name(name) else Grouping.UNNAMED
+    return Grouping.ID if is_id_name(name) or words & RINGS else Grouping.UNNAMED

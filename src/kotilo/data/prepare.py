@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data import checks, limits, reasons, twins
+from kotilo.data import checks, limits, reasons, replicates, twins
 from kotilo.data.groups import Groups, group_findings, read_groups, survey
 from kotilo.data.labels import Labels, label_column, read_labels
 from kotilo.data.match import coded_text, find_column, need_column, text_column
@@ -15,7 +15,7 @@ from kotilo.data.roles import Roles, assign_roles
 from kotilo.data.settings import DataSettings
 from kotilo.data.specimens import Finding, Profile, Role, Specimens
 from kotilo.data.table import Table, read_chunks, read_table
-from kotilo.data.words import join, quote
+from kotilo.data.words import fold, join, quote
 from kotilo.errors import UserError
 
 PHOTO_COLUMNS = ("file", "Area", "Mean.gray")
@@ -47,6 +47,7 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
     table = replace(table, notation=replace(table.notation, missing=settings.missing))
     given = _given_roles(table, settings)
     column_of = {role: name for name, role in given.items()}
+    _check_side_by_side(table, column_of["label"], settings)
     labels = read_labels(table, column_of["label"], settings)
     kept = np.flatnonzero(labels.codes >= 0)
     y = labels.codes[kept]
@@ -57,7 +58,7 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
     roles = assign_roles(table, y, given, settings)
     _need_features(table, roles)
     limits.check_categories(table.source, len(table), roles.features)
-    copies = twins.copies(roles.features.values(), len(y))
+    copies = twins.copies(twins.continuous(roles.features.values()), len(y))
     twin = copies if settings.keep_copies_together else np.arange(len(y))
     photo = photo_column(table)
     if photo:
@@ -69,6 +70,9 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
         if DOUBT in roles.unused():
             roles.set(DOUBT, "unused", reasons.DOUBT)
     groups, unit, grouping = _group(table, roles, labels, twin, column_of, settings)
+    if settings.guess_group and settings.keep_copies_together and groups is None:
+        twin, repeated = replicates.keep_together(table, roles, y, twin)
+        unit, grouping = twin, grouping + repeated
     id_column = column_of.get("id") or _find_id(table, roles)
 
     findings = [
@@ -139,6 +143,18 @@ def _given_roles(table: Table, settings: DataSettings) -> dict[str, Role]:
 def photo_column(table: Table) -> str | None:
     """Return the column of file names, if `kotilo measure` made the table."""
     return "file" if set(PHOTO_COLUMNS) <= set(table.names) else None
+
+
+def _check_side_by_side(table: Table, label: str, settings: DataSettings) -> None:
+    second = f"{label} (2)"
+    if second not in table.names or fold(second) in map(fold, settings.exclude):
+        return
+    if not text_column(table, second).equals(text_column(table, label)):
+        raise UserError(
+            f"{table.source} has two different columns {label!r}, as tables side by "
+            "side do. Put one table under the other, so that each row is one "
+            f"specimen. If it is already, put {second!r} in data.exclude."
+        )
 
 
 def _need_features(table: Table, roles: Roles) -> None:

@@ -145,7 +145,11 @@ def _why_unused(
                 f"{table.places[first]}"
             )
         return reasons.TEXT
+    if names.is_site_name(name):
+        return reasons.A_GROUP_CODE
     if is_whole:
+        if names.is_ring(name, values.min()):
+            return reasons.AN_ID
         if names.grouping_of(name, True) > names.Grouping.ID:
             return reasons.A_GROUP_CODE
         if _are_dates(values):

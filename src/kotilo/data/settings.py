@@ -80,7 +80,8 @@ class DataSettings(FormatSettings):
     """The column that names each specimen's site, sample or animal. A group stays
     on one side of every split."""
     guess_group: bool = True
-    """Whether a column that looks like a grouping is used as one when none is named."""
+    """Whether a column that looks like a grouping is used as one when none is named,
+    and rows that look like repeated measurements are kept together."""
     id: str | None = Field(default=None, min_length=1)
     """The column that identifies specimens in the results. By default an id column
     if there is one, and otherwise the row's number."""
@@ -99,6 +100,9 @@ class DataSettings(FormatSettings):
     unlabelled: tuple[str, ...] | None = None
     """Words that stand for no label. By default NA, N/A, NaN, NULL and ?, except
     that NA is a class among two-letter codes; `[]` makes them all classes."""
+    validated_only: bool = True
+    """Whether an EcoTaxa label counts only if its status is `validated`. The others
+    are a model's guesses."""
     letter_case: Literal["auto", "same", "different"] = "auto"
     """Whether labels that differ only in letter case are the same class or different
     ones. `auto` joins a rare spelling to the usual one, and asks if both are common."""

@@ -66,7 +66,7 @@ def read(
             yield block
             lines = read_lines(stream, source)
 
-    return without_furniture(blocks(lines[start - 1 :], start), names)
+    return without_furniture(blocks(lines[start - 1 :], start), names, source)
 
 
 def _find_separator(lines: list[str]) -> str:

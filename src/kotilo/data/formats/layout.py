@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise, zip_longest
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from kotilo.data.formats.block import Block
@@ -82,11 +83,14 @@ def number_columns(rows: Sequence[Row]) -> list[int]:
     ]
 
 
-def without_furniture(blocks: Iterable[Block], header: Row) -> Iterator[Block]:
+def without_furniture(
+    blocks: Iterable[Block], header: Row, source: str
+) -> Iterator[Block]:
     """Drop empty rows, rules, comments, repeats of the header and closing totals."""
     held = None
     for block in blocks:
         _drop_furniture(block, header)
+        _check_one_header(block, header, source)
         if held is not None and len(block.places) == 0:
             for kind, places in block.skipped.items():
                 held.skipped.setdefault(kind, []).extend(places)
@@ -215,6 +219,24 @@ def _drop_furniture(block: Block, header: Row) -> None:
             "the header again": repeated & ~empty,
         },
     )
+
+
+def _check_one_header(block: Block, header: Row, source: str) -> None:
+    """Refuse a table pasted under the first with its columns moved or renamed."""
+    names = {name.lower() for name in header if is_word(name)}
+    if len(names) < 3:
+        return
+    # Two columns suffice to find the rows, since either may have been renamed.
+    known = pa.array(sorted(names))
+    first, second = (pc.is_in(pc.utf8_lower(c), known) for c in block.columns[:2])
+    for row in np.flatnonzero(np.asarray(pc.or_(first, second)))[:1000]:
+        cells = [column[row].as_py().lower() for column in block.columns]
+        if 2 * len(names & set(cells)) > len(names) and not any(map(is_number, cells)):
+            raise UserError(
+                f"{source}, row {block.places[row]} is a second header, with other "
+                "names or another order than the first. Arrange the rows under it in "
+                "the first header's columns, and delete that row."
+            )
 
 
 def _literal(text: str) -> str:

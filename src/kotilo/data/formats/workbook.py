@@ -75,7 +75,7 @@ def read(path: Path, form: FormatSettings, label: str | None) -> Iterator[Block]
             columns = columns_of(rows, width)
             yield Block(names, columns, places, words, mark, marks_are_ours=not typed)
 
-    return without_furniture(blocks(), given)
+    return without_furniture(blocks(), given, where)
 
 
 def _typed_marks(rows: list[list]) -> str:

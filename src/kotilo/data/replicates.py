@@ -1,0 +1,108 @@
+"""Finding repeated measurements of one specimen or photo, where no column says so."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from kotilo.data import names, reasons, twins
+from kotilo.data.groups import cross_classes, rows_are_alike
+from kotilo.data.match import coded_text
+from kotilo.data.roles import Roles
+from kotilo.data.specimens import Finding
+from kotilo.data.table import Table
+from kotilo.data.words import count, quote
+
+ENDINGS = (
+    # ImageJ's label: the image, then the outline or slice.
+    r"(?i)(\.(?:jpe?g|png|tiff?|bmp)):.*$",
+    # A last number or letter, as in snail07_2.jpg and snail07b.
+    r"(?i)(\d)(?:[ _.-]+(?:rep|r)?\d+|[ _.-]?[a-z]| ?\(\d+\))(?:\.[a-z]{3,4})?$",
+)
+MOST_ROWS, MOST_FEATURES, ROWS_AT_ONCE = 10_000, 200, 500
+# A replicate is this much nearer than a row's tenth neighbour. In three dimensions
+# chance gives 3% of the rows one, and in more dimensions fewer.
+NEIGHBOURS, NEARER = 10, 0.15
+LEAST_SHARE = 0.2
+# Directions with less than this share of one feature's variance are rounding.
+LEAST_VARIANCE = 0.05
+REMEDY = "If they are separate specimens after all, set data.guess_group to false."
+
+
+def keep_together(
+    table: Table, roles: Roles, y: np.ndarray, twin: np.ndarray
+) -> tuple[np.ndarray, list[Finding]]:
+    """Return `twin` with replicates joined, and what was found."""
+    findings = []
+    if stems := _shared_stems(table, roles, y):
+        column, codes = stems
+        twin = twins.connect(twin, codes)
+        first = np.flatnonzero(codes == np.bincount(codes).argmax())[:2]
+        like = " and ".join(quote(table.cells[column].iloc[row]) for row in first)
+        text = (
+            f"Rows that differ only in the end of {quote(column)}, like {like}, seem "
+            f"to be of one specimen or photo. Each of the {codes.max() + 1:,} such "
+            f"sets stays on one side of every split. {REMEDY}"
+        )
+        findings.append(Finding(kind="replicates", text=text))
+    pairs = _near_copies(twins.continuous(roles.features.values()), twin)
+    if pairs.size:
+        twin = twins.linked(twin, pairs)
+        first, second = table.places[pairs[:, 0]]
+        text = (
+            f"{count(len(np.unique(pairs)), 'row')} are nearly copies of another, as "
+            f"rows {first} and {second} are, like repeated measurements of a specimen. "
+            "They stay on one side of every split, but less alike repeats would be "
+            "missed and flatter the errors. Name the specimen's column in data.group. "
+            + REMEDY
+        )
+        findings.append(Finding(kind="near_copies", text=text, misleads=True))
+    return twin, findings
+
+
+def _shared_stems(
+    table: Table, roles: Roles, y: np.ndarray
+) -> tuple[str, np.ndarray] | None:
+    """Return a column of names whose beginnings tell small sets of alike rows."""
+    for column in roles.unused(reasons.TEXT, reasons.AN_ID, reasons.PHOTO):
+        kind = names.grouping_of(column, False)
+        if column in roles.numeric or kind == names.Grouping.UNNAMED:
+            continue
+        codes, texts = coded_text(table, column)
+        for ending in ENDINGS:
+            stems = pc.replace_substring_regex(texts, ending, r"\1").dictionary_encode()
+            sets = stems.indices.to_numpy()[codes]
+            if len(stems.dictionary) > 0.8 * len(texts):
+                continue
+            groups = cross_classes(column, stems.dictionary.to_pylist(), sets, y)
+            if groups.per_class.min() >= 4 and rows_are_alike(groups, roles, y):
+                return column, sets
+    return None
+
+
+def _near_copies(columns: list[np.ndarray], twin: np.ndarray) -> np.ndarray:
+    """Return pairs of rows that lie far closer than neighbours do, if many do."""
+    nothing = np.empty((2, 0), dtype=np.intp)
+    rows = np.unique(twin, return_index=True)[1]
+    if not (3 * NEIGHBOURS <= len(rows) <= MOST_ROWS and columns):
+        return nothing
+    scaled = np.transpose([_evened(v[rows]) for v in columns[:MOST_FEATURES]])
+    variances, axes = np.linalg.eigh(scaled.T @ scaled / len(rows))
+    if (kept := variances > LEAST_VARIANCE).sum() < twins.FEWEST_CONTINUOUS:
+        return nothing
+    points = scaled @ (axes[:, kept] / np.sqrt(variances[kept]))
+    squares, found = (points**2).sum(axis=1), [nothing]
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        squared = squares[part, None] + squares - 2 * points[part] @ points.T
+        usual = np.partition(squared, NEIGHBOURS, axis=1)[:, [NEIGHBOURS]]
+        own, other = np.nonzero(squared < NEARER**2 * usual)
+        found.append(np.array([own + start, other])[:, own + start != other])
+    pairs = np.hstack(found)
+    many = len(np.unique(pairs)) >= max(LEAST_SHARE * len(rows), 2 * NEIGHBOURS)
+    return rows[pairs] if many else nothing
+
+
+def _evened(values: np.ndarray) -> np.ndarray:
+    """Standardize without skew. Plain ranks would pull near-equal values apart."""
+    knots = np.unique(np.nanquantile(values, np.linspace(0, 1, 9)))
+    evened = np.interp(values, knots, np.arange(len(knots)))
+    return np.nan_to_num((evened - np.nanmean(evened)) / (np.nanstd(evened) or 1))
