@@ -105,12 +105,16 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
         return Run(folder, plan, Placement.of(workflow, plan, folder.path))
 
     _use_no_more_cores_than_exist(workflow)
+    from snakemake.utils import update_config
+
     from kotilo.study_file import load_study, read_config
 
     try:
         files = workflow.overwrite_configfiles or workflow.configfiles
-        for file in files:
-            read_config(file)  # Snakemake's own reader lets a repeated key pass.
+        # Read again, as Snakemake's own reader has all of YAML's surprises.
+        config = {}
+        for part in [*map(read_config, files), workflow.config_settings.config]:
+            update_config(config, part)
         study = load_study(config, files[-1])
         if {"{", "}"} & set(study.out):
             raise UserError(f"out: Snakemake cannot use {study.out}. Drop the braces.")

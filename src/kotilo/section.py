@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, model_validator
 
 from kotilo.errors import nearest
 
+COMMAS = "Write decimals with a point, and several values in brackets, as in [1, 3, 5]"
+
 
 class Section(BaseModel):
     """Frozen settings. The docstring under a field is its entry in the reference."""
@@ -42,5 +44,5 @@ def check_keys(given: dict[str, Any], known: list[str]) -> None:
             if ":" in str(key):
                 advice = "Put a space after the colon."
             elif str(key).replace(".", "").isdecimal():
-                advice = "Put several values in brackets, as in [1, 3, 5]."
+                advice = f"{COMMAS}."
             raise ValueError(f"there is no setting {key!r}. {advice}")

@@ -1,5 +1,6 @@
 """Reading a study from YAML, and finding the files that it names."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,18 @@ from kotilo.study import Study
 from kotilo.validation import validate
 
 
-class _Loader(yaml.SafeLoader):
-    """Refuses a repeated key, of which YAML would silently keep the last."""
+class Loader(yaml.SafeLoader):
+    """Unlike YAML, which reads 1:9 as 69, 010 as 8, 1e-4 as text, and a key twice."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        tag = str(super().resolve(kind, value, implicit))
+        if kind is not yaml.ScalarNode:
+            return tag
+        if tag.endswith((":int", ":float")) and re.search(r":|^0\d", value):
+            return self.DEFAULT_SCALAR_TAG
+        if implicit[0] and re.fullmatch(r"-?\d+(\.\d*)?e[-+]?\d+", value):
+            return "tag:yaml.org,2002:float"
+        return tag
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()
@@ -25,7 +36,7 @@ class _Loader(yaml.SafeLoader):
 
 def read_config(path: str | Path) -> dict[str, Any]:
     try:
-        config = yaml.load(Path(path).read_bytes(), _Loader)
+        config = yaml.load(Path(path).read_bytes(), Loader)
     except OSError as error:
         raise UserError(f"Cannot read the study {path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:

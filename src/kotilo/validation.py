@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from kotilo.errors import UserError, nearest
+from kotilo.section import COMMAS
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -59,6 +60,15 @@ def _keys(fault: ErrorDetails, given: Any) -> list[str]:
     return keys
 
 
+def _is_percent(fault: ErrorDetails) -> bool:
+    """Whether a share, which is at most 1, seems to be given per hundred."""
+    (limit,) = fault["ctx"].values()
+    return (
+        type(fault["input"]) in (int, float)
+        and 5 <= fault["input"] <= 100 * limit <= 100
+    )
+
+
 def _explain(key: str, faults: list[ErrorDetails]) -> str:
     """Explain one key, which has a fault for each type that it might have had."""
     value = faults[0]["input"]
@@ -67,9 +77,11 @@ def _explain(key: str, faults: list[ErrorDetails]) -> str:
         kind, context = fault["type"], fault.get("ctx", {})
         if kind == "invalid_key":
             section = key.rpartition(".")[0]
-            return f"{section}: put several values in brackets, as in [1, 3, 5]."
+            return f"{section}: a comma ends a value. {COMMAS}."
         if kind == "missing":
             return f"{key} is missing. Add it to the settings."
+        if kind.startswith("less") and _is_percent(fault):
+            return f"{key}: {value!r} is too large. For {value}% write {value / 100:g}."
         if kind in BOUNDS:
             return f"{key}: {fault['input']!r} {BOUNDS[kind].format(**context)}."
         if kind == "value_error":

@@ -6,7 +6,7 @@ import sys
 import pytest
 import yaml
 from simulated_tables import blobs
-from workflows import ROOT, Lab
+from workflows import ROOT, Lab, run
 
 from kotilo.cli import main
 from kotilo.plan import make_plan
@@ -33,7 +33,9 @@ def folder(tmp_path, monkeypatch):
             "splits.repeats: 0 is too small. The nearest valid value is 2.",
         ),
         ("splits: {repeats: many}", "splits.repeats: 'many' is not a whole number."),
-        ("splits: {test_share: 50}", "The nearest valid value is 0.99."),
+        ("splits: {test_share: 50}", "For 50% write 0.5."),
+        ("splits: {test_share: 1.5}", "The nearest valid value is 0.99."),
+        ("methods: {svm: {cost: 0,5}}", "Write decimals with a point"),
         ("model: {accuracy: 2}", "model.accuracy: 2 is too large"),
         ("model: {acuracy: 0.9}", "Did you mean 'accuracy'?"),
         ("methods: [netwrok]", "no method 'netwrok'. Did you mean 'network'?"),
@@ -201,3 +203,20 @@ def test_help_loads_no_library():
     )
 
     assert "predict" in printed.stdout and printed.stdout.endswith("set()\n")
+
+
+def test_numbers_mean_what_a_user_of_r_means(tmp_path):
+    lab = Lab.of(tmp_path, blobs(classes=["010", "8", "x"]))
+    command = lab.command("--until", "read")
+    (tmp_path / "study.yaml").write_text(
+        "data: {path: data.csv, label: species, leave_out: 010}\n"
+        "methods:\n  knn:\n    k: 1:3\n  sklearn.svm.SVC: {C: 1e-2}\n"
+    )
+
+    run(tmp_path, *command)
+
+    task = list(lab.plan["steps"].values())[-1]["task"]
+    knn, svc, _ = (each["recipe"]["learners"][0] for each in task["experiments"])
+    assert [each["k"] for each in knn["candidates"]] == [1, 2, 3]
+    assert svc["candidates"][0]["parameters"] == {"C": 0.01}
+    assert task["settings"]["data"]["leave_out"] == ["010"]

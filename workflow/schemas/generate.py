@@ -58,7 +58,7 @@ SHORT_FORMS = {
     "_bare_list_is_columns": lambda full: [full, NAMES | {"minItems": 1}],
     "_bare_name_is_a_method": lambda full: [full, TEXT],
     "as_list": lambda full: [full, NAME],
-    "expand": lambda full: [full, TEXT | {"pattern": r"^\d+ *\.\. *\d+$"}],
+    "expand": lambda full: [full, TEXT | {"pattern": r"^\d+ *(\.\.|:) *\d+$"}],
     "_separator_in_words": lambda full: [full, words(*SEPARATOR_WORDS)],
     "_decimal_in_words": lambda full: [full, words("point", "dot", "comma")],
     "_one_file_is_a_list": lambda full: [full, TEXT, NOTHING],

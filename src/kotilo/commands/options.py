@@ -9,7 +9,7 @@ import yaml
 from kotilo.data.settings import FormatSettings
 from kotilo.errors import UserError
 from kotilo.study import Study
-from kotilo.study_file import load_study, read_config
+from kotilo.study_file import Loader, load_study, read_config
 from kotilo.validation import validate
 
 FORMAT_OPTIONS = ("sheet", "encoding", "separator", "decimal", "header_row")
@@ -56,7 +56,7 @@ def put_assignments(config: dict[str, Any], assignments: list[str]) -> None:
         if not equals:
             raise UserError(f"--set {assignment} has no value. Write --set KEY=VALUE.")
         try:
-            value = yaml.safe_load(text)
+            value = yaml.load(text, Loader)
         except yaml.YAMLError:
             value = text
         # To YAML, a column called "#Cell ID" is a comment.

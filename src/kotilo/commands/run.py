@@ -108,7 +108,8 @@ def _checked(words: list[str]) -> list[str]:
     for word in words:
         if word.startswith("--") and word not in known:
             key = Study.places().get(word[2:].replace("-", "_"))
-            remedy = f"Write --set {key}=VALUE." if key else nearest(word, known)
+            meant = "--repeats" if word in ("--splits", "--runs", "--folds") else word
+            remedy = f"Write --set {key}=VALUE." if key else nearest(meant, known)
             raise UserError(f"There is no option {word}. {remedy}")
     return words
 

@@ -11,8 +11,10 @@ MOST_VALUES = 1000
 
 
 def expand(value: Any) -> Any:
-    """Return the list that a range such as 1..14 stands for; anything else as is."""
-    if isinstance(value, str) and (ends := re.fullmatch(r"(\d+) *\.\. *(\d+)", value)):
+    """Return the list that a range 1..14, or 1:14, stands for; anything else as is."""
+    if isinstance(value, str) and (
+        ends := re.fullmatch(r"(\d+) *(?:\.\.|:) *(\d+)", value)
+    ):
         first, last = map(int, ends.groups())
         if not 0 <= last - first < MOST_VALUES:
             raise ValueError(f"{value} must rise, by fewer than {MOST_VALUES} steps")
