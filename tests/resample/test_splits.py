@@ -1,11 +1,18 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from simulated_tables import blobs
 
+from kotilo.data.prepare import prepare
+from kotilo.data.settings import DataSettings
+from kotilo.data.table import Table
 from kotilo.resample.folds import deal_folds
+from kotilo.resample.sample import Sample
 from kotilo.resample.settings import SplitSettings
-from kotilo.resample.splits import draw_test_rows
+from kotilo.resample.splits import draw_test_rows, in_turn
 
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 class_sizes = st.lists(st.integers(2, 40), min_size=2, max_size=8)
@@ -98,3 +105,15 @@ def test_renaming_classes_changes_no_split_but_the_seed_does(groups):
 
     assert (draw_test_rows(2 - y, units, SplitSettings(), 3) == tested).all()
     assert (draw_test_rows(y, units, SplitSettings(seed=2), 3) != tested).any()
+
+
+@pytest.mark.parametrize("groups", [2, 3, 4])
+def test_the_few_splits_of_a_few_groups_come_equally_often(groups):
+    table = blobs(120).assign(site=np.random.default_rng(0).integers(groups, size=120))
+    settings = DataSettings(path="t", label="species", group="site")
+    sample = Sample.of(prepare(Table.of(table, "t"), settings))
+
+    drawn = [each.tobytes() for each in in_turn(sample, SplitSettings(), range(100))]
+
+    assert np.ptp(list(Counter(drawn).values())) <= 1 < len(set(drawn))
+    assert next(in_turn(sample, SplitSettings(), range(37, 38))).tobytes() == drawn[37]

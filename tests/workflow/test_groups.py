@@ -92,3 +92,12 @@ def test_a_class_in_one_group_counts_as_wrong_and_is_explained(tmp_path):
     )
     assert matrix["total"]["lonely"] > 0 == matrix["recall"]["lonely"]
     assert "all specimens of 'lonely' come from one group" in " ".join(printed.split())
+
+
+def test_allowing_for_the_choice_never_looks_better_or_surer(guessed):
+    lab, _ = guessed
+    best, corrected = lab.table("errors").iloc[0], lab.table("best_of_many").iloc[0]
+
+    assert corrected["corrected_error"] >= best["mean_error"]
+    width = best["error_high"] - best["error_low"]
+    assert corrected["high"] - corrected["low"] >= width - 1e-12

@@ -47,11 +47,27 @@ def aggregate(
     if ranked := [scored[name] for name in errors.dropna(subset="rank")["experiment"]]:
         wrong = np.column_stack([each.wrong for each in ranked])
         corrected = comparisons.best_of_many(wrong, ranked[0].tested, sample.units)
+        best = errors.iloc[0]
         tables["best_of_many"] = pd.DataFrame(
-            [(len(ranked), errors["mean_error"][0], *corrected)],
+            [(len(ranked), best["mean_error"], *_no_surer_than(best, *corrected))],
             columns=["experiments", "best_error", "corrected_error", "low", "high"],
         )
     return tables
+
+
+def _no_surer_than(
+    best: pd.Series, error: float, low: float, high: float
+) -> tuple[float, float, float]:
+    """Allowing for a choice can neither lower the error nor narrow its interval.
+
+    The resampling sees only the test rows' luck, and not the training rows'.
+    """
+    shift = max(error - best["mean_error"], 0)
+    low, high = (
+        min(low, best["error_low"] + shift),
+        max(high, best["error_high"] + shift),
+    )
+    return best["mean_error"] + shift, low, min(high, 1)
 
 
 def _against_best(pairs: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:

@@ -24,6 +24,8 @@ class Score:
     wrong: np.ndarray
     tested: np.ndarray
     """Per specimen, the splits in which it was a test row."""
+    different: int
+    """How many of the splits differ; a few groups can be split in only a few ways."""
 
 
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, k: int) -> np.ndarray:
@@ -37,10 +39,12 @@ def score(y: np.ndarray, test: Predicted, own: Predicted, fits: pd.DataFrame) ->
     first = total
     untrained = np.zeros_like(sizes)
     wrong, tested = np.zeros((2, len(y)), dtype=np.int32)
+    seen = set()
     records: list[dict[str, float]] = []
     for (rows, predicted), (own_rows, own_predicted) in zip(test, own, strict=True):
         matrix = confusion_matrix(y[rows], predicted, len(sizes))
         first = first if records else matrix
+        seen.add(hash(rows.tobytes()))
         total += matrix
         counts = matrix.sum(axis=1)
         untrained += counts == sizes
@@ -58,7 +62,9 @@ def score(y: np.ndarray, test: Predicted, own: Predicted, fits: pd.DataFrame) ->
             }
         )
     splits = pd.concat([fits.reset_index(drop=True), pd.DataFrame(records)], axis=1)
-    return Score(splits, total / len(records), first, untrained, wrong, tested)
+    return Score(
+        splits, total / len(records), first, untrained, wrong, tested, len(seen)
+    )
 
 
 def summarize(score: Score, units: np.ndarray) -> dict[str, float]:
@@ -79,6 +85,7 @@ def summarize(score: Score, units: np.ndarray) -> dict[str, float]:
         "unconverged": int((~splits["converged"] & ~failed).sum()),
         "error_low": low,
         "error_high": high,
+        "different_splits": score.different,
     }
 
 

@@ -71,8 +71,8 @@ def learning_curve(
 ) -> Iterator[Trial]:
     """Train the whole recipe on growing parts of four fifths of the rows."""
     settings = SplitSettings(test_share=0.2, seed=seed)
-    for number in numbers:
-        tested = splits.draw_test_rows(sample.y, sample.units, settings, number)
+    drawn = splits.in_turn(sample, settings, numbers)
+    for number, tested in zip(numbers, drawn, strict=True):
         pool = np.flatnonzero(~tested)
         rng = fitting.generator((seed, number), "learning curve")
         eighth = deal_folds(sample.y[pool], sample.twins[pool], EIGHTHS[-1], rng)

@@ -9,6 +9,8 @@ from kotilo.resample.folds import deal_units
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import SplitSettings
 
+FEW_GROUPS, DRAWS = 7, 200
+
 
 def draw_test_rows(
     y: np.ndarray, units: np.ndarray, settings: SplitSettings, split: int
@@ -37,12 +39,33 @@ def draw_test_rows(
     return tested
 
 
+def _few_ways(sample: Sample, settings: SplitSettings) -> list[np.ndarray]:
+    """Return the different splits of a few groups, to be used in turn.
+
+    Drawn at random, some of so few would come up several times as often as others.
+    """
+    if sample.units.max() >= FEW_GROUPS:
+        return []
+    first_rows = np.unique(sample.units, return_index=True)[1]
+    draws = (draw_test_rows(sample.y, sample.units, settings, n) for n in range(DRAWS))
+    return list({tested[first_rows].tobytes(): tested for tested in draws}.values())
+
+
+def in_turn(
+    sample: Sample, settings: SplitSettings, splits: range
+) -> Iterator[np.ndarray]:
+    """Yield which rows each of the study's splits tests on."""
+    few = _few_ways(sample, settings)
+    for split in splits:
+        if few:
+            yield few[split % len(few)]
+        else:
+            yield draw_test_rows(sample.y, sample.units, settings, split)
+
+
 def draw(sample: Sample, settings: SplitSettings, splits: range) -> pd.DataFrame:
     """Return one (split, row) pair per test row."""
-    tested = [
-        np.flatnonzero(draw_test_rows(sample.y, sample.units, settings, split))
-        for split in splits
-    ]
+    tested = list(map(np.flatnonzero, in_turn(sample, settings, splits)))
     return pd.DataFrame(
         {
             "split": np.repeat(splits, [len(rows) for rows in tested]),

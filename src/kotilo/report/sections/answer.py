@@ -58,11 +58,17 @@ def _headline(results: Results) -> Text:
         members = [learner.method for learner in learners]
         of = text(", the mean of {}", members) if len(members) > 1 else ""
         verdict = text("Use {:strong}{}.", best["experiment"], of)
-    share = 1 - results.study.splits.test_share
+    trained = results.of("splits", best["experiment"])["training_rows"]
+    shares = trained / results.profile.specimens
+    share: Words = (
+        "half" if abs(shares.mean() - 0.5) < 0.02 else text("{:.0%}", shares.mean())
+    )
+    if shares.max() - shares.min() > 0.2:
+        share = text("{:.0%} to {:.0%}", shares.min(), shares.max())
     figure = text(
         "Trained on {} of the specimens, it misnames {:strong .1%} of {} (95% interval "
         "{:.1%} to {:.1%})",
-        "half" if share == 0.5 else text("{:.0%}", share),
+        share,
         best["mean_error"],
         f"those whose {group} it has not seen" if group else "the rest",
         best["error_low"],

@@ -27,6 +27,12 @@ def blocks(results: Results) -> Iterator[Block]:
         f", with each {group} wholly on one side" if group else "",
         results.notice,
     )
+    if best["different_splits"] < best["splits"]:
+        yield text(
+            "Only {} of those splits differ, and the rest repeat them in turn. The SDs "
+            "and the counts of wins rest on no more than that.",
+            best["different_splits"],
+        )
     if results.errors["optimistic"].any():
         yield Caution(
             "Figures marked optimistic come from variables chosen with the test rows "

@@ -55,8 +55,14 @@ def _edges(recipe: Recipe, chosen: str) -> list[str]:
     for learner in recipe.learners:
         for key, values in learner.tuned.items():
             if len(values) > 2 and all(type(v) in (int, float) for v in values):
-                edges += [f"{key} = {min(values)}", f"{key} = {max(values)}"]
+                ends = min(values), max(values)
+                edges += [f"{key} = {end}" for end in ends if not _is_least(end)]
     return [edge for edge in edges if edge in re.split("[,;] ", chosen)]
+
+
+def _is_least(value: object) -> bool:
+    """Whether nothing lies below: one neighbour or unit, or no decay."""
+    return value == 0 or str(value) == "1"
 
 
 def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
@@ -71,7 +77,8 @@ def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
         best["value"],
     )
     if best["on_edge"]:
-        words += " That is on the edge of the values tried: widen them if you can."
+        words += " That is on the edge of the values tried"
+        words += "." if _is_least(best["value"]) else ": widen them if you can."
     if failed := table["failed"].sum():
         words += text(" {} fits failed, and count as the baseline.", failed)
     yield Heading(title)
