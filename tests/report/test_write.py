@@ -98,7 +98,7 @@ def test_excel_does_not_call_a_standard_error_an_sd(tmp_path):
     write_report(report_of([table]), FINNISH, tmp_path)
 
     sheet = openpyxl.load_workbook(tmp_path / "tables/tables.xlsx")["1 gains"]
-    assert [cell.value for cell in sheet[4]] == ["Gain", "SE"]
+    assert [cell.value for cell in sheet[4][:3]] == ["Gain", "SE", None]
 
 
 def test_figures_hold_the_names(small):

@@ -105,7 +105,8 @@ def test_a_font_that_is_installed_later_redraws_the_names_in_its_script(tmp_path
     log = lab.results / "logs" / "render" / f"{lab.step('render').name}.log"
     assert "Glyph" not in log.read_text("utf-8")
     drawn = viewers.pdf_text(lab.results / "figures" / "confusion" / "lda.pdf")
-    assert [name for name in names if name not in drawn] == []
+    typeset = viewers.pdf_text(viewers.compile_latex(lab.results, "xelatex"))
+    assert [name for name in names if name not in drawn or name not in typeset] == []
 
 
 def test_full_runs_on_a_table_with_one_number_a_category_and_gaps(tmp_path):

@@ -46,7 +46,7 @@ def write_report(
 def _write_tables(
     entries: Sequence[Entry], report_title: str, settings: ReportSettings, folder: Path
 ) -> list[Grid]:
-    grids, for_word = [], []
+    grids, for_word, letters = [], [], set[str]()
     for entry in entries:
         table = entry.item
         assert isinstance(table, Table)
@@ -58,8 +58,10 @@ def _write_tables(
         _save(folder / entry.path("md"), markdown.table(grid, title, caption))
         tex = latex.table(grid, layout, title, caption, entry.stem)
         _save(folder / entry.path("tex"), tex)
+        letters |= set(tex)
         for_word.append((entry.label, title, caption, grid, layout))
-    _save(folder / "tables/tables.tex", latex.document(entry.stem for entry in entries))
+    whole = latex.document((entry.stem for entry in entries), "".join(letters))
+    _save(folder / "tables/tables.tex", whole)
     word.write(for_word, spans(report_title, settings), folder / "tables/tables.docx")
     excel.write(entries, settings, folder / "tables/tables.xlsx")
     return grids

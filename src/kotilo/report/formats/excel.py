@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -71,17 +71,15 @@ def _fill(
 
     every = [part for column in columns_of(table) for part in _parts(column)]
     parts, length = every[:_MOST_COLUMNS], len(every[0].values)
-    put(1, 0, table.caption)
-    if length > _MOST_ROWS or len(parts) < len(every):
-        put(1, 0, text("Cut short; the CSV file is whole. {}", table.caption))
-    place = 0
+    place, widths = 0, []
     for group, run in groupby(part.source.column.group for part in parts):
         if group:
             put(_HEADER_ROW - 1, place, group, bold=True)
         place += len(list(run))
     for place, (header, source, values) in enumerate(parts):
-        side = "right" if source.numeric else "left"
-        width = put(_HEADER_ROW, place, header, bold=True, bottom=1, align=side)
+        side: dict[str, Any] = {"align": "right" if source.numeric else "left"}
+        side["indent"] = int(place > 0 and not source.numeric)
+        width = put(_HEADER_ROW, place, header, bold=True, bottom=1, **side)
         for row, value in enumerate(values[:_MOST_ROWS]):
             at, look = _HEADER_ROW + 1 + row, {"bold": source.is_bold(row)}
             suffix = source.suffix_at(row) if values is source.values else ""
@@ -93,8 +91,18 @@ def _fill(
                 sheet.write_number(at, place, value, style(num_format=code, **look))
             elif not is_missing(value) or suffix:
                 words = source.one(value) + suffix
-                width = max(width, put(at, place, words, align=side, **look))
-        sheet.set_column(place, place, min(60, max(10, 1.1 * width + 2)))
+                width = max(width, put(at, place, words, **side, **look))
+        widths.append(min(60, max(10, 1.1 * width + 2)))
+        sheet.set_column(place, place, widths[-1])
+    caption = table.caption
+    if length > _MOST_ROWS or len(parts) < len(every):
+        caption = text("Cut short; the CSV file is whole. {}", caption)
+    # Wrapped, or the printed page would shrink to hold it on one line.
+    ends = accumulate([*widths, *[10] * 10])
+    last, room = next((place, end) for place, end in enumerate(ends) if end > 90)
+    sheet.merge_range(1, 0, 1, last, "")
+    letters = put(1, 0, caption, text_wrap=True, valign="top")
+    sheet.set_row(1, 15 * math.ceil(1.05 * letters / room))
     sheet.freeze_panes(_HEADER_ROW + 1, table.labels)
 
 

@@ -8,10 +8,13 @@ from unicodedata import normalize
 from pylatexenc.latexencode import unicode_to_latex
 
 from kotilo.report.formats.cells import Grid, Spans
-from kotilo.report.formats.paper import PADDING, WORD, Layout
+from kotilo.report.formats.paper import PADDING, Layout
+from kotilo.report.plots.fonts import installed_for
 
 PACKAGES = r"\usepackage{array,booktabs,graphicx,longtable}"
 
+_PIECE = re.compile(r"[^ _]{1,24}_?|[ _]")
+"""A line may break after each."""
 _CONTINUED = r"\rlap{\tablename~\thetable, continued}"
 _SIZES = {10: r"\fontsize{10}{12}", 9: r"\fontsize{9}{11}", 8: r"\fontsize{8}{10}"}
 _OWN_SPELLING = {
@@ -57,14 +60,21 @@ def table(grid: Grid, layout: Layout, title: Spans, caption: Spans, stem: str) -
     return "\n".join([*lines, r"\endgroup", ""])
 
 
-def document(stems: Iterable[str]) -> str:
+def document(stems: Iterable[str], letters: str) -> str:
     """Return a document of all the tables, which also shows the preamble they need."""
+    foreign = "".join(c for c in letters if c > "\u03ff" and c.isalpha())
+    fonts = foreign and [
+        "% The names need a font of their script. A letter that it lacks is an error.",
+        r"\usepackage{fontspec}\tracinglostchars=3",
+        rf"\setmainfont{{{installed_for(foreign)}}}[Scale=0.9]",
+    ]
     lines = [
-        "% Compile with pdflatex, or with xelatex for scripts other than Latin.",
+        f"% Compile with {'xelatex' if foreign else 'pdflatex or xelatex'}.",
         r"\documentclass[a4paper]{article}",
         r"\usepackage[textwidth=150mm,textheight=245mm]{geometry}",
         r"\usepackage{iftex}",
         r"\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi",
+        *fonts,
         PACKAGES,
         r"\begin{document}",
         *(rf"\input{{./\detokenize{{{stem}}}.tex}}\clearpage" for stem in stems),
@@ -77,7 +87,7 @@ def markup(cell: Spans, breakable: bool = False) -> str:
     parts = []
     for span in cell:
         content = normalize("NFC", span.content)
-        words = WORD.findall(content) if breakable else [content]
+        words = _PIECE.findall(content) if breakable else [content]
         part = r"\allowbreak{}".join("".join(map(_escape, word)) for word in words)
         part = part.replace(r"\allowbreak{} ", " ").replace(r" \allowbreak{}", " ")
         # Two hyphens or commas would join into a dash or a quotation mark.

@@ -11,8 +11,10 @@ TEXT_WIDTH = 425
 """150 mm, which a thesis's margins leave."""
 PADDING = 3
 """On each side of a cell."""
-WORD = re.compile(r"[^ _]{1,24}_?|[ _]")
-"""What stays on one line. A longer word may break."""
+WORD = re.compile(r"[^ ]{1,24}| ")
+"""What stays on one line. A longer word may break, and Word breaks it anywhere."""
+# If a table must be in parts after all, turning a few headers gains nothing.
+_TRIALS = ((10, False), (9, False), (8, False), (9, True), (8, True), (8, False))
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,12 @@ def lay_out(grid: Grid) -> Layout:
     ]
     heads = [_width(header) for header in grid.headers]
     words = [_longest_word(header) for header in grid.headers]
-    for font, turn in ((10, False), (9, False), (8, False), (9, True), (8, True)):
+    for font, turn in _TRIALS:
         turned = [
             turn and place >= grid.labels and words[place] > least[place] + 1.5
             for place in places
         ]
-        if sum(turned) > len(turned) / 2:
+        if most := sum(turned) > len(turned) / 2:
             turned = [place >= grid.labels for place in places]
         # A turned header wraps at 12 em, and each of its lines needs room.
         lines = [1 if head <= 12 else head // 9 + 1 for head in heads]
@@ -56,7 +58,7 @@ def lay_out(grid: Grid) -> Layout:
             font * max(least[p], 1.25 * lines[p] if turned[p] else words[p])
             for p in places
         ]
-        if _total(low) <= TEXT_WIDTH:
+        if _total(low) <= TEXT_WIDTH or (most and font == 8):
             break
     panels = _panels(low, grid.labels)
     high = [

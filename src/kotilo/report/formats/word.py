@@ -29,6 +29,9 @@ def write(
     document.core_properties.title = plain(title)[:255]
     heading = document.add_paragraph().add_run(plain(title))
     heading.bold, heading.font.size = True, Pt(16)
+    document.add_paragraph(
+        "The main tables come first. Each has the number that it has in report.html."
+    )
     end = document.element.body.sectPr
     for label, name, caption, grid, layout in tables:
         for part, panel in enumerate(layout.panels):

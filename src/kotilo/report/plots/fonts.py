@@ -44,6 +44,15 @@ def file_for(text: str, italic: bool = False) -> str:
     return max(files, key=lambda file: sum(_has(file, c) for c in text))
 
 
+def installed_for(text: str) -> str:
+    """Return the installed family with most of the characters, for LaTeX."""
+    letters = {*text, "a", "0"}
+    best = max(
+        _installed(), key=lambda f: sum(_has(f.fname, c) for c in letters), default=None
+    )
+    return best.name if best else USUAL
+
+
 def _unusual(text: str) -> list[str]:
     if text.isascii():
         return []

@@ -17,10 +17,11 @@ INK, GREY, FAINT = "#222222", "#6b6b6b", "#e4e4e4"
 BLUE, ORANGE = "#0b5c99", "#e69f00"
 
 # Mostly Okabe and Ito's and Paul Tol's colours, dark and light in turn. The three
-# lengths share no factor, so 110 names differ in colour or marker.
+# lengths share no factor, so 154 names differ in colour or marker.
 _COLOURS = (
     *(BLUE, ORANGE, "#117733", "#cc79a7", "#222222"),
     *("#56b4e9", "#882255", "#44aa99", "#d55e00", "#999999"),
+    *("#332288", "#999933", "#aa4499", "#661100"),
 )
 _MARKERS = "os^DvPX<*>p"
 _LINES = ("-", "--", "-.")
