@@ -105,6 +105,7 @@ def test_the_schema_takes_the_shipped_studies(schema, name):
     [
         "methods: lda, knn",
         "methods: [lda, knn]",
+        "methods: [lda, knn: {k: 3}]",
         "methods: {lda: , knn: {k: 1..9, variables: all}}",
         "variables: {all: , few: [a, 2019], one: {columns: a}}",
         "{explore: , model: false, subsets: true, splits: , sweeps: }",

@@ -12,6 +12,7 @@ from kotilo.analysis.settings import (
 )
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.settings import DataSettings
+from kotilo.errors import UserError
 from kotilo.experiment.settings import (
     LearningSettings,
     MethodEntry,
@@ -116,10 +117,21 @@ class Study(Section):
     @field_validator("methods", "variables", mode="before")
     @classmethod
     def _names_alone_mean_defaults(cls, entries: Any) -> Any:
-        if isinstance(entries, str):
-            entries = [name.strip() for name in entries.split(",")]
-        if isinstance(entries, list) and all(isinstance(e, str) for e in entries):
-            entries = dict.fromkeys(entries)
+        entries = named_entries(entries)
         if not isinstance(entries, dict):
             return entries
         return {name: {} if e is None else e for name, e in entries.items()}
+
+
+def named_entries(given: Any) -> Any:
+    """Return "a, b" or [a, b: settings] as a mapping, and anything else as it is."""
+    if isinstance(given, str):
+        given = [name.strip() for name in given.split(",")]
+    if not isinstance(given, list) or not all(isinstance(e, str | dict) for e in given):
+        return given
+    entries: dict[str, Any] = {}
+    for each in given:
+        for name, settings in ({each: None} if isinstance(each, str) else each).items():
+            if entries.setdefault(name, settings) != settings:
+                raise UserError(f"{name!r} is given twice. Name each differently.")
+    return entries

@@ -82,6 +82,10 @@ def _explain(key: str, faults: list[ErrorDetails]) -> str:
             return f"{key} is missing. Add it to the settings."
         if kind.startswith("less") and _is_percent(fault):
             return f"{key}: {value!r} is too large. For {value}% write {value / 100:g}."
+        if kind == "float_parsing" and re.fullmatch(r"\d+(\.\d+)? ?%", value):
+            return f"{key}: for {value} write {float(value[:-1]) / 100:g}."
+        if kind == "string_type" and isinstance(fault["input"], bool):
+            return f"{key}: put quotes around a name such as 'NO', 'yes' or 'true'."
         if kind in BOUNDS:
             return f"{key}: {fault['input']!r} {BOUNDS[kind].format(**context)}."
         if kind == "value_error":

@@ -890,7 +890,14 @@ properties:
       minProperties: 1
       type: object
     - items:
-        type: string
+        anyOf:
+        - type: string
+        - additionalProperties:
+            anyOf:
+            - $ref: '#/$defs/MethodEntry'
+            - type: 'null'
+          minProperties: 1
+          type: object
       minItems: 1
       type: array
     - type: string
@@ -903,7 +910,14 @@ properties:
       minProperties: 1
       type: object
     - items:
-        type: string
+        anyOf:
+        - type: string
+        - additionalProperties:
+            anyOf:
+            - $ref: '#/$defs/VariableEntry'
+            - type: 'null'
+          minProperties: 1
+          type: object
       minItems: 1
       type: array
     - type: string

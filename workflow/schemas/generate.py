@@ -33,8 +33,9 @@ def words(*given):
 def entries(schema):
     """Names alone, or headings with nothing under them."""
     entry = {"anyOf": [schema["additionalProperties"], NOTHING]}
-    listed = {"type": "array", "items": TEXT, "minItems": 1}
-    return [schema | {"additionalProperties": entry}, listed, TEXT]
+    mapping = schema | {"additionalProperties": entry}
+    listed = {"type": "array", "items": {"anyOf": [TEXT, mapping]}, "minItems": 1}
+    return [mapping, listed, TEXT]
 
 
 def members(schema):

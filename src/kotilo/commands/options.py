@@ -8,7 +8,7 @@ import yaml
 
 from kotilo.data.settings import FormatSettings
 from kotilo.errors import UserError
-from kotilo.study import Study
+from kotilo.study import Study, named_entries
 from kotilo.study_file import Loader, load_study, read_config
 from kotilo.validation import validate
 
@@ -78,8 +78,8 @@ def put(config: dict[str, Any], key: str, value: Any) -> None:
 
 def _entries(own: Any, names: list[str] | None = None) -> dict[str, Any]:
     """Return the named entries, keeping the settings that the study gave them."""
-    if isinstance(own, str):
-        own = own.split(",")
-    entries = own if isinstance(own, dict) else dict.fromkeys(map(str, own or []))
+    entries = named_entries(own or {})
+    if not isinstance(entries, dict):
+        raise UserError(f"{own!r} is not a list of names, such as [lda, knn].")
     wanted = entries if names is None else filter(None, map(str.strip, names))
     return {name: entries.get(name) for name in wanted}
