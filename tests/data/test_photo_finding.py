@@ -173,6 +173,15 @@ def test_a_slender_animal_along_the_edge_is_no_bar(thickness):
     assert overlap(find(gray)[0], truth) == 1
 
 
+def test_several_rods_along_the_edges_are_not_dropped_in_silence():
+    gray, _ = bench()
+    gray[20:32, 30:130] = gray[370:382, 300:400] = 120
+
+    (found,) = find(gray, specimens="every")
+
+    assert found.bars == 2 and "scale bars" in "".join(found.doubts)
+
+
 def test_a_black_animal_beside_the_bar_is_no_lettering():
     gray, truth = bench((150, 330), shade=0)
     plain_bar(gray)

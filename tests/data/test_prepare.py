@@ -79,6 +79,7 @@ def test_measurements_stay_even_if_the_table_is_sorted_by_them(name, values):
         ("Site", ROW % 6, True),
         ("animal_id", ROW // 3, True),
         ("Ring", 128_000 + (ROW // 4) ** 2 % 977, True),
+        ("folder", np.array(["eggs", "larva 2", "Adult"])[ROW % 3], False),
         ("Site", Y + 1, False),
         ("Site", np.where(ROW % 2, "up", "down"), False),
         ("Genus", np.where(Y, "snail", "mayfly"), False),
@@ -151,13 +152,39 @@ def test_unnamed_repeats_are_found_by_their_values():
     assert "near_copies" in kinds(specimens)
 
 
+@pytest.mark.parametrize(
+    ("classes", "clusters", "size"), [(25, 1, 8), (8, 2, 6), (2, 6, 5)]
+)
+def test_small_tight_classes_sexes_and_instars_are_no_repeats(classes, clusters, size):
+    rng = np.random.default_rng(0)
+    cluster = np.arange(classes * clusters).repeat(size)
+    centres = rng.lognormal(size=(classes, 8))[cluster // clusters]
+    centres *= 1.3 ** (cluster % clusters)[:, None]
+    frame = pd.DataFrame(centres * rng.normal(1, 0.02, centres.shape)).add_prefix("v")
+
+    assert read(frame.assign(sp=cluster // clusters)).rows["unit"].is_unique
+
+
+def test_numbering_a_sorted_table_makes_no_repeats():
+    frame = BASE.sort_values(["sp", "a"])
+    frame["Catalogue no"] = [f"NHMUK 1998.{row // 5}.{row % 5}" for row in ROW]
+
+    assert read(frame).rows["unit"].is_unique
+
+
 @pytest.mark.parametrize("settings", [{}, {"group": "Site"}])
 def test_a_site_written_once_for_its_block_is_filled_down(settings):
-    sites = [f"L{row // 10}" for row in ROW]
+    sites = [f"L{row // 4}" for row in ROW]
+    frame = repeatedly_measured(0.5).assign(Site=np.where(ROW % 4, "", sites))
 
-    specimens = read(BASE.assign(Site=np.where(ROW % 10, "", sites)), **settings)
+    assert list(read(frame, **settings).rows["group"]) == sites
 
-    assert list(specimens.rows["group"]) == sites
+
+@pytest.mark.parametrize("filled", [ROW % 40 < 3, ROW % 10 == 0])
+def test_a_note_on_some_specimens_is_not_filled_down(filled):
+    frame = BASE.assign(Sample=np.where(filled, [f"DNA{row}" for row in ROW], ""))
+
+    assert read(frame).profile.group is None
 
 
 def test_labels_that_ecotaxa_only_predicted_are_set_aside():

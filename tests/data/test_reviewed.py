@@ -59,13 +59,15 @@ def test_ok_agrees_with_the_model_and_a_typo_is_no_new_class():
             Table.of(frame, "named.csv"), [*CLASSES, "Radix balthica"]
         ).names
 
-    assert corrected("OK", "", "new: Radix baltica").tolist() == [
+    assert corrected("OK.", "", "new: Radix baltica").tolist() == [
         "007",
         "",
         "Radix baltica",
     ]
     with pytest.raises(UserError, match="Did you mean 'Radix balthica'"):
         corrected("", "", "Radix baltica")
+    with pytest.raises(UserError, match="Did you mean 'Radix balthica'"):
+        corrected("", "", "radix_Balthica")
 
 
 def test_the_inputs_own_columns_survive():

@@ -43,7 +43,7 @@ def main(options: Namespace) -> int:
         f"photos: {target}\nDoubtful outlines: {(outlines['doubt'] != '').sum():,}. "
         f"Photos that could not be measured: {len(problems):,}."
     )
-    for finding in photo_specimens.dust_findings(outlines):
+    for finding in photo_specimens.left_out_findings(outlines):
         print(finding.text)
     sheets.draw(options.sheets, options.photos, measured)
     return 0

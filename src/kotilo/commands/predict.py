@@ -91,7 +91,9 @@ def _summary(
     )
     yield from (f"  {reason}: {n:,}" for reason, n in tally.reasons.most_common())
     if marked < tally.rows:
-        scope = "" if model.card.data.group else ", if they are like the labelled ones"
+        scope = ", if they are like the labelled ones"
+        if group := model.card.data.group:
+            scope = f" on average; a new {group} can do much worse"
         wanted = round(100 * accuracy, 1)
         yield f"About {wanted:g}% or more of the rest should be right{scope}."
     yield from list(dict.fromkeys(tally.notes))[:10]

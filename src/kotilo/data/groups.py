@@ -74,7 +74,8 @@ def _filled_down(groups: Groups, y: np.ndarray) -> Groups | None:
     if 2 * groups.blank < len(y):
         return None
     named = groups.codes != groups.names.index(NO_GROUP)
-    if not named[0] or (named[1:] & (np.diff(groups.codes) == 0)).any():
+    # Values in neighbouring rows are notes on single specimens, not blocks' headings.
+    if not named[0] or (named[1:] & named[:-1]).sum() > 0.2 * named.sum():
         return None
     codes, kept = pd.factorize(groups.codes[named][named.cumsum() - 1])
     filled = cross_classes(groups.column, [groups.names[k] for k in kept], codes, y)
@@ -91,12 +92,20 @@ def survey(
         groups = read_groups(table, name, y)
         if len(groups) < 2 or 2 * groups.blank > len(y):
             continue
+        if groups.filled and not rows_are_alike(groups, roles, y):
+            continue  # An empty cell may as well mean that there is no voucher.
         kind = names.grouping_of(name, name in roles.numeric)
         if roles.columns[name].reason == reasons.A_DATE:
             kind = Grouping.DATE
         is_pure = groups.purity >= 0.98
-        is_trait = names.is_trait_name(name) or (
-            kind == Grouping.UNNAMED and is_pure and _spells_classes(groups, classes)
+        is_trait = (
+            names.is_trait_name(name)
+            or 2 * sum(map(names.is_stage, groups.names[:50])) > min(len(groups), 50)
+            or (
+                kind == Grouping.UNNAMED
+                and is_pure
+                and _spells_classes(groups, classes)
+            )
         )
         if is_trait or (kind == Grouping.UNNAMED and groups.confines_classes):
             if is_pure or groups.confines_classes:

@@ -18,7 +18,7 @@ from kotilo.data.match import (
     spelling,
     text_column,
 )
-from kotilo.data.names import is_class_name
+from kotilo.data.names import is_class_name, is_stage
 from kotilo.data.settings import DataSettings
 from kotilo.data.specimens import Finding
 from kotilo.data.table import Table
@@ -139,8 +139,12 @@ def _doubtful_classes(sizes: dict[str, int]) -> list[Finding]:
             "so, list them in data.unlabelled."
         )
         findings.append(Finding(kind="vague_class", text=text, misleads=True))
-    # Numbered kinds and short codes differ by one character on purpose.
-    words = [n for n in sizes if len(n) > 4 and not re.search(r"\d| \w$", n)][:300]
+    # Numbered kinds, stages and short codes differ by a letter or two on purpose.
+    words = [
+        name
+        for name in list(sizes)[:300]
+        if len(name) > 4 and not (re.search(r"\d| \w{1,3}$", name) or is_stage(name))
+    ]
     alike = [
         f"{quote(rare)} ({sizes[rare]:,}) and {quote(usual)} ({sizes[usual]:,})"
         for pair in combinations(words, 2)

@@ -36,6 +36,11 @@ TRAIT_WORDS = (CLASS_WORDS - {"label"}) | vocabulary(
     "status predicted prediction annotation note notes comment comments remarks "
     "suku heimo lahko sukupuoli väri"
 )
+STAGES = vocabulary(
+    "egg larva larvae larval nymph pupa pupae imago adult juvenile instar nauplius "
+    "nauplii copepodite male female dorsal ventral lateral apical apertural muna "
+    "toukka aikuinen koiras naaras"
+)
 MEASURE_WORDS = vocabulary(
     "area length len width height depth diameter radius perim perimeter volume mass "
     "weight size count mean median min max sum intden rawintden intensity feret major "
@@ -168,6 +173,11 @@ def is_class_name(name: str) -> bool:
 
 def is_trait_name(name: str) -> bool:
     return bool(TRAIT_WORDS & set(words_of(name)))
+
+
+def is_stage(text: str) -> bool:
+    """Whether a value names a life stage, a sex or a view, rather than a place."""
+    return any({word, word.removesuffix("s")} & STAGES for word in words_of(text))
 
 
 def is_measure_name(name: str) -> bool:

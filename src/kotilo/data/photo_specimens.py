@@ -42,14 +42,24 @@ def ids(outlines: pd.DataFrame) -> pd.Series:
     return numbered.where(outlines["file"].duplicated(keep=False), outlines["file"])
 
 
-def dust_findings(outlines: pd.DataFrame) -> list[Finding]:
+def left_out_findings(outlines: pd.DataFrame) -> list[Finding]:
     dusty = outlines[outlines["dust"] > 0].sort_values("dust", ascending=False)
     text = (
         f"Left out as dust, being far smaller than their photo's largest: "
         f"{count(dusty['dust'].sum(), 'object')}, in {listing(dusty['file'], 3)}. If "
         "they are specimens, lower photos.min_share."
     )
-    return [Finding(kind="photos", text=text)] if len(dusty) else []
+    findings = [Finding(kind="photos", text=text)] if len(dusty) else []
+    barred = outlines[outlines["bars"] > 0]
+    # A camera that adds a bar adds one to every photo.
+    if 0 < len(barred) < outlines["file"].nunique() / 2 or (barred["bars"] > 1).any():
+        text = (
+            f"Left out as scale bars: {count(barred['bars'].sum(), 'object')}, in "
+            f"{listing(barred['file'], 3)}. If they are specimens, set "
+            "photos.skip_scale_bar to false."
+        )
+        findings.append(Finding(kind="photos", text=text))
+    return findings
 
 
 def measured_table(
@@ -62,7 +72,7 @@ def measured_table(
             f"No photo in {settings.path} could be measured. The first, "
             f"{problems['file'][0]}, is {problems['reason'][0]}."
         )
-    findings = dust_findings(outlines)
+    findings = left_out_findings(outlines)
     if len(problems):
         text = (
             f"{count(len(problems), 'photo')} could not be measured, and took no part: "

@@ -1,6 +1,7 @@
 """Finding repeated measurements of one specimen or photo, where no column says so."""
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from kotilo.data import names, reasons, twins
@@ -22,6 +23,8 @@ MOST_ROWS, MOST_FEATURES, ROWS_AT_ONCE = 10_000, 200, 500
 # chance gives 3% of the rows one, and in more dimensions fewer.
 NEIGHBOURS, NEARER = 10, 0.15
 LEAST_SHARE = 0.2
+FEWEST_SETS = 4
+"""Of repeats, in a class."""
 # Directions with less than this share of one feature's variance are rounding.
 LEAST_VARIANCE = 0.05
 REMEDY = "If they are separate specimens after all, set data.guess_group to false."
@@ -32,7 +35,8 @@ def keep_together(
 ) -> tuple[np.ndarray, list[Finding]]:
     """Return `twin` with replicates joined, and what was found."""
     findings = []
-    if stems := _shared_stems(table, roles, y):
+    columns = twins.continuous(roles.features.values())[:MOST_FEATURES]
+    if stems := _shared_stems(table, roles, y, columns):
         column, codes = stems
         twin = twins.connect(twin, codes)
         first = np.flatnonzero(codes == np.bincount(codes).argmax())[:2]
@@ -43,7 +47,7 @@ def keep_together(
             f"sets stays on one side of every split. {REMEDY}"
         )
         findings.append(Finding(kind="replicates", text=text))
-    pairs = _near_copies(twins.continuous(roles.features.values()), twin)
+    pairs = _near_copies(columns, y, twin)
     if pairs.size:
         twin = twins.linked(twin, pairs)
         first, second = table.places[pairs[:, 0]]
@@ -59,7 +63,7 @@ def keep_together(
 
 
 def _shared_stems(
-    table: Table, roles: Roles, y: np.ndarray
+    table: Table, roles: Roles, y: np.ndarray, columns: list[np.ndarray]
 ) -> tuple[str, np.ndarray] | None:
     """Return a column of names whose beginnings tell small sets of alike rows."""
     for column in roles.unused(reasons.TEXT, reasons.AN_ID, reasons.PHOTO):
@@ -73,18 +77,32 @@ def _shared_stems(
             if len(stems.dictionary) > 0.8 * len(texts):
                 continue
             groups = cross_classes(column, stems.dictionary.to_pylist(), sets, y)
-            if groups.per_class.min() >= 4 and rows_are_alike(groups, roles, y):
+            if (
+                groups.per_class.min() >= FEWEST_SETS
+                and rows_are_alike(groups, roles, y)
+                and _change_between(sets, columns, y)
+            ):
                 return column, sets
     return None
 
 
-def _near_copies(columns: list[np.ndarray], twin: np.ndarray) -> np.ndarray:
+def _change_between(sets: np.ndarray, columns: list[np.ndarray], y: np.ndarray) -> bool:
+    """Whether values jump from set to set, unlike in a table that is merely sorted."""
+    order = np.lexsort((sets, y))
+    steps = sum((np.diff(_evened(v[order], y[order])) ** 2 for v in columns), 0 * y[1:])
+    same_class, same_set = np.diff(y[order]) == 0, np.diff(sets[order]) == 0
+    return bool(steps[same_class & ~same_set].mean() > 1.5 * steps[same_set].mean())
+
+
+def _near_copies(
+    columns: list[np.ndarray], y: np.ndarray, twin: np.ndarray
+) -> np.ndarray:
     """Return pairs of rows that lie far closer than neighbours do, if many do."""
     nothing = np.empty((2, 0), dtype=np.intp)
     rows = np.unique(twin, return_index=True)[1]
     if not (3 * NEIGHBOURS <= len(rows) <= MOST_ROWS and columns):
         return nothing
-    scaled = np.transpose([_evened(v[rows]) for v in columns[:MOST_FEATURES]])
+    scaled = np.transpose([_evened(values[rows], y[rows]) for values in columns])
     variances, axes = np.linalg.eigh(scaled.T @ scaled / len(rows))
     if (kept := variances > LEAST_VARIANCE).sum() < twins.FEWEST_CONTINUOUS:
         return nothing
@@ -96,13 +114,18 @@ def _near_copies(columns: list[np.ndarray], twin: np.ndarray) -> np.ndarray:
         usual = np.partition(squared, NEIGHBOURS, axis=1)[:, [NEIGHBOURS]]
         own, other = np.nonzero(squared < NEARER**2 * usual)
         found.append(np.array([own + start, other])[:, own + start != other])
-    pairs = np.hstack(found)
-    many = len(np.unique(pairs)) >= max(LEAST_SHARE * len(rows), 2 * NEIGHBOURS)
-    return rows[pairs] if many else nothing
+    pairs = rows[np.hstack(found)]
+    pairs = pairs[:, y[pairs[0]] == y[pairs[1]]]
+    linked = np.unique(pairs)
+    # A few clusters in a class are its sexes or instars.
+    sets = len(np.unique(twins.linked(twin, pairs)[linked]))
+    many = sets >= max(FEWEST_SETS * len(np.unique(y[linked])), 1.5 * NEIGHBOURS)
+    return pairs if many and len(linked) >= LEAST_SHARE * len(rows) else nothing
 
 
-def _evened(values: np.ndarray) -> np.ndarray:
-    """Standardize without skew. Plain ranks would pull near-equal values apart."""
+def _evened(values: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Standardize within classes, without skew. Ranks would part near-equal values."""
+    values = values - pd.Series(values).groupby(y).transform("mean").to_numpy()
     knots = np.unique(np.nanquantile(values, np.linspace(0, 1, 9)))
     evened = np.interp(values, knots, np.arange(len(knots)))
     return np.nan_to_num((evened - np.nanmean(evened)) / (np.nanstd(evened) or 1))

@@ -18,7 +18,10 @@ PROBABILITY_OF = "p_"
 # An input column is renamed with this where its name is one of the added ones.
 INPUT = " (input)"
 # What people write in `corrected` to say that the model's name is right.
-AGREEMENT = vocabulary("ok okay y yes true correct right + ✓ ✔ kyllä joo oikein tosi")
+AGREEMENT = vocabulary(
+    "ok okay agree agreed same good confirmed y yes true correct "
+    "right + ✓ ✔ kyllä joo oikein tosi"
+)
 # These name no class. A cross means "right" to some, and "wrong" to others.
 NO_NAME = re.compile(
     r"[x×✗✘-]+|n|no|wrong|false|unsure|not sure|maybe|ei|väärin|epätosi", re.IGNORECASE
@@ -60,7 +63,9 @@ def read_back(table: Table, classes: Iterable[str]) -> Reviewed:
         return Reviewed(table, None, _without_typos(table, names, classes))
 
     predicted = match_labels(text_column(table, "predicted"), classes, {})
-    agrees = names.str.casefold().isin(AGREEMENT) & ~names.isin(classes)
+    agrees = names.str.casefold().str.rstrip(".!").isin(AGREEMENT) & ~names.isin(
+        classes
+    )
     names = _without_typos(table, names.mask(agrees, predicted), classes)
     unverified = None
     if found["probability"] and any(PROBABILITY_OF + c in table.names for c in classes):
@@ -78,6 +83,7 @@ def read_back(table: Table, classes: Iterable[str]) -> Reviewed:
 
 def _without_typos(table: Table, names: pd.Series, classes: list[str]) -> pd.Series:
     """Refuse a name that is nearly a class's, unless it is declared to be new."""
+    folded = {fold(name): name for name in classes}
     for row, name in names[~names.isin(["", *classes])].drop_duplicates().items():
         if NO_NAME.fullmatch(name):
             raise UserError(
@@ -85,11 +91,11 @@ def _without_typos(table: Table, names: pd.Series, classes: list[str]) -> pd.Ser
                 "class. Write the class, or ok if the model is right, or leave the "
                 "cell empty."
             )
-        close = get_close_matches(name, classes, n=1, cutoff=0.88)
+        close = get_close_matches(fold(name), folded, n=1, cutoff=0.88)
         if close and not name.lower().startswith(NEW):
             raise UserError(
                 f"{table.where(row, 'corrected')} holds {name!r}. Did you mean "
-                f"{close[0]!r}? If it is another class, write '{NEW} {name}'."
+                f"{folded[close[0]]!r}? If it is another class, write '{NEW} {name}'."
             )
     return names.str.replace(f"(?i)^{NEW} *", "", regex=True)
 

@@ -42,7 +42,8 @@ def copies(columns: list[np.ndarray], rows: int) -> np.ndarray:
     """Return codes shared by rows equal in most continuous columns, three at least."""
     known = np.zeros(rows, dtype=int)
     for values in columns:
-        known += ~np.isnan(values)
+        # Sparse counts share their zeros without being copies.
+        known += np.nan_to_num(values) != 0
     codes = equal_rows(columns, rows)
     whole = np.where(known >= FEWEST_CONTINUOUS, codes, -1 - np.arange(rows))
     whole = pd.factorize(whole)[0]

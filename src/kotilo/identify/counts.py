@@ -43,7 +43,7 @@ def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
         unreviewed += (reasons[open_rows] != "").sum()
         unlike += sum(naming.UNLIKE in reason for reason in names.reasons[open_rows])
         other_units |= names.other_units
-        shifted |= names.shifted
+        shifted |= names.shifted and open_rows.any()
         notes += [finding.text for finding in part.findings]
         samples = sampling.read(part)
         named = part.corrected.mask(unnamed & measured.is_empty, UNMEASURED)

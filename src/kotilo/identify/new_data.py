@@ -99,7 +99,7 @@ class Source:
             ]
         )[[*measured.table, "id", DOUBT]]
         frame = frame.sort_values("file", kind="stable", ignore_index=True)
-        ids, findings = frame.pop("id"), photo_specimens.dust_findings(outlines)
+        ids, findings = frame.pop("id"), photo_specimens.left_out_findings(outlines)
         frame = photo_specimens.with_folders(frame)
         if self.metadata:
             frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)

@@ -32,8 +32,8 @@ class Measurements:
     them), and the 64 features."""
     outlines: pd.DataFrame
     """Row for row with `table`: `file`, `specimen` (from 1), `outline` (x, y, x, y, …
-    in pixels of the upright photo), `doubt` (words or ""), `doubt_score`, and `dust`
-    (the photo's objects that `min_share` left out, counted at its first specimen)."""
+    in pixels of the upright photo), `doubt` (words or ""), `doubt_score`, and at a
+    photo's first specimen its objects left out as `dust` and as `bars`."""
     problems: pd.DataFrame
     """Per photo without a specimen: `file`, `label` and `reason`."""
     settings: PhotoSettings
@@ -133,12 +133,13 @@ def _tabulate(
             problems.append((file, label, result["problem"]))
         else:
             for number, specimen in enumerate(result["specimens"], start=1):
-                rows.append((file, label, number, result["dust"] * (number == 1)))
+                left_out = result["left_out"] if number == 1 else (0, 0)
+                rows.append((file, label, number, *left_out))
                 specimens.append(specimen)
 
-    names = pd.DataFrame(rows, columns=["file", "label", "specimen", "dust"]).astype(
-        {"file": "string", "label": "string", "specimen": "int64", "dust": "int64"}
-    )
+    kinds = dict.fromkeys(("file", "label"), "string")
+    kinds |= dict.fromkeys(("specimen", "dust", "bars"), "int64")
+    names = pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
     values = np.frombuffer(b"".join(b64decode(s["features"]) for s in specimens))
     table = pd.DataFrame(values.reshape(-1, len(FEATURES)).copy(), columns=FEATURES)
     table.insert(0, "file", names["file"])
@@ -152,7 +153,7 @@ def _tabulate(
         if label and not 1 / ODD_SIZE < ratio < ODD_SIZE:
             size = "large" if ratio > 1 else "small"
             doubts[row][f"very {size} for its folder"] = 0.6
-    outlines = names[["file", "specimen", "dust"]].assign(
+    outlines = names.drop(columns="label").assign(
         outline=pd.Series(
             [np.frombuffer(b64decode(s["outline"]), np.int32) for s in specimens],
             dtype=object,

@@ -65,7 +65,8 @@ def measure_photo(path: Path, settings: PhotoSettings) -> Result:
                 "doubts": doubts,
             }
         )
-    return {"bits": photo.bits, "specimens": specimens, "dust": found[0].dust}
+    left_out = found[0].dust, found[0].bars
+    return {"bits": photo.bits, "specimens": specimens, "left_out": left_out}
 
 
 def attempt(task: Task, path: Path, settings: PhotoSettings) -> Result:

@@ -9,15 +9,20 @@ EDGE_BAND = 0.25
 """A bar lies within this share of the photo from the edge that it runs along."""
 
 
-def without_scale_bars(regions: list[Region], strength: np.ndarray) -> list[Region]:
-    """Drop bars and their lettering. `strength` is higher on objects than around."""
+def without_scale_bars(
+    regions: list[Region], strength: np.ndarray
+) -> tuple[list[Region], int]:
+    """Drop bars and their lettering, and count the bars.
+
+    `strength` is higher on objects than around them.
+    """
     bars = [region for region in regions if _is_bar(region, strength)]
     return [
         region
         for region in regions
         if region not in bars
         and not any(_is_lettering(region, bar, strength) for bar in bars)
-    ]
+    ], len(bars)
 
 
 def _is_bar(region: Region, strength: np.ndarray) -> bool:

@@ -26,6 +26,7 @@ class Found:
     doubts: Doubts
     dust: int = 0
     """With every specimen wanted, the photo's objects that `min_share` left out."""
+    bars: int = 0
 
 
 def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
@@ -38,8 +39,9 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
         raise PhotoError(
             f"empty: no {settings.polarity} object has {settings.min_area} pixels"
         )
+    bars = 0
     if settings.skip_scale_bar:
-        regions = without_scale_bars(regions, strength)
+        regions, bars = without_scale_bars(regions, strength)
         if not regions:
             raise PhotoError("empty: nothing but a scale bar was found")
 
@@ -57,6 +59,8 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
             "raise photos.min_area"
         )
 
+    if bars > 1:
+        shared["several objects were taken for scale bars"] = 0.7
     dust = max(0, objects - len(regions)) if every else 0
     if not every:
         if len(regions) > 1:
@@ -67,7 +71,7 @@ def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
             shared["tiny for the photo, perhaps dust"] = 0.8
         regions = regions[:1]
     return [
-        Found(region, shared | _doubts(region, binary), dust)
+        Found(region, shared | _doubts(region, binary), dust, bars)
         for region in sorted(regions, key=lambda region: region.first_pixel)
     ]
 
@@ -115,7 +119,7 @@ def _unshadowed(
         kept += parts
         largest = max([largest, *(part.area for part in parts)])
     if settings.skip_scale_bar and not set(kept) <= set(regions):
-        kept = without_scale_bars(kept, strength)  # A shadow may have hidden one.
+        kept, _ = without_scale_bars(kept, strength)  # A shadow may have hidden one.
     kept.sort(key=lambda region: -region.area)
     left = kept[0].area / regions[0].area if kept else 0
     # If only dust is left, the soft object was a specimen out of focus.
