@@ -8,6 +8,7 @@ import pandas as pd
 
 from kotilo.data.labels import unvalidated
 from kotilo.data.match import find_column, match_features, match_labels, text_column
+from kotilo.data.novelty import Reference
 from kotilo.data.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.reviewed import read_back
 from kotilo.data.settings import DataSettings, FormatSettings
@@ -16,7 +17,6 @@ from kotilo.data.table import Table, read_table
 from kotilo.data.twins import connect
 from kotilo.data.words import count, listing
 from kotilo.errors import UserError
-from kotilo.identify.novelty import Reference
 
 ID, PHOTO = "specimen id", "file"
 

@@ -1,14 +1,12 @@
 """From the label column to classes."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
-from difflib import get_close_matches
-from itertools import combinations
 
 import numpy as np
 
 from kotilo.data import limits
+from kotilo.data.lookalikes import doubtful_classes
 from kotilo.data.match import (
     NO_VALUE,
     coded_text,
@@ -18,14 +16,12 @@ from kotilo.data.match import (
     spelling,
     text_column,
 )
-from kotilo.data.names import is_class_name, is_stage
+from kotilo.data.names import is_class_name
 from kotilo.data.settings import DataSettings
 from kotilo.data.specimens import Finding
 from kotilo.data.table import Table
 from kotilo.data.words import count, fold, join, listing, quote
 from kotilo.errors import UserError, nearest
-
-VAGUE = re.compile(r"(?i)-+|.*\?|unknown|unidentified|indet\.?|tuntematon")
 
 
 @dataclass(frozen=True)
@@ -117,7 +113,7 @@ def read_labels(table: Table, name: str, settings: DataSettings) -> Labels:
         )
     index = {name: code for code, name in enumerate(classes)}
     recode = np.array([index.get(class_of.get(text, ""), -1) for text in texts])
-    findings += _doubtful_classes({name: totals[name] for name in classes})
+    findings += doubtful_classes({name: totals[name] for name in classes})
     return Labels(classes, np.where(guessed, -1, recode[codes]), findings)
 
 
@@ -128,47 +124,6 @@ def unvalidated(table: Table, label: str, settings: DataSettings) -> np.ndarray:
         words = text_column(table, status).str.lower()
         return words.isin(["predicted", "dubious"]).to_numpy()
     return np.zeros(len(table), dtype=bool)
-
-
-def _doubtful_classes(sizes: dict[str, int]) -> list[Finding]:
-    """Name the classes that look like no label, or like another's misspelling."""
-    findings = []
-    if vague := [name for name in sizes if VAGUE.fullmatch(name) and "+" not in sizes]:
-        text = (
-            f"Taken as classes, though they may mean no label: {listing(vague)}. If "
-            "so, list them in data.unlabelled."
-        )
-        findings.append(Finding(kind="vague_class", text=text, misleads=True))
-    # Numbered kinds, stages and short codes differ by a letter or two on purpose.
-    words = [
-        name
-        for name in list(sizes)[:300]
-        if len(name) > 4 and not (re.search(r"\d| \w{1,3}$", name) or is_stage(name))
-    ]
-    alike = [
-        f"{quote(rare)} ({sizes[rare]:,}) and {quote(usual)} ({sizes[usual]:,})"
-        for pair in combinations(words, 2)
-        for rare, usual in [sorted(pair, key=sizes.__getitem__)]
-        if rare not in vague
-        and _may_be_typo(rare, usual, 4 * sizes[rare] < sizes[usual])
-    ]
-    if alike:
-        text = (
-            f"Separate classes, though spelt nearly alike: {'; '.join(alike[:6])}. If "
-            "they are one, join them in data.merge."
-        )
-        findings.append(Finding(kind="alike_classes", text=text, misleads=True))
-    return findings
-
-
-def _may_be_typo(first: str, second: str, is_rare: bool) -> bool:
-    if first.casefold() == second.casefold():
-        return False  # data.letter_case has settled it.
-    first, second = fold(first), fold(second)
-    swapped = sorted(first) == sorted(second)
-    return first == second or (
-        is_rare and (swapped or bool(get_close_matches(first, [second], cutoff=0.9)))
-    )
 
 
 def _offer(table: Table, but: str = "") -> str:

@@ -6,13 +6,13 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
+from kotilo.data.novelty import Reference
 from kotilo.data.specimens import Specimens
 from kotilo.errors import UserError
 from kotilo.experiment import pipeline
 from kotilo.experiment.recipe import Recipe
 from kotilo.identify import assessment
 from kotilo.identify.model import Card, Feature, Model, Origin, Situation
-from kotilo.identify.novelty import Reference
 from kotilo.resample.sample import Sample
 
 

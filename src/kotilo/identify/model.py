@@ -7,9 +7,9 @@ import numpy as np
 from pydantic import BaseModel
 
 from kotilo.data.match import group_key
+from kotilo.data.novelty import Reference
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.identify.calibration import Calibration
-from kotilo.identify.novelty import Reference
 
 # A name that is more likely wrong than right is never accepted unseen.
 LEAST_PROBABILITY = 0.5

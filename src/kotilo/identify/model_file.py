@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from kotilo.data.novelty import Reference
 from kotilo.errors import UserError
 from kotilo.experiment.fitting import Fitted
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.identify.calibration import Calibration
 from kotilo.identify.model import Card, Model
-from kotilo.identify.novelty import Reference
 from kotilo.methods import registry
 from kotilo.resample.standardize import NUMBERS, Scaling
 
