@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data import counters, names, reasons
-from kotilo.data.match import NO_VALUE, coded_text, group_key
+from kotilo.data.match import NO_VALUE, caseless_key, coded_text
 from kotilo.data.names import Grouping
 from kotilo.data.roles import Roles
 from kotilo.data.row_sample import sample, within_class_ranks
@@ -47,7 +47,7 @@ def read_groups(table: Table, column: str, y: np.ndarray) -> Groups:
     codes, values = coded_text(table, column)
     texts = [NO_GROUP if t in ("", *NO_VALUE) else t for t in values.to_pylist()]
     # Joining two real groups costs a little precision; splitting one would leak.
-    same, _ = pd.factorize(pd.Series([group_key(text) for text in texts]))
+    same, _ = pd.factorize(pd.Series([caseless_key(text) for text in texts]))
     order = np.lexsort((-np.bincount(codes), same))
     usual = order[np.unique(same[order], return_index=True)[1]]
     group_names = [texts[index] for index in usual]

@@ -9,6 +9,7 @@ from kotilo.data import limits
 from kotilo.data.lookalikes import doubtful_classes
 from kotilo.data.match import (
     NO_VALUE,
+    caseless_key,
     coded_text,
     find_column,
     label_key,
@@ -172,8 +173,8 @@ def _spellings(totals: Counter[str], ignore_case: bool) -> list[list[str]]:
     """Return the sets of names that are spelt alike, the commonest name first."""
     alike: dict[str, list[str]] = {}
     for name in sorted(totals, key=lambda name: (-totals[name], name)):
-        key = label_key(name)
-        alike.setdefault(key.casefold() if ignore_case else key, []).append(name)
+        key = caseless_key(name) if ignore_case else label_key(name)
+        alike.setdefault(key, []).append(name)
     return [names for names in alike.values() if len(names) > 1]
 
 
@@ -240,8 +241,8 @@ def _merge_and_leave_out(
 ) -> None:
     def find(name: str, setting: str, among: dict[str, str]) -> str:
         text = spelling(name)
-        key = label_key(text).casefold()
-        alike = {c for t, c in among.items() if label_key(t).casefold() == key}
+        key = caseless_key(text)
+        alike = {c for t, c in among.items() if caseless_key(t) == key}
         if text in among or len(alike) == 1:
             return among.get(text) or alike.pop()
         raise UserError(

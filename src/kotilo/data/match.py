@@ -65,8 +65,8 @@ def label_key(label: str) -> str:
     return unicodedata.normalize("NFKC", label).replace(" ", "").rstrip(".")
 
 
-def group_key(name: str) -> str:
-    """Return what the spellings of one site or sample share."""
+def caseless_key(name: str) -> str:
+    """Return what names that also differ in letter case share."""
     return label_key(name).casefold()
 
 
@@ -151,7 +151,7 @@ def match_labels(
             return known[label_key(text)]
         if text in NO_VALUE:
             return ""
-        alike = by_case.get(label_key(text).casefold(), set())
+        alike = by_case.get(caseless_key(text), set())
         return next(iter(alike)) if len(alike) == 1 else text
 
     texts = texts.astype("string").fillna("").astype(str)

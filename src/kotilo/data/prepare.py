@@ -58,7 +58,8 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
     roles = assign_roles(table, y, given, settings)
     _need_features(table, roles)
     limits.check_categories(table.source, len(table), roles.features)
-    copies = twins.copies(twins.continuous(roles.features.values()), len(y))
+    continuous = twins.continuous(roles.features.values())
+    copies = twins.copies(continuous, len(y))
     twin = copies if settings.keep_copies_together else np.arange(len(y))
     photo = photo_column(table)
     if photo:
@@ -71,7 +72,7 @@ def _prepare(table: Table, settings: DataSettings, is_ours: bool) -> Specimens:
             roles.set(DOUBT, "unused", reasons.DOUBT)
     groups, unit, grouping = _group(table, roles, labels, twin, column_of, settings)
     if settings.guess_group and settings.keep_copies_together and groups is None:
-        twin, repeated = replicates.keep_together(table, roles, y, twin)
+        twin, repeated = replicates.keep_together(table, roles, continuous, y, twin)
         unit, grouping = twin, grouping + repeated
     id_column = column_of.get("id") or _find_id(table, roles)
 

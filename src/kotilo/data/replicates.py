@@ -31,11 +31,15 @@ REMEDY = "If they are separate specimens after all, set data.guess_group to fals
 
 
 def keep_together(
-    table: Table, roles: Roles, y: np.ndarray, twin: np.ndarray
+    table: Table,
+    roles: Roles,
+    continuous: list[np.ndarray],
+    y: np.ndarray,
+    twin: np.ndarray,
 ) -> tuple[np.ndarray, list[Finding]]:
     """Return `twin` with replicates joined, and what was found."""
     findings = []
-    columns = twins.continuous(roles.features.values())[:MOST_FEATURES]
+    columns = continuous[:MOST_FEATURES]
     if stems := _shared_stems(table, roles, y, columns):
         column, codes = stems
         twin = twins.connect(twin, codes)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import group_key
+from kotilo.data.match import caseless_key
 from kotilo.identify import abundance, naming
 from kotilo.identify.model import Model
 from kotilo.identify.new_data import Part
@@ -54,29 +54,34 @@ def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
 
     rows, stacked = pd.concat(frames, ignore_index=True), np.vstack(probabilities)
     del probabilities
-    classes = model.card.classes
-    usual: dict[str, str] = {}
-    new = rows["named"][~rows["named"].isin(["", *classes])].value_counts().index
-    spelt = {name: usual.setdefault(group_key(name), name) for name in new}
-    rows["named"] = rows["named"].replace(spelt)
-    classes = classes + sorted(usual.values())
+    rows["named"] = _spelt_one_way(rows["named"], model.card.classes)
+    classes = model.card.classes + sorted(
+        set(rows["named"]) - {"", *model.card.classes}
+    )
     tables = []
     for sample, own in rows.groupby("sample", sort=False):
         table = _count_sample(model, own, stacked, classes)
         table.insert(0, "sample", sample)
         if sampling.fraction or sampling.amount:
-            # Rows without measurements may be empty photos, which hold no animals.
-            scaled = table[FIGURES][table["class"] != UNMEASURED] / sampling.effort(
-                sample
-            )
             prefix = "density_" if sampling.amount else "total_"
-            table = table.join(
-                scaled.map(lambda x: float(f"{x:.9g}")).add_prefix(prefix)
-            )
+            table = table.join(_per(table, sampling.effort(sample)).add_prefix(prefix))
         tables.append(table)
     whole = pd.concat(tables, ignore_index=True)
     notes = list(dict.fromkeys(notes))
     return Counts(whole, unreviewed, unlike, other_units, shifted, notes)
+
+
+def _spelt_one_way(named: pd.Series, classes: list[str]) -> pd.Series:
+    """Give each class that the model does not know its commonest spelling."""
+    new = named[~named.isin(["", *classes])].value_counts().index
+    usual: dict[str, str] = {}
+    return named.replace({n: usual.setdefault(caseless_key(n), n) for n in new})
+
+
+def _per(table: pd.DataFrame, effort: float) -> pd.DataFrame:
+    # Rows without measurements may be empty photos, which hold no animals.
+    figures = table.loc[table["class"] != UNMEASURED, FIGURES]
+    return (figures / effort).map(lambda x: float(f"{x:.9g}"))
 
 
 def _count_sample(

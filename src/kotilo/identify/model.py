@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from kotilo.data.match import group_key
+from kotilo.data.match import caseless_key
 from kotilo.data.novelty import Reference
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.identify.calibration import Calibration
@@ -93,8 +93,8 @@ class Model:
         """Return which rows are in each situation, given their groups' names."""
         if "familiar" not in self.calibrations:
             return {"new": np.ones(len(groups), dtype=bool)}
-        known = set(map(group_key, self.card.data.groups))
-        spelt = {group for group in set(groups) if group_key(group) in known}
+        known = set(map(caseless_key, self.card.data.groups))
+        spelt = {group for group in set(groups) if caseless_key(group) in known}
         familiar = np.array([group in spelt for group in groups], dtype=bool)
         return {"new": ~familiar, "familiar": familiar}
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data.match import NO_VALUE, group_key, need_column, text_column
+from kotilo.data.match import NO_VALUE, caseless_key, need_column, text_column
 from kotilo.data.numbers import is_number, parse
 from kotilo.data.photo_specimens import OF_METADATA
 from kotilo.data.table import Table
@@ -63,7 +63,9 @@ class Sampling:
                 f"specimen its sample{' in the metadata' * bool(part.photos)}."
             )
         usual = self._spellings
-        return names.map({n: usual.setdefault(group_key(n), n) for n in names.unique()})
+        return names.map(
+            {n: usual.setdefault(caseless_key(n), n) for n in names.unique()}
+        )
 
     def _note(self, table: Table, samples: pd.Series, kind: str, column: str) -> None:
         numbers = table.numbers(column)

@@ -130,8 +130,8 @@ def _label(file: str) -> str:
 def _fitted(text: str) -> str:
     """Shorten to one line from the middle: names mostly differ at their ends."""
     text = shown = " ".join(text.split())
-    keep = min(len(text) // 2, 30)
-    while _font(12, text).getlength(shown) > TILE and keep > 1:
+    keep, font = min(len(text) // 2, 30), _font(12, text)
+    while font.getlength(shown) > TILE and keep > 1:
         keep -= 1
         shown = f"{text[:keep]}…{text[-keep:]}"
     return shown

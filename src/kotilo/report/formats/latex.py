@@ -63,24 +63,27 @@ def table(grid: Grid, layout: Layout, title: Spans, caption: Spans, stem: str) -
 def document(stems: Iterable[str], letters: str) -> str:
     """Return a document of all the tables, which also shows the preamble they need."""
     foreign = "".join(c for c in letters if c > "\u03ff" and c.isalpha())
-    fonts = foreign and [
-        "% The names need a font of their script. A letter that it lacks is an error.",
-        r"\usepackage{fontspec}\tracinglostchars=3",
-        rf"\setmainfont{{{installed_for(foreign)}}}[Scale=0.9]",
-    ]
     lines = [
         f"% Compile with {'xelatex' if foreign else 'pdflatex or xelatex'}.",
         r"\documentclass[a4paper]{article}",
         r"\usepackage[textwidth=150mm,textheight=245mm]{geometry}",
         r"\usepackage{iftex}",
         r"\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi",
-        *fonts,
+        *(_font_lines(foreign) if foreign else []),
         PACKAGES,
         r"\begin{document}",
         *(rf"\input{{./\detokenize{{{stem}}}.tex}}\clearpage" for stem in stems),
         r"\end{document}",
     ]
     return "\n".join([*lines, ""])
+
+
+def _font_lines(letters: str) -> list[str]:
+    return [
+        "% The names need a font of their script. A letter that it lacks is an error.",
+        r"\usepackage{fontspec}\tracinglostchars=3",
+        rf"\setmainfont{{{installed_for(letters)}}}[Scale=0.9]",
+    ]
 
 
 def markup(cell: Spans, breakable: bool = False) -> str:

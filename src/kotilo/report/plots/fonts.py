@@ -14,7 +14,7 @@ USUAL = "DejaVu Sans"
 
 def families(text: str) -> list[str]:
     """Return the families that draw `text`, in the order in which to try them."""
-    fonts = list(dict.fromkeys(filter(None, map(_font_with, _unusual(text)))))
+    fonts = _borrowed(text)
     for font in fonts:
         _register(font.fname)
     return [USUAL, *(font.name for font in fonts)]
@@ -39,8 +39,10 @@ def file_for(text: str, italic: bool = False) -> str:
     look = font_manager.FontProperties(
         family=USUAL, style="italic" if italic else "normal"
     )
-    others = filter(None, map(_font_with, _unusual(text)))
-    files = [str(font_manager.findfont(look)), *(font.fname for font in others)]
+    files = [
+        str(font_manager.findfont(look)),
+        *(font.fname for font in _borrowed(text)),
+    ]
     return max(files, key=lambda file: sum(_has(file, c) for c in text))
 
 
@@ -51,6 +53,10 @@ def installed_for(text: str) -> str:
         _installed(), key=lambda f: sum(_has(f.fname, c) for c in letters), default=None
     )
     return best.name if best else USUAL
+
+
+def _borrowed(text: str) -> list[FontEntry]:
+    return list(dict.fromkeys(filter(None, map(_font_with, _unusual(text)))))
 
 
 def _unusual(text: str) -> list[str]:
