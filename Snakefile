@@ -1,6 +1,6 @@
 from snakemake.utils import min_version
 
-from kotilo import launch
+from kotilo.launch import run as launch
 
 min_version("9.27")
 

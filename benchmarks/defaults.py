@@ -11,8 +11,8 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from kotilo.data.prepare import read_specimens
-from kotilo.data.settings import DataSettings
+from kotilo.data.meaning.prepare import read_specimens
+from kotilo.data.meaning.settings import DataSettings
 from kotilo.experiment import pipeline
 from kotilo.experiment.recipe import Learner, Recipe, Selector
 from kotilo.methods import average, registry

@@ -26,22 +26,22 @@ import numpy as np
 import pandas as pd
 import psutil
 
-from kotilo.cluster.bundles import divide
-from kotilo.data.specimens import Column, Profile
+from kotilo.data.meaning.specimens import ColumnUse, Profile
 from kotilo.experiment import predictions, runner, selecting
 from kotilo.experiment.design import Design, Split
 from kotilo.experiment.recipe import Learner, Selector
+from kotilo.launch.bundles import divide
 from kotilo.methods.registry import METHODS
-from kotilo.plan import WORKFLOW, make_plan
-from kotilo.planning.costs import Costs
-from kotilo.planning.steps import Plan, Steps
-from kotilo.planning.survey import survey
+from kotilo.plan.costs import Costs
+from kotilo.plan.planner import WORKFLOW, make_plan
+from kotilo.plan.steps import Plan, Steps
+from kotilo.plan.survey import survey
 from kotilo.resample import splits, standardize
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import SplitSettings, StandardizeSettings
-from kotilo.results_folder import ResultsFolder, write_whole
 from kotilo.selection.registry import SELECTIONS
-from kotilo.study_file import load_study
+from kotilo.store.results_folder import ResultsFolder, write_whole
+from kotilo.study.yaml_file import load_study
 
 ROWS, FEATURES, CLASSES, SPLITS = 1_000_000, 50, 100, 1000
 # Each shape of table grows fourfold until one split takes this many seconds.
@@ -179,7 +179,7 @@ def stand_in(folder, methods=()):
         rows_read=ROWS,
         classes={f"c{k}": ROWS // CLASSES for k in range(CLASSES)},
         columns=[
-            Column(name=f"x{j}", role="number", reason="") for j in range(FEATURES)
+            ColumnUse(name=f"x{j}", role="number", reason="") for j in range(FEATURES)
         ],
         findings=[],
     )

@@ -25,12 +25,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from kotilo.analysis.intervals import error_interval
-from kotilo.data.prepare import prepare, read_specimens
-from kotilo.data.settings import DataSettings
-from kotilo.data.table import Table
+from kotilo.data.meaning.prepare import prepare, read_specimens
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.tables.table import CellTable
 from kotilo.experiment.recipe import Recipe
-from kotilo.identify import abundance, final, heldout, model_file, naming
-from kotilo.identify.model import Model, Situation
+from kotilo.identify import abundance, naming
+from kotilo.model import final, heldout, model_file
+from kotilo.model.model import Model, Situation
 from kotilo.resample.sample import Sample
 
 PEERS = {
@@ -93,7 +94,9 @@ def run(known: pd.DataFrame, folder: Path) -> Model:
 
 def retrain(model: Model, known: pd.DataFrame, situation: Situation) -> Model:
     """Build the same method on other rows, as the workflow's last steps would."""
-    specimens = prepare(Table.of(known, "known"), DataSettings(path=".", label="label"))
+    specimens = prepare(
+        CellTable.of(known, "known"), DataSettings(path=".", label="label")
+    )
     recipe = Recipe(**model.card.recipe)
     sample = Sample.of(specimens, grouped=situation == "new")
     held_out = {"new": heldout.predict_held_out(recipe, sample, 10, 1, 0)}
@@ -101,7 +104,7 @@ def retrain(model: Model, known: pd.DataFrame, situation: Situation) -> Model:
 
 
 def measured(model: Model, rows: pd.DataFrame) -> naming.Measured:
-    return naming.Measured.of(Table.of(rows, "held"), model)
+    return naming.Measured.of(CellTable.of(rows, "held"), model)
 
 
 def errors(

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kotilo.job import DONE
+from kotilo.store.job import DONE
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from simulated_tables import correlated

@@ -26,9 +26,9 @@ import yaml
 from peer_tools import tables
 from peer_tools.prices import PEERS, Fit, Prices, count_fits
 
-from kotilo.cores import usable_cores
-from kotilo.planning.steps import Plan, Step
-from kotilo.results_folder import ResultsFolder
+from kotilo.launch.cores import usable_cores
+from kotilo.plan.steps import Plan, Step
+from kotilo.store.results_folder import ResultsFolder
 
 OVERHEAD = ["starting", "importing", "compiling"]
 

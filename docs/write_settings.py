@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from kotilo.methods import registry as methods
 from kotilo.selection import registry as selections
-from kotilo.study import OPTIONAL, Study
+from kotilo.study.settings import OPTIONAL, Study
 
 PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\

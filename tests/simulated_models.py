@@ -1,18 +1,18 @@
 """Models built in the test's own process, by the functions that the workflow calls."""
 
-from kotilo.data.prepare import prepare
-from kotilo.data.settings import DataSettings
-from kotilo.data.table import Table
+from kotilo.data.meaning.prepare import prepare
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.tables.table import CellTable
 from kotilo.experiment.recipe import Learner, Recipe
-from kotilo.identify import final, heldout
-from kotilo.identify.model import Origin
+from kotilo.model import final, heldout
+from kotilo.model.model import Origin
 from kotilo.resample.sample import Sample
 
 
 def build_model(table, methods, folds=5, **data):
     """Return the average of `methods`, which are names or (name, settings) pairs."""
     settings = DataSettings(path="simulated", label="species", **data)
-    specimens = prepare(Table.of(table, "simulated"), settings)
+    specimens = prepare(CellTable.of(table, "simulated"), settings)
     pairs = [(m, {}) if isinstance(m, str) else m for m in methods]
     recipe = Recipe(learners=[Learner(method=m, candidates=[own]) for m, own in pairs])
     held_out = heldout.predict_held_out(recipe, Sample.of(specimens), folds, 1, 0)

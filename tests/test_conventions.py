@@ -13,8 +13,8 @@ from packaging.requirements import Requirement
 from workflows import BIN, ROOT, Lab, run
 
 from kotilo.errors import UserError
-from kotilo.study import Study
-from kotilo.validation import validate
+from kotilo.study.settings import Study
+from kotilo.study.validation import validate
 
 SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
 CONDA_NAMES = {

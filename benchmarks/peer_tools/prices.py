@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kotilo import cache
 from kotilo.experiment.variants import draw_subsets
-from kotilo.planning.steps import Plan, Step
+from kotilo.plan.steps import Plan, Step
+from kotilo.store import cache
 
 PEERS = {
     "network": "nnet",

@@ -58,7 +58,10 @@ def watch_kernels(module: Any) -> None:
     module._Kernel.compile = charged("compiling")(module._Kernel.compile)
 
 
-WATCHED = {"kotilo.job": watch_steps, "kotilo.methods.kernels.compile": watch_kernels}
+WATCHED = {
+    "kotilo.store.job": watch_steps,
+    "kotilo.methods.kernels.compile": watch_kernels,
+}
 
 
 def watched_import(name: str, *args: Any) -> Any:

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from kotilo.identify.classifier import Classifier
+    from kotilo.identify.classifier import SavedClassifier
 
 
-def load(path: str | Path) -> "Classifier":
+def load(path: str | Path) -> "SavedClassifier":
     """Open a model.kotilo as a scikit-learn classifier, running no code from it."""
     # Imported here, or every command and job would wait for scikit-learn.
-    from kotilo.identify import model_file
-    from kotilo.identify.classifier import Classifier
+    from kotilo.identify.classifier import SavedClassifier
+    from kotilo.model import model_file
 
-    return Classifier(model_file.load(path))
+    return SavedClassifier(model_file.load(path))

@@ -8,8 +8,9 @@ from scipy.special import softmax
 from simulated_models import build_model
 from simulated_tables import blobs
 
-from kotilo.data.table import Table
-from kotilo.identify import abundance, calibration, naming
+from kotilo.data.tables.table import CellTable
+from kotilo.identify import abundance, naming
+from kotilo.model import calibration
 
 TABLE = blobs(8000, features=6, classes=4, apart=0.9, seed=3)
 KNOWN, NEW = TABLE[:800], TABLE[800:]
@@ -22,7 +23,7 @@ def model():
 
 def name(model, table, accuracy=0.95):
     return naming.name(
-        model, naming.Measured.of(Table.of(table, "new"), model), accuracy
+        model, naming.Measured.of(CellTable.of(table, "new"), model), accuracy
     )
 
 
@@ -120,7 +121,7 @@ def test_a_few_rows_in_other_units_are_marked_alone(model):
 
 
 def counted(model, table, named=None):
-    rows = naming.Measured.of(Table.of(table, "new"), model)
+    rows = naming.Measured.of(CellTable.of(table, "new"), model)
     named = np.full(len(table), -1) if named is None else named
     counts = abundance.count(model, rows.uncalibrated(model), rows.groups, named)
     return counts.assign(

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from kotilo.methods import knn_weighted, registry
 from kotilo.methods.contract import Training
-from kotilo.methods.distances import DISTANCES, search
+from kotilo.methods.shared.distances import DISTANCES, search
 
 FLOWERS = Training.of(
     np.column_stack(

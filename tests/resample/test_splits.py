@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from simulated_tables import blobs
 
-from kotilo.data.prepare import prepare
-from kotilo.data.settings import DataSettings
-from kotilo.data.table import Table
+from kotilo.data.meaning.prepare import prepare
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.tables.table import CellTable
 from kotilo.resample.folds import deal_folds
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import SplitSettings
@@ -111,7 +111,7 @@ def test_renaming_classes_changes_no_split_but_the_seed_does(groups):
 def test_the_few_splits_of_a_few_groups_come_equally_often(groups):
     table = blobs(120).assign(site=np.random.default_rng(0).integers(groups, size=120))
     settings = DataSettings(path="t", label="species", group="site")
-    sample = Sample.of(prepare(Table.of(table, "t"), settings))
+    sample = Sample.of(prepare(CellTable.of(table, "t"), settings))
 
     drawn = [each.tobytes() for each in in_turn(sample, SplitSettings(), range(100))]
 

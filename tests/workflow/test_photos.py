@@ -13,11 +13,11 @@ from simulated_photos import write_photos
 from workflows import Lab, kotilo
 
 from kotilo.cli import main
+from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.photos.settings import POSITION_FEATURES
-from kotilo.data.settings import DataSettings
 from kotilo.data.sources import read
 from kotilo.errors import UserError
-from kotilo.results_folder import PHOTO_MEMORY
+from kotilo.store.results_folder import PHOTO_MEMORY
 
 QUICK = ("--methods", "lda", "--repeats", 4, "--set", "model.repeats=1")
 

@@ -1,4 +1,4 @@
-from kotilo.results_folder import PHOTO_MEMORY
+from kotilo.store.results_folder import PHOTO_MEMORY
 
 
 rule measure:

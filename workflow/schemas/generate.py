@@ -9,8 +9,8 @@ from pathlib import Path
 import yaml
 from pydantic.json_schema import GenerateJsonSchema
 
-from kotilo.data.settings import SEPARATOR_WORDS
-from kotilo.study import Study
+from kotilo.data.tables.settings import SEPARATOR_WORDS
+from kotilo.study.settings import Study
 
 FILE = Path(__file__).with_name("config.schema.yaml")
 

@@ -1,9 +1,9 @@
 import pandas as pd
 
-from kotilo import cache, job
 from kotilo.analysis import aggregate, scores
 from kotilo.experiment.predictions import read_classes
 from kotilo.resample.sample import read_sample
+from kotilo.store import cache, job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

@@ -1,6 +1,6 @@
-from kotilo import cache, job
-from kotilo.identify import heldout
+from kotilo.model import heldout
 from kotilo.resample.sample import read_sample
+from kotilo.store import cache, job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

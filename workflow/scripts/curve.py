@@ -1,7 +1,7 @@
-from kotilo import cache, job
 from kotilo.analysis import curves
 from kotilo.experiment.variants import draw_subsets
 from kotilo.resample.sample import read_sample
+from kotilo.store import cache, job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

@@ -1,6 +1,6 @@
-from kotilo import cache, job
 from kotilo.analysis import explore
 from kotilo.analysis.settings import ExploreSettings, NeighbourSettings
+from kotilo.store import cache, job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

@@ -1,7 +1,7 @@
-from kotilo import job
 from kotilo.experiment import design, predictions, runner
 from kotilo.experiment.recipe import Learner
 from kotilo.resample.sample import read_sample
+from kotilo.store import job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

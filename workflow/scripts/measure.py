@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from kotilo import job
-from kotilo.data import photo_specimens
 from kotilo.data.fingerprint import check_unchanged
 from kotilo.data.photos.measure import measure_folder
 from kotilo.data.photos.settings import PhotoSettings
+from kotilo.store import job
+from kotilo.store.measurements import write_measurements
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:
@@ -15,4 +15,4 @@ with job.step(snakemake.output[0], snakemake.log[0]) as folder:
         memory=Path(snakemake.params.memory),
     )
     check_unchanged({task["folder"]: task["listing"]})
-    photo_specimens.save(folder, vars(measurements))
+    write_measurements(folder, measurements)

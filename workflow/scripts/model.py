@@ -1,15 +1,13 @@
-from kotilo import cache, job
-from kotilo.data import photo_specimens
-from kotilo.identify import final, heldout, model_file
-from kotilo.identify.model import SITUATIONS, Origin
+from kotilo.model import final, heldout, model_file
+from kotilo.model.model import SITUATIONS, Origin
+from kotilo.store import cache, job
+from kotilo.store.measurements import settings_used
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:
     errors = cache.read(snakemake.input.ranking, "errors")
     measured = snakemake.input.get("measured")
-    photos = measured and photo_specimens.settings_used(measured).model_dump(
-        mode="json"
-    )
+    photos = measured and settings_used(measured).model_dump(mode="json")
     model, tables = final.build(
         *heldout.choose(errors, task["candidates"]),
         cache.read_specimens(snakemake.input.specimens),

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from kotilo import job
-from kotilo.results_folder import ResultsFolder
+from kotilo.store import job
+from kotilo.store.results_folder import ResultsFolder
 
 with job.logged(snakemake.log[0]):
     rendered = Path(snakemake.input.rendered)

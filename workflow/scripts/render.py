@@ -1,6 +1,6 @@
-from kotilo import job
 from kotilo.report.render import render
 from kotilo.report.results import read_results
+from kotilo.store import job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

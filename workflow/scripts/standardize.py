@@ -1,7 +1,7 @@
-from kotilo import cache, job
 from kotilo.resample import standardize
 from kotilo.resample.sample import read_sample
 from kotilo.resample.settings import StandardizeSettings
+from kotilo.store import cache, job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

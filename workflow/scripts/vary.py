@@ -1,9 +1,9 @@
 from itertools import islice
 
-from kotilo import cache, job
 from kotilo.experiment import design, variants
 from kotilo.experiment.recipe import Learner
 from kotilo.resample.sample import read_sample
+from kotilo.store import cache, job
 
 task = snakemake.params.task
 with job.step(snakemake.output[0], snakemake.log[0]) as folder:

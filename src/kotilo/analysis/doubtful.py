@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.settings import DoubtSettings
-from kotilo.data.specimens import Specimens
+from kotilo.data.meaning.specimens import Specimens
 
 # Being wrong once or twice is no pattern.
 FEWEST_TESTS = 3

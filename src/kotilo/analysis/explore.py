@@ -1,10 +1,12 @@
 """A look at the data. These tables use every row, and inform no fit."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
 from kotilo.analysis.settings import ExploreSettings, NeighbourSettings
-from kotilo.data.specimens import Specimens
+from kotilo.data.meaning.specimens import Specimens
 
 MOST_ROWS = 50_000
 
@@ -14,7 +16,7 @@ def explore(specimens: Specimens, settings: ExploreSettings) -> dict[str, pd.Dat
     numbers, labels = _numbers(specimens)
     if numbers.shape[1] < 2:
         return tables
-    pairs = settings.pairs or telling_pairs(numbers, labels)
+    pairs = settings.pairs or separating_pairs(numbers, labels)
     matrix = settings.matrix or list(dict.fromkeys(np.ravel(pairs).tolist()))[:4]
     within = numbers - numbers.groupby(labels).transform("mean")
     return tables | {
@@ -44,7 +46,7 @@ def summaries(specimens: Specimens) -> pd.DataFrame:
     return stacked.reindex(columns=[*columns, "max", "commonest"])
 
 
-def telling_pairs(
+def separating_pairs(
     numbers: pd.DataFrame, labels: pd.Series, count: int = 4
 ) -> list[tuple[str, str]]:
     """Return the pairs of least Wilks' lambda on ranks, no variable twice."""
@@ -79,7 +81,9 @@ def neighbours(
     query = pd.Series(settings.query, dtype=float)
     if query.empty:
         # The more the scales differ, the more there is to see.
-        spreads = [numbers[list(pair)].std() for pair in telling_pairs(numbers, labels)]
+        spreads = [
+            numbers[list(pair)].std() for pair in separating_pairs(numbers, labels)
+        ]
         query = numbers[min(spreads, key=lambda sd: sd.min() / sd.max()).index].mean()
     points = specimens.features[query.index]
     parts = []
@@ -95,6 +99,6 @@ def neighbours(
 
 
 def _numbers(specimens: Specimens) -> tuple[pd.DataFrame, pd.Series]:
-    some = slice(None, None, -(-len(specimens.rows) // MOST_ROWS))
+    some = slice(None, None, math.ceil(len(specimens.rows) / MOST_ROWS))
     numbers = specimens.features.select_dtypes("number")
     return numbers.iloc[some], specimens.rows["label"].iloc[some]

@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from kotilo.section import Section
+from kotilo.settings import SettingsGroup
 
 
-class ExploreSettings(Section):
+class ExploreSettings(SettingsGroup):
     """A look at the data: summaries, scatter plots, correlations and the network."""
 
     pairs: list[tuple[str, str]] = Field(default=[], max_length=12)
@@ -16,7 +16,7 @@ class ExploreSettings(Section):
     """The variables of the scatter matrix. By default the first four of the pairs."""
 
 
-class NeighbourSettings(Section):
+class NeighbourSettings(SettingsGroup):
     """One query and its nearest neighbours, on raw and on standardized scales."""
 
     query: dict[str, float] = Field(default={}, max_length=2)
@@ -26,7 +26,7 @@ class NeighbourSettings(Section):
     """How many neighbours to show."""
 
 
-class Contestant(Section):
+class Contestant(SettingsGroup):
     """A method on a variable set."""
 
     method: str
@@ -40,7 +40,7 @@ class Contestant(Section):
         return {"method": given} if isinstance(given, str) else given
 
 
-class DuelSettings(Section):
+class DuelSettings(SettingsGroup):
     """Two models compared on more splits. A bare name means that method on `all`."""
 
     first: Contestant
@@ -51,7 +51,7 @@ class DuelSettings(Section):
     """The number of splits, of which the comparison's are the first."""
 
 
-class DoubtSettings(Section):
+class DoubtSettings(SettingsGroup):
     """Specimens whose label is doubtful, as the best method nearly always errs."""
 
     wrong_share: float = Field(default=0.9, ge=0.5, le=1)

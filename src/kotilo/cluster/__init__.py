@@ -1,1 +1,1 @@
-"""Running on a cluster: what goes into one job, and talking to schedulers."""
+"""The command that profiles/cluster, and users' copies of it, call."""

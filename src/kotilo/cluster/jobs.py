@@ -16,8 +16,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from kotilo.cluster.schedulers import Request, Scheduler, find
 from kotilo.errors import UserError
+from kotilo.launch.schedulers import Request, Scheduler, find
 
 FOLDER = Path(".snakemake/cluster_logs")
 REFUSED = "The scheduler refused a job: "

@@ -1,5 +1,6 @@
 """How unlike the training specimens a new one is, and columns in other units."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,7 +32,9 @@ class Reference:
     def of(cls, X: np.ndarray, y: np.ndarray, categorical: np.ndarray) -> "Reference":
         most = max(REFERENCE_ROWS // len(np.unique(y)), 100)
         by_class = (np.flatnonzero(y == code) for code in np.unique(y))
-        kept = np.concatenate([rows[:: -(-len(rows) // most)] for rows in by_class])
+        kept = np.concatenate(
+            [rows[:: math.ceil(len(rows) / most)] for rows in by_class]
+        )
         ends = np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
         return cls(X[kept], y[kept], categorical, *ends)
 
@@ -66,7 +69,7 @@ class Reference:
         multiple of its value in the most similar training specimens.
         """
         fewest, most = ROWS_TO_JUDGE_UNITS
-        X = X[:: -(-len(X) // most)]
+        X = X[:: math.ceil(len(X) / most)]
         similar = self.X[_nearest(self._ranks(X), self._own_ranks, 1)[0][:, 0]]
         wild = self.wild_values(X)
         factors = {}
@@ -126,7 +129,9 @@ class Reference:
         usual = {}
         for code in np.unique(self.y):
             own = self._own_points[self.y == code]
-            distances = _nearest(own[:: -(-len(own) // 300)], own, NEIGHBOURS + 1)[1]
+            distances = _nearest(
+                own[:: math.ceil(len(own) / 300)], own, NEIGHBOURS + 1
+            )[1]
             usual[code] = np.median(distances.sum(axis=1)) / NEIGHBOURS
         # Halfway to the common value, since a small class gives a noisy figure.
         common = np.mean(list(usual.values())) + 1e-9

@@ -4,17 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kotilo.data import photo_specimens
-from kotilo.data.corrections import with_corrections
-from kotilo.data.prepare import prepare, read_specimens
-from kotilo.data.settings import DataSettings
-from kotilo.data.specimens import Specimens
-from kotilo.data.table import read_table
+from kotilo.data.corrections.merge import with_corrections
+from kotilo.data.meaning import photo_specimens
+from kotilo.data.meaning.prepare import prepare, read_specimens
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.meaning.specimens import Profile, Specimens
+from kotilo.data.photos.measurements import Measurements
+from kotilo.data.tables.table import read_table
 from kotilo.errors import UserError
 
 
 def read(
-    settings: DataSettings, corrections: Sequence[str], measured: str | None = None
+    settings: DataSettings,
+    corrections: Sequence[str],
+    measured: Measurements | None = None,
 ) -> Specimens:
     """Read and check. Photos not yet `measured` get noise in place of measurements."""
     if not Path(settings.path).is_dir():
@@ -48,3 +51,8 @@ def read(
     own = {"findings": findings, "columns": columns, "form": photo_specimens.FORM}
     profile = specimens.profile.model_copy(update=own)
     return replace(specimens, profile=profile)
+
+
+def foresee_photos(settings: DataSettings, corrections: Sequence[str]) -> Profile:
+    """Return what planning can know of photos without reading a pixel."""
+    return read(settings, corrections).profile

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from kotilo import cache
 from kotilo.methods.contract import Training
 from kotilo.resample import splits, standardize
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import StandardizeSettings
+from kotilo.store import cache
 
 EVERY_SPLIT = -1
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kotilo import cache
+from kotilo.store import cache
 
 CELLS_IN_MEMORY = 2_000_000
 

@@ -1,5 +1,6 @@
 """An experiment's fits: one method on a block of splits."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -17,7 +18,9 @@ ROWS_FOR_TRAINING_ERROR = 2000
 def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcome]:
     tuned = learner.tuned
     for split in splits:
-        own = split.training[:: -(-len(split.training) // ROWS_FOR_TRAINING_ERROR)]
+        own = split.training[
+            :: math.ceil(len(split.training) / ROWS_FOR_TRAINING_ERROR)
+        ]
         fitted, (on_test, on_own) = fit_and_predict(
             learner,
             split.design,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
-from kotilo.section import Section, as_list
+from kotilo.settings import SettingsGroup, as_list
 
 MOST_VALUES = 1000
 
@@ -25,7 +25,7 @@ def expand(value: Any) -> Any:
 Names = Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
 
 
-class MethodEntry(Section):
+class MethodEntry(SettingsGroup):
     """One method to compare. Its other keys are the method's own settings, and one
     that is given a list or a range (1..14) is tuned inside each training set."""
 
@@ -38,7 +38,7 @@ class MethodEntry(Section):
     """The variable sets to run it on. By default all of the study's."""
 
 
-class VariableEntry(Section):
+class VariableEntry(SettingsGroup):
     """One variable set: `all`, a list of columns, or a selection, whose own settings
     are the entry's other keys."""
 
@@ -63,14 +63,14 @@ class VariableEntry(Section):
         return {"columns": given} if isinstance(given, list) else given
 
 
-class TuningSettings(Section):
+class TuningSettings(SettingsGroup):
     """Cross-validation inside a training set, for tuning and for judging."""
 
     folds: int | None = Field(default=None, ge=2, le=100)
     """The number of folds. By default 5, and 3 for a large table."""
 
 
-class SweepSettings(Section):
+class SweepSettings(SettingsGroup):
     """The error at each value of one setting. A sweep describes, and is not ranked."""
 
     method: str
@@ -87,7 +87,7 @@ class SweepSettings(Section):
     """How many of the splits to use. By default as many as the comparison."""
 
 
-class SubsetSettings(Section):
+class SubsetSettings(SettingsGroup):
     """The error on random sets of variables, against their size."""
 
     method: str = "logit"
@@ -98,7 +98,7 @@ class SubsetSettings(Section):
     """How many of the splits to use. By default at most 20."""
 
 
-class LearningSettings(Section):
+class LearningSettings(SettingsGroup):
     """Learning curves of the model's method: would more specimens help?"""
 
     repeats: int | None = Field(default=None, ge=3, le=1000)

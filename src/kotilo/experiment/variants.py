@@ -75,7 +75,7 @@ def learning_curve(
     for number, tested in zip(numbers, drawn, strict=True):
         pool = np.flatnonzero(~tested)
         rng = fitting.generator((seed, number), "learning curve")
-        eighth = deal_folds(sample.y[pool], sample.twins[pool], EIGHTHS[-1], rng)
+        eighth = deal_folds(sample.y[pool], sample.copy_sets[pool], EIGHTHS[-1], rng)
         for variant, eighths in enumerate(EIGHTHS):
             rows = pool[eighth < eighths]
             trained = pipeline.train(recipe, sample, rows, (seed, number))

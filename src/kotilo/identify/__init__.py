@@ -1,1 +1,1 @@
-"""The final model, its predictions and the counts made from them."""
+"""Using a saved model: naming specimens, and counting them."""

@@ -1,12 +1,13 @@
 """Counts per class, corrected for the classifier's errors (EM, after Saerens)."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from kotilo.identify.calibration import REPLICATES, softmax
-from kotilo.identify.model import Model, Situation
+from kotilo.model.calibration import REPLICATES, softmax
+from kotilo.model.model import Model, Situation
 
 ROWS_RESAMPLED = 4000
 CELLS_AT_ONCE = 5_000_000
@@ -62,7 +63,7 @@ def count(
     centre = shares if len(some) == n else shares_of(some)
     situations = model.situations(groups[some])
     drawn = []
-    batches = -(-REPLICATES * len(some) * k // CELLS_AT_ONCE)
+    batches = math.ceil(REPLICATES * len(some) * k / CELLS_AT_ONCE)
     for batch in np.array_split(np.arange(REPLICATES), min(batches, REPLICATES)):
         stack = [
             likelihoods(_replicate(model, probabilities[some], situations, r), some)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from kotilo.data.table import Table
+from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.identify import naming
-from kotilo.identify.model import Model
+from kotilo.model.model import Model
 
 
-class Classifier(ClassifierMixin, BaseEstimator):
+class SavedClassifier(ClassifierMixin, BaseEstimator):
     """What `kotilo.load` returns.
 
     It takes a data frame, whose columns are matched by name, or an array in the order
@@ -62,7 +62,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # Classes are text, even where a table wrote them as numbers.
         return float(super().score(X, np.asarray(y).astype(str), sample_weight))
 
-    def _names(self, X: Any) -> naming.Names:
+    def _names(self, X: Any) -> naming.Naming:
         names = naming.name(self.model, self._rows(X), self.model.card.accuracy)
         if warning := naming.warning(names.other_units, names.shifted):
             warnings.warn(warning, stacklevel=3)
@@ -76,7 +76,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             )
         if not isinstance(X, pd.DataFrame):
             X = pd.DataFrame(X, columns=self.feature_names_in_)
-        return naming.Measured.of(Table.of(X, "The data frame"), self.model)
+        return naming.Measured.of(CellTable.of(X, "The data frame"), self.model)
 
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         card = self.model.card

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kotilo.data.match import caseless_key
+from kotilo.data.tables.match import caseless_key
 from kotilo.identify import abundance, naming
-from kotilo.identify.model import Model
 from kotilo.identify.new_data import Part
 from kotilo.identify.sampling import Sampling
+from kotilo.model.model import Model
 
 UNMEASURED = "(not measured)"
 FIGURES = ["raw", "corrected", "low", "high"]

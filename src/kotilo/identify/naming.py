@@ -7,11 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from kotilo.data.match import find_column, match_features, match_labels, text_column
-from kotilo.data.table import Table
-from kotilo.data.words import join
-from kotilo.identify.model import Model
+from kotilo.data.tables.match import (
+    find_column,
+    match_features,
+    match_labels,
+    text_column,
+)
+from kotilo.data.tables.table import CellTable
+from kotilo.model.model import Model
 from kotilo.resample.sample import as_matrix
+from kotilo.wording import join
 
 # With more of its measurements filled in, a row is partly the training median's.
 MOST_MISSING = 0.2
@@ -32,7 +37,7 @@ class Measured:
     groups: np.ndarray
 
     @classmethod
-    def of(cls, table: Table, model: Model) -> "Measured":
+    def of(cls, table: CellTable, model: Model) -> "Measured":
         card = model.card
         categories = {f.name: f.categories for f in card.features if f.categories}
         kinds: dict[str, Literal["number", "category"]] = {
@@ -60,7 +65,7 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Names:
+class Naming:
     uncalibrated: np.ndarray
     probabilities: np.ndarray
     """Calibrated, and NaN for a row without measurements."""
@@ -74,7 +79,7 @@ class Names:
     """Whether the batch as a whole is unlike the training specimens."""
 
 
-def name(model: Model, rows: Measured, accuracy: float) -> Names:
+def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     X, card = rows.X, model.card
     features = np.array([feature.name for feature in card.features], dtype=object)
     uncalibrated = rows.uncalibrated(model)
@@ -115,7 +120,7 @@ def name(model: Model, rows: Measured, accuracy: float) -> Names:
     predicted = np.array(card.classes, dtype=object)[probabilities.argmax(axis=1)]
     reasons[rows.is_empty] = "; no measurements"
     predicted[rows.is_empty], probabilities[rows.is_empty] = "", np.nan
-    return Names(
+    return Naming(
         uncalibrated,
         probabilities,
         predicted,

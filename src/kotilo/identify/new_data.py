@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from kotilo.data import photo_specimens
-from kotilo.data.checks import file_findings
-from kotilo.data.match import find_column, match_labels, need_column, text_column
+from kotilo.data.corrections.reviewed import Reviewed, read_back
+from kotilo.data.meaning import photo_specimens
+from kotilo.data.meaning.checks import file_findings
+from kotilo.data.meaning.prepare import DOUBT, photo_column
+from kotilo.data.meaning.specimens import Finding
 from kotilo.data.photos.settings import PhotoSettings
-from kotilo.data.prepare import DOUBT, photo_column
-from kotilo.data.reviewed import Reviewed, read_back
-from kotilo.data.settings import FormatSettings
-from kotilo.data.specimens import Finding
-from kotilo.data.table import Table, read_chunks
+from kotilo.data.tables.match import find_column, match_labels, need_column, text_column
+from kotilo.data.tables.settings import FormatSettings
+from kotilo.data.tables.table import CellTable, read_chunks
 from kotilo.errors import UserError
-from kotilo.identify.model import Model
 from kotilo.identify.naming import Measured
+from kotilo.model.model import Model
 
 if TYPE_CHECKING:
     from kotilo.data.photos.measure import Measurements
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Part:
-    table: Table
+    table: CellTable
     ids: pd.Series
     corrected: pd.Series
     """The class that a person gave in review, or ""."""
@@ -67,7 +67,9 @@ class Source:
             yield Part(reviewed.table, ids, corrected, file_findings(reviewed.table))
             rows += len(chunk)
 
-    def _ids(self, table: Table, trained_with: str | None, before: int) -> pd.Series:
+    def _ids(
+        self, table: CellTable, trained_with: str | None, before: int
+    ) -> pd.Series:
         if self.id:
             return text_column(table, need_column(table, self.id, "--id"))
         for name in filter(None, (trained_with, "id", photo_specimens.ID, "file")):
@@ -104,7 +106,7 @@ class Source:
         if self.metadata:
             frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)
             findings += gaps
-        table = Table.of(frame, self.path.name)
+        table = CellTable.of(frame, self.path.name)
         return Part(table, ids, pd.Series("", ids.index), findings, measured)
 
 

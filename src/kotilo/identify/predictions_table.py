@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import error_interval
-from kotilo.data.match import find_column, match_labels, text_column
-from kotilo.data.reviewed import INPUT, PROBABILITY_OF
-from kotilo.data.table import Table
-from kotilo.data.words import fold
+from kotilo.data.corrections.reviewed import INPUT, PROBABILITY_OF
+from kotilo.data.tables.match import find_column, match_labels, text_column
+from kotilo.data.tables.table import CellTable
 from kotilo.identify import naming
-from kotilo.identify.model import Model
 from kotilo.identify.new_data import Part
+from kotilo.model.model import Model
+from kotilo.wording import fold
 
 
 @dataclass
@@ -121,7 +121,7 @@ def predict(
     return pd.concat([added, pd.DataFrame(carried)], axis=1)
 
 
-def _carried(table: Table, name: str) -> pd.Series:
+def _carried(table: CellTable, name: str) -> pd.Series:
     if table.cells[name].dtype == np.float64:
         return table.cells[name]
     if "," in table.notation.marks and not len(table.numbers(name).strays):

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data.match import NO_VALUE, caseless_key, need_column, text_column
-from kotilo.data.numbers import is_number, parse
-from kotilo.data.photo_specimens import OF_METADATA
-from kotilo.data.table import Table
+from kotilo.data.meaning.photo_specimens import OF_METADATA
+from kotilo.data.tables.match import NO_VALUE, caseless_key, need_column, text_column
+from kotilo.data.tables.numbers import is_number, parse
+from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.identify.new_data import Part
 
@@ -67,7 +67,9 @@ class Sampling:
             {n: usual.setdefault(caseless_key(n), n) for n in names.unique()}
         )
 
-    def _note(self, table: Table, samples: pd.Series, kind: str, column: str) -> None:
+    def _note(
+        self, table: CellTable, samples: pd.Series, kind: str, column: str
+    ) -> None:
         numbers = table.numbers(column)
         cells = pd.DataFrame({"sample": samples, "text": text_column(table, column)})
         for row, sample, text in cells.drop_duplicates().itertuples():
@@ -92,13 +94,13 @@ class Sampling:
                 )
 
 
-def _column(table: Table, name: str, option: str) -> str:
+def _column(table: CellTable, name: str, option: str) -> str:
     """Prefer the metadata's column: `--area Area` never means the specimen's."""
     column = need_column(table, name, option)
     return column + OF_METADATA if column + OF_METADATA in table.names else column
 
 
-def _fraction(text: str, table: Table, place: str) -> float:
+def _fraction(text: str, table: CellTable, place: str) -> float:
     """Read each cell by itself, since people mix 1/4, 25% and 0.25."""
     if DATE.match(text):
         raise UserError(

@@ -11,12 +11,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from kotilo.section import Section
+from kotilo.settings import SettingsGroup
 
 Arrays = Mapping[str, np.ndarray]
 
 
-class MethodSettings(Section):
+class MethodSettings(SettingsGroup):
     """The settings of one fit: single values, never lists to tune over."""
 
     @property

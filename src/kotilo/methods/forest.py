@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.rowwise import in_blocks
+from kotilo.methods.shared.rowwise import in_blocks
 
 # Rows times trees that descend together: small enough to stay in the cache.
 _WALKERS = 1 << 15

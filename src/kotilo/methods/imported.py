@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue
 
 from kotilo.errors import UserError, nearest
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.rowwise import in_blocks
+from kotilo.methods.shared.rowwise import in_blocks
 
 
 class Settings(MethodSettings):

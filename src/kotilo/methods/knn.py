@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods import voting
 from kotilo.methods.contract import Fit, Training
-from kotilo.methods.voting import predict
+from kotilo.methods.shared import voting
+from kotilo.methods.shared.voting import predict
 
 __all__ = ["Settings", "fit", "predict", "predict_each"]
 
 
-class Settings(voting.NeighbourSettings):
+class Settings(voting.VoteSettings):
     """K nearest neighbours."""
 
     k: int = Field(5, ge=1, le=1_000_000)

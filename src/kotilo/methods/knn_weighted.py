@@ -6,15 +6,15 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods import voting
 from kotilo.methods.contract import Fit, Training
-from kotilo.methods.distances import Distance
-from kotilo.methods.voting import predict
+from kotilo.methods.shared import voting
+from kotilo.methods.shared.distances import Distance
+from kotilo.methods.shared.voting import predict
 
 __all__ = ["Settings", "fit", "predict", "predict_each"]
 
 
-class Settings(voting.NeighbourSettings):
+class Settings(voting.VoteSettings):
     """Nearest neighbours weighted by distance."""
 
     k: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["all"] = 5

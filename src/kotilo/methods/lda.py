@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.gaussian import Moments, best_correlation_shrinkage
-from kotilo.methods.rowwise import in_blocks, softmax
+from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
+from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 
 class Settings(MethodSettings):

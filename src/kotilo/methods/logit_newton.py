@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods import newton
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.rowwise import in_blocks, softmax
+from kotilo.methods.shared import newton
+from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 
 class Settings(MethodSettings):

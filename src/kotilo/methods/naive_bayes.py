@@ -4,8 +4,8 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.gaussian import TOLERANCE, Moments
-from kotilo.methods.rowwise import in_blocks, softmax
+from kotilo.methods.shared.gaussian import TOLERANCE, Moments
+from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 # R's stand-in for a standard deviation of zero.
 _ZERO_SD = 0.001

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods import rowwise
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
+from kotilo.methods.shared import rowwise
 
 
 class Settings(MethodSettings):

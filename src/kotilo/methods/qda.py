@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods import inner
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.gaussian import Moments, best_correlation_shrinkage
-from kotilo.methods.rowwise import in_blocks, softmax
+from kotilo.methods.shared import inner
+from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
+from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 _SHRINKAGES = np.array([1, 0.8, 0.6, 0.4, 0.25, 0.1, 0.03, 0.01, 0.001])
 # A class's variance, relative to the pooled one, below which it has none.

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods import inner
 from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
-from kotilo.methods.rowwise import in_blocks, log_softmax, softmax
+from kotilo.methods.shared import inner
+from kotilo.methods.shared.rowwise import in_blocks, log_softmax, softmax
 
 _FOLDS = 3
 # One slope is well known from this many rows, so further folds are not fitted.

@@ -1,5 +1,6 @@
 """Draw each outline on its photo, so that a bad threshold is seen at a glance."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -40,7 +41,7 @@ def contact_sheets(
         .sort_values(["doubt_score", "turn", "file"], ascending=[False, True, True])
         .head(max_pages * COLUMNS * ROWS)
     )
-    pages = -(-len(ordered) // (COLUMNS * ROWS))
+    pages = math.ceil(len(ordered) / (COLUMNS * ROWS))
     for page in range(pages):
         heading = (
             f"Page {page + 1} of {pages}. {len(ordered):,} of {len(outlines):,} "
@@ -65,7 +66,7 @@ def _page(
     folder: Path, rows: pd.DataFrame, settings: PhotoSettings, heading: str
 ) -> Image.Image:
     step_x, step_y = TILE + GAP, TILE + 4 * LINE + GAP
-    height = HEADING + step_y * -(-len(rows) // COLUMNS)
+    height = HEADING + step_y * math.ceil(len(rows) / COLUMNS)
     page = Image.new("RGB", (GAP + step_x * COLUMNS, height), "white")
     draw = ImageDraw.Draw(page)
     draw.text((GAP, GAP), heading, INK, _font(18))

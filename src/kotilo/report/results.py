@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from kotilo import cache
 from kotilo.analysis.doubtful import doubtful_labels
-from kotilo.data.specimens import Profile, Specimens
+from kotilo.data.meaning.specimens import Profile, Specimens
 from kotilo.experiment.recipe import Recipe
-from kotilo.identify.model import Card
+from kotilo.model.model import Card
 from kotilo.report.plots.style import Palette
-from kotilo.study import Study
+from kotilo.store import cache
+from kotilo.study.settings import Study
 
 Tables = dict[str, pd.DataFrame]
 

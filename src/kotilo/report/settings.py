@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from kotilo.section import Section
+from kotilo.settings import SettingsGroup
 
 
-class ReportSettings(Section):
+class ReportSettings(SettingsGroup):
     """How the results are shown. Changing these refits nothing."""
 
     title: str | None = Field(default=None, min_length=1, max_length=200)

@@ -17,7 +17,7 @@ MISSING = "–"
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     """A stretch of text in one style. Only a number follows the decimal mark."""
 
     content: str
@@ -34,7 +34,7 @@ class Run:
 class Text:
     """A phrase or, as a block of a section, a paragraph. Join them with `+`."""
 
-    runs: tuple[Run, ...] = ()
+    runs: tuple[TextRun, ...] = ()
 
     def __add__(self, other: "Words") -> "Text":
         return Text(self.runs + as_text(other).runs)
@@ -75,11 +75,11 @@ def text(template: str, /, *args: Any, **named: Any) -> Text:
 def as_text(words: Words) -> Text:
     if isinstance(words, Text):
         return words
-    return Text((Run(str(words)),) if words != "" else ())
+    return Text((TextRun(str(words)),) if words != "" else ())
 
 
 def class_name(name: object) -> Text:
-    return Text((Run(str(name), "class"),))
+    return Text((TextRun(str(name), "class"),))
 
 
 def strong(words: Words) -> Text:
@@ -99,16 +99,16 @@ def number(value: float, spec: str = "") -> Text:
         if not any(digit in content for digit in "123456789"):
             content = content.lstrip("+-")
     # A thousands comma would read as a decimal comma.
-    return Text((Run(content.replace("-", "−").replace(",", "\xa0"), "number"),))
+    return Text((TextRun(content.replace("-", "−").replace(",", "\xa0"), "number"),))
 
 
 def joined(parts: Iterable[Words], between: str = " ", last: str | None = None) -> Text:
     """Join phrases, skipping empty ones; `last` goes before the final one."""
     kept = [as_text(part) for part in parts if part]
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     for place, part in enumerate(kept):
         if place:
-            runs.append(Run(last if last and place == len(kept) - 1 else between))
+            runs.append(TextRun(last if last and place == len(kept) - 1 else between))
         runs += part.runs
     return Text(tuple(runs))
 
@@ -121,7 +121,7 @@ def _formatted(value: Any, specs: list[str]) -> Text:
     if specs == ["class"]:
         return class_name(value)
     if specs == ["code"]:
-        return Text((Run(str(value), "code"),))
+        return Text((TextRun(str(value), "code"),))
     if isinstance(value, Real) and not isinstance(value, bool):
         return number(value, *specs)  # type: ignore[arg-type]
     if specs:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from kotilo import cache
-from kotilo.data.specimens import Specimens
+from kotilo.data.meaning.specimens import Specimens
 from kotilo.errors import UserError
+from kotilo.store import cache
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Sample:
     y: np.ndarray
     units: np.ndarray
     """Codes from 0 up; rows that share one stay on one side of every split."""
-    twins: np.ndarray
+    copy_sets: np.ndarray
     """The same for copies alone, for splitting the rows of a single group."""
     classes: list[str]
     features: list[str]
@@ -32,8 +32,8 @@ class Sample:
         return cls(
             X=as_matrix(specimens.features, categories),
             y=pd.Index(classes).get_indexer(specimens.rows["label"]),
-            units=pd.factorize(specimens.rows["unit" if grouped else "twin"])[0],
-            twins=specimens.rows["twin"].to_numpy(),
+            units=pd.factorize(specimens.rows["unit" if grouped else "copy_set"])[0],
+            copy_sets=specimens.rows["copy_set"].to_numpy(),
             classes=classes,
             features=list(specimens.features.columns),
             categories=categories,
@@ -45,13 +45,13 @@ class Sample:
 
     def take(self, rows: np.ndarray) -> "Sample":
         arrays = {
-            name: getattr(self, name)[rows] for name in ("X", "y", "units", "twins")
+            name: getattr(self, name)[rows] for name in ("X", "y", "units", "copy_sets")
         }
         return replace(self, **arrays)
 
     def inner_units(self, rows: np.ndarray) -> np.ndarray:
         """Return what inner folds of these rows keep whole: groups, if they can."""
-        for units in (self.units[rows], self.twins[rows]):
+        for units in (self.units[rows], self.copy_sets[rows]):
             if (units != units[0]).any():
                 return units
         return np.arange(len(rows))

@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from kotilo.section import Section
+from kotilo.settings import SettingsGroup
 
 
-class SplitSettings(Section):
+class SplitSettings(SettingsGroup):
     """The train/test splits that every method shares."""
 
     repeats: int | None = Field(default=None, ge=2, le=100_000)
@@ -21,7 +21,7 @@ class SplitSettings(Section):
     size."""
 
 
-class StandardizeSettings(Section):
+class StandardizeSettings(SettingsGroup):
     """How numbers are put on one scale, always from training rows alone."""
 
     enabled: bool = True

@@ -1,5 +1,6 @@
 """Filling, scaling and encoding features, as learnt from training rows alone."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
@@ -91,7 +92,7 @@ def learn(
         if settings.yeo_johnson:
             # Standardized first, so that the result is the same in any units.
             Z = (values - centre[numbers]) * factor[numbers]
-            some = Z[:: -(-len(Z) // ROWS_FOR_POWERS)]
+            some = Z[:: math.ceil(len(Z) / ROWS_FOR_POWERS)]
             powers = np.where(np.ptp(some, axis=0), yeo_johnson.fit_powers(some), 1)
             power[numbers] = powers
             second_centre[numbers], second_factor[numbers] = _centre_and_factor(

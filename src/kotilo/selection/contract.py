@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 import numpy as np
 
 from kotilo.methods.contract import Training
-from kotilo.section import Section
+from kotilo.settings import SettingsGroup
 
 
 @dataclass(frozen=True)
@@ -31,10 +31,10 @@ class Selection:
     """A sentence if the search changed course or stopped for a special reason."""
 
 
-class Selector(Protocol):
+class SelectionModule(Protocol):
     """A selection's module."""
 
-    Settings: type[Section]
+    Settings: type[SettingsGroup]
 
     def select(
         self, training: Training, settings: Any, rng: np.random.Generator

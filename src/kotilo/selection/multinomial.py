@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kotilo.methods import newton
-from kotilo.methods.rowwise import BLOCK_CELLS, log_softmax, softmax
+from kotilo.methods.shared import newton
+from kotilo.methods.shared.rowwise import BLOCK_CELLS, log_softmax, softmax
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import cast
 
 from kotilo.errors import UserError, nearest
-from kotilo.selection.contract import Selector
+from kotilo.selection.contract import SelectionModule
 
 SELECTIONS = {
     "stepwise_logit": "kotilo.selection.stepwise_logit",
@@ -20,6 +20,6 @@ def module_name(name: str) -> str:
     return SELECTIONS[name]
 
 
-def load(name: str) -> Selector:
+def load(name: str) -> SelectionModule:
     """Import the selection's module."""
-    return cast(Selector, import_module(module_name(name)))
+    return cast(SelectionModule, import_module(module_name(name)))

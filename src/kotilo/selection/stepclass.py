@@ -5,12 +5,12 @@ from pydantic import Field
 
 from kotilo.methods.contract import Training
 from kotilo.resample.folds import deal_folds
-from kotilo.section import Section
 from kotilo.selection.contract import Move, Selection
 from kotilo.selection.discriminants import FoldedDiscriminants
+from kotilo.settings import SettingsGroup
 
 
-class StepclassSettings(Section):
+class StepclassSettings(SettingsGroup):
     """What the searches with LDA and with QDA share."""
 
     gain: float = Field(0.001, ge=0, le=1)

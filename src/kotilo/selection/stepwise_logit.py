@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods import newton
 from kotilo.methods.contract import Training
-from kotilo.section import Section
+from kotilo.methods.shared import newton
 from kotilo.selection.contract import Move, Selection
 from kotilo.selection.multinomial import Multinomial
+from kotilo.settings import SettingsGroup
 
 # Under separation, each slope per SD has a standard normal prior.
 _RIDGE = 1.0
@@ -20,7 +20,7 @@ _COLLINEAR = 1e-8
 _SEPARATED = "The variables separate some classes perfectly, so "
 
 
-class Settings(Section):
+class Settings(SettingsGroup):
     """Stepwise selection by the tests of a multinomial logit."""
 
     enter: float = Field(0.05, gt=0, le=1)

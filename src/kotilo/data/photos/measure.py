@@ -3,7 +3,6 @@
 import zlib
 from base64 import b64decode
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from kotilo.data.photos.listing import Photo, list_photos
+from kotilo.data.photos.measurements import Measurements
 from kotilo.data.photos.memory import Memory
 from kotilo.data.photos.photo import Result, Task, attempt, measure_photo, survey_photo
 from kotilo.data.photos.settings import FEATURES, PhotoSettings
@@ -21,23 +21,6 @@ LARGE_FILE = 500_000
 """Bytes from which a photo's time goes to code that threads can run side by side."""
 ODD_SIZE = 20
 """A specimen this many times off its class's median area is doubtful."""
-
-
-@dataclass(frozen=True)
-class Measurements:
-    """Every photo is in `table` or in `problems`."""
-
-    table: pd.DataFrame
-    """Per specimen: `file`, `Class` if folders name any (missing for a photo outside
-    them), and the 64 features."""
-    outlines: pd.DataFrame
-    """Row for row with `table`: `file`, `specimen` (from 1), `outline` (x, y, x, y, …
-    in pixels of the upright photo), `doubt` (words or ""), `doubt_score`, and at a
-    photo's first specimen its objects left out as `dust` and as `bars`."""
-    problems: pd.DataFrame
-    """Per photo without a specimen: `file`, `label` and `reason`."""
-    settings: PhotoSettings
-    """With nothing left `auto`, so that they measure any new photo the same way."""
 
 
 def measure_folder(

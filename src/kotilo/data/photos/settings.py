@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kotilo.section import Section
+from kotilo.settings import SettingsGroup
 
 SHAPE = (
     *("Area", "Perim.", "Width", "Height", "Major", "Minor", "Circ.", "Feret"),
@@ -21,10 +21,10 @@ POSITION_FEATURES = (*PLACE, *(f"{s}.{c}" for c in CHANNELS for s in ("XM", "YM"
 """These say where the specimen lay in the photo, not what it is."""
 
 GreyLevel = Annotated[int, Field(ge=0, le=255)]
-Pixels = Annotated[int, Field(ge=0, le=100_000)]
+PixelCount = Annotated[int, Field(ge=0, le=100_000)]
 
 
-class PhotoSettings(Section):
+class PhotoSettings(SettingsGroup):
     """How specimens are found in photos. A model stores these for new photos."""
 
     threshold: Literal["background", "imagej"] | GreyLevel = "background"
@@ -38,7 +38,7 @@ class PhotoSettings(Section):
     """Measure the largest object of each photo, or every specimen in it."""
     pixels_per_mm: float | None = Field(default=None, ge=0.001, le=1_000_000)
     """The scale of all photos, to measure in millimetres rather than pixels."""
-    margin: Pixels | tuple[Pixels, Pixels, Pixels, Pixels] = 0
+    margin: PixelCount | tuple[PixelCount, PixelCount, PixelCount, PixelCount] = 0
     """Pixels to leave out along the edges: one number, or [top, right, bottom,
     left]."""
     min_area: int = Field(default=20, ge=1, le=1_000_000_000)

@@ -4,6 +4,8 @@ A shadow fades into the background, while even a pale antenna has an edge. So
 whatever can be reached from outside without crossing an edge is background too.
 """
 
+import math
+
 import cv2
 import numpy as np
 
@@ -25,7 +27,7 @@ def cut_shadow(
     `strength` is how much darker than `light` each pixel is, and `level` the
     threshold on it that gave the region.
     """
-    shrink = -(-max(region.mask.shape) // WORKING_SIZE)
+    shrink = math.ceil(max(region.mask.shape) / WORKING_SIZE)
     pad = 4 * shrink
     top, left = max(0, region.y - pad), max(0, region.x - pad)
     crop = strength[

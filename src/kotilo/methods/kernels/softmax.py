@@ -72,8 +72,8 @@ def arrange(
     rows, columns = X.shape
     hidden = layers[0].shape[1] if len(layers) > 1 else 0
     outputs = layers[-1].shape[1]
-    chunks = -(-rows // CHUNK)
-    length = padded(-(-rows // chunks), SPAN)
+    chunks = math.ceil(rows / CHUNK)
+    length = padded(math.ceil(rows / chunks), SPAN)
     # Rows a power of two apart would compete for the same few cache lines.
     stride = length + LANES
     inputs = aligned((chunks, padded(columns + 1, TILE), stride), dtype)

@@ -29,7 +29,7 @@ intrinsic: Any = extending.intrinsic
 
 
 def padded(size: int, multiple: int) -> int:
-    return -(-size // multiple) * multiple
+    return math.ceil(size / multiple) * multiple
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:

@@ -12,14 +12,7 @@ from matplotlib.lines import Line2D
 
 from kotilo.report.plots import fonts
 from kotilo.report.plots.labels import fit, fit_all, widest
-from kotilo.report.plots.style import (
-    FONT,
-    GREY,
-    WIDTH,
-    Palette,
-    class_slant,
-    shown,
-)
+from kotilo.report.plots.style import FONT, GREY, WIDTH, Palette, class_slant, shown
 from kotilo.report.plots.ticks import Scale, freeze_ticks, number_axis
 from kotilo.report.text import Words, as_text, class_name
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from kotilo.data.words import quote
 from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
 from kotilo.report.sections import model
 from kotilo.report.text import Text, Words, joined, text
+from kotilo.wording import quote
 
 LEVEL = 0.05
 MOST_NAMED = 6

@@ -5,8 +5,8 @@ from functools import partial
 
 import pandas as pd
 
-from kotilo.identify.model import Card, Situation
 from kotilo.methods.registry import is_savable
+from kotilo.model.model import Card, Situation
 from kotilo.report.items import (
     Block,
     Caution,

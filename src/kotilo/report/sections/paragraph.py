@@ -90,7 +90,7 @@ def _protocol(results: Results) -> Iterator[Words]:
     )
     if results.ungrouped:
         yield "The comparison was repeated on splits that ignored this grouping."
-    if results.specimens.rows["twin"].duplicated().any():
+    if results.specimens.rows["copy_set"].duplicated().any():
         yield "Copies of a row, and specimens of one photo, stayed on one side."
     steps = []
     if results.specimens.features.isna().any(axis=None):

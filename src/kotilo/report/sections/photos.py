@@ -7,14 +7,15 @@ from pathlib import Path
 import pandas as pd
 from PIL.Image import Image
 
-from kotilo import cache
-from kotilo.data import photo_specimens
+from kotilo.data.meaning import photo_specimens
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.report import contact_sheet
 from kotilo.report.items import Block, Column, Picture, Table
 from kotilo.report.plots.photos import photo_grid
 from kotilo.report.results import Results
 from kotilo.report.text import Words, class_name, text
+from kotilo.store import cache
+from kotilo.store.measurements import settings_used
 
 MOST_CLASSES, MOST_MISNAMED = 60, 12
 
@@ -24,7 +25,7 @@ def blocks(results: Results) -> Iterator[Block]:
         return
     tables = cache.read_all(results.measured_step)
     outlines, problems = tables["outlines"], tables["problems"]
-    settings = photo_specimens.settings_used(results.measured_step)
+    settings = settings_used(results.measured_step)
     yield text(
         "{:,} specimens were found in {:,} photos, as {} objects. Doubtful outlines: "
         "{:,}. Photos that could not be measured: {:,}.",

@@ -3,15 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kotilo.identify.model import Assessment, Card
-from kotilo.report.items import (
-    Block,
-    Caution,
-    Column,
-    Figure,
-    Heading,
-    Table,
-)
+from kotilo.model.model import Assessment, Card
+from kotilo.report.items import Block, Caution, Column, Figure, Heading, Table
 from kotilo.report.plots import curves
 from kotilo.report.results import Results
 from kotilo.report.text import Text, text

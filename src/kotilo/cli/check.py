@@ -1,0 +1,21 @@
+"""`kotilo check`: how the data is read, and what is wrong with it."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from kotilo.cli.options import study_from
+from kotilo.data.meaning.describe import describe
+from kotilo.plan.planner import make_plan
+
+
+def main(options: Namespace) -> int:
+    study = study_from(options)
+    _, profile = make_plan(study, Path(study.out))
+    print(describe(profile))
+    if Path(study.data.path).is_dir():
+        print(
+            "\nNo photo was opened, so features that prove constant or repeated, as "
+            "the colours of grey photos do, are still listed. To see the outlines: "
+            "kotilo measure PHOTOS --out measured.csv --sheets sheets"
+        )
+    return 0

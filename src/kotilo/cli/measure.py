@@ -1,0 +1,49 @@
+"""`kotilo measure`: a folder of photos into a table."""
+
+from argparse import Namespace
+from typing import Any
+
+from kotilo.cli import output, sheets
+from kotilo.cli.options import put, put_assignments
+from kotilo.data.meaning import photo_specimens
+from kotilo.data.meaning.prepare import DOUBT
+from kotilo.data.photos.measure import measure_folder
+from kotilo.data.photos.settings import PhotoSettings
+from kotilo.errors import UserError
+from kotilo.launch.cores import usable_cores
+from kotilo.study.validation import validate
+
+MOST_NAMED = 20
+
+
+def main(options: Namespace) -> int:
+    target = output.checked_target(options)
+    config: dict[str, Any] = {"photos": {}}
+    if options.threshold:
+        put(config, "photos.threshold", options.threshold.lower())
+    put_assignments(config, options.set)
+    if others := set(config) - {"photos"}:
+        raise UserError(f"--set {min(others)}: only keys under `photos.` apply here.")
+    settings = validate(PhotoSettings, config["photos"], "photos")
+    sheets.claim(options.sheets)
+
+    cores = options.cores or usable_cores()
+    measured = measure_folder(options.photos, settings, threads=cores)
+    problems, outlines = measured.problems, measured.outlines
+    for row in problems.head(MOST_NAMED).itertuples():
+        print(f"{row.file}: {row.reason}")
+    if outlines.empty:
+        raise UserError(f"No photo in {options.photos} could be measured.")
+    table = photo_specimens.with_folders(measured.table)
+    if settings.specimens == "every":
+        table.insert(0, photo_specimens.ID, photo_specimens.ids(outlines))
+    output.write(target, [table.assign(**{DOUBT: outlines["doubt"]})])
+    print(
+        f"Measured {len(outlines):,} specimens in {outlines['file'].nunique():,} "
+        f"photos: {target}\nDoubtful outlines: {(outlines['doubt'] != '').sum():,}. "
+        f"Photos that could not be measured: {len(problems):,}."
+    )
+    for finding in photo_specimens.left_out_findings(outlines):
+        print(finding.text)
+    sheets.draw(options.sheets, options.photos, measured)
+    return 0

@@ -1,0 +1,180 @@
+"""The `kotilo` command's options."""
+
+import argparse
+
+DATA = "a table, a folder with a folder of photos per class, or a study's .yaml"
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="kotilo",
+        description="Compare classifiers on measured specimens, and name the rest.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str = "") -> argparse.ArgumentParser:
+        # An abbreviation could swallow one of Snakemake's options.
+        return commands.add_parser(
+            name, help=summary, description=summary, epilog=epilog, allow_abbrev=False
+        )
+
+    run = command(
+        "run",
+        "compare classifiers, and leave a report and a model",
+        "Other options go to Snakemake, such as --dry-run or --profile slurm.",
+    )
+    _study_options(run)
+    _comparison_options(run)
+    run.add_argument("--out", metavar="DIR", help="the results folder (results)")
+    _cores_option(run)
+    run.add_argument("--verbose", action="store_true", help="show Snakemake's job log")
+
+    check = command("check", "say how the data is read, and what is wrong with it")
+    _study_options(check)
+
+    init = command("init", "write a commented study to edit")
+    _study_options(init)
+    _comparison_options(init)
+    init.add_argument(
+        "--out", metavar="FILE", default="study.yaml", help="(study.yaml)"
+    )
+
+    measure = command("measure", "measure the specimens in a folder of photos")
+    measure.add_argument("photos", metavar="PHOTOS", help="the folder")
+    _out_option(measure)
+    measure.add_argument(
+        "--threshold", help="background (the default), imagej, or a grey level"
+    )
+    _sheets_option(measure)
+    _set_option(measure, "photos.specimens=every")
+    _cores_option(measure)
+
+    predict = command("predict", "name new specimens, and mark those to review")
+    _model_options(predict)
+    predict.add_argument(
+        "--accuracy",
+        help="the accuracy wanted of the rows not marked, such as 0.99 or 99%%",
+    )
+    predict.add_argument("--id", metavar="COLUMN", help="the specimens' ids")
+    predict.add_argument(
+        "--label", metavar="COLUMN", help="true classes to score (as in training)"
+    )
+    _sheets_option(predict)
+
+    count = command("count", "give corrected counts and densities per class and sample")
+    _model_options(count)
+    count.add_argument(
+        "--sample",
+        metavar="COLUMN",
+        action="append",
+        default=[],
+        help="each row's sample; repeat it for a lake and a date, say",
+    )
+    count.add_argument(
+        "--fraction", metavar="COLUMN", help="the share of the sample that was measured"
+    )
+    count.add_argument(
+        "--volume", "--area", metavar="COLUMN", help="the volume or area sampled"
+    )
+
+    clean = command("clean", "remove cached steps that the latest run did not use")
+    clean.add_argument("folder", metavar="DIR", nargs="?", default="results")
+    return parser
+
+
+def _study_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=DATA)
+    parser.add_argument("--label", metavar="COLUMN", help="each specimen's class")
+    parser.add_argument(
+        "--group",
+        metavar="COLUMN",
+        help="its site, sample or animal, kept on one side of every split",
+    )
+    parser.add_argument(
+        "--add",
+        metavar="FILE",
+        action="append",
+        help="also learn from the rows that a person named in this predictions file",
+    )
+    _set_option(parser, "data.leave_out=[debris]")
+    _format_options(parser)
+
+
+def _comparison_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--methods", metavar="A,B", help="such as lda,network,forest")
+    parser.add_argument(
+        "--select",
+        metavar="NAME",
+        action="append",
+        help="add the variable set stepwise_logit, stepwise_lda or stepwise_qda",
+    )
+    parser.add_argument("--repeats", metavar="N", type=int, help="the number of splits")
+    parser.add_argument("--seed", metavar="N", type=int, help="of all random draws (1)")
+    parser.add_argument(
+        "--full", action="store_true", help="add every analysis of the thesis"
+    )
+
+
+def _model_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="a model.kotilo")
+    parser.add_argument(
+        "data", metavar="DATA", help="a table, a predictions file or a folder of photos"
+    )
+    _out_option(parser)
+    _cores_option(parser)
+    _format_options(parser)
+
+
+def _format_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading, where the file does not tell")
+    group.add_argument("--sheet", help="a workbook's sheet, by name or number")
+    group.add_argument("--encoding", help="such as utf-8 or cp1252")
+    group.add_argument("--separator", help="comma, semicolon, tab or space")
+    group.add_argument("--decimal", help="point or comma")
+    group.add_argument("--header-row", metavar="N", type=int, help="counted from 1")
+    group.add_argument(
+        "--metadata", metavar="FILE", help="a table to join to photos by file name"
+    )
+
+
+def _set_option(parser: argparse.ArgumentParser, example: str) -> None:
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        action="append",
+        default=[],
+        help=f"any setting of a study, such as {example}",
+    )
+
+
+def _out_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        metavar="FILE",
+        required=True,
+        help="a .csv, .xlsx or .parquet to write",
+    )
+    parser.add_argument(
+        "--overwrite", action="store_true", help="replace that file if it exists"
+    )
+
+
+def _sheets_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--sheets", metavar="DIR", help="draw the photos' outlines on contact sheets"
+    )
+
+
+def _cores_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--cores", "-c", metavar="N", type=_cores, help="the cores to use (all)"
+    )
+
+
+def _cores(text: str) -> int | None:
+    if text == "all":
+        return None
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of cores, or all")
+    return int(text)

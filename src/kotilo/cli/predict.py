@@ -1,0 +1,122 @@
+"""`kotilo predict`: naming new specimens with a saved model."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from kotilo.cli import output, sheets
+from kotilo.cli.options import format_from
+from kotilo.data.tables.match import need_column
+from kotilo.errors import UserError
+from kotilo.identify import naming, predictions_table
+from kotilo.identify.new_data import Source
+from kotilo.identify.predictions_table import Tally
+from kotilo.launch.cores import usable_cores
+from kotilo.model import model_file
+from kotilo.model.model import Model
+from kotilo.model.settings import ModelSettings
+from kotilo.study.validation import validate
+from kotilo.wording import count, listing
+
+if TYPE_CHECKING:
+    from kotilo.data.photos.measure import Measurements
+
+
+def main(options: Namespace) -> int:
+    target = output.checked_target(
+        options, options.data, options.model, options.metadata
+    )
+    model = model_file.load(options.model)
+    accuracy = _accuracy(options.accuracy) if options.accuracy else model.card.accuracy
+    source, tally = source_from(options), Tally()
+    photos: list[Measurements] = []
+    if options.sheets and not source.path.is_dir():
+        raise UserError(f"--sheets draws photos, but {source.path} is no folder.")
+    sheets.claim(options.sheets)
+
+    def parts() -> Iterator[pd.DataFrame]:
+        for part in source.parts(model):
+            photos.extend(filter(None, [part.photos]))
+            label = model.card.data.label
+            if options.label:
+                label = need_column(part.table, options.label, "--label")
+            yield predictions_table.predict(model, part, accuracy, label, tally)
+
+    output.write(target, parts())
+    print(*_summary(model, tally, accuracy, target), sep="\n")
+    for measured in photos:
+        sheets.draw(options.sheets, options.data, measured)
+    if (scores := tally.scores(model.card.classes)) is not None:
+        print(*_scored(model, scores, tally), sep="\n")
+        file = target.with_name(f"{target.stem}-scores.csv")
+        if options.overwrite or not file.exists():
+            output.write(file, [scores])
+            print(f"Errors by class: {file}")
+    elif tally.labelled and not source.path.is_dir():
+        labels = sorted({label for label, _, _ in tally.labelled})
+        print(f"Not scored, as the model knows none of the labels: {listing(labels)}.")
+    return 0
+
+
+def source_from(options: Namespace) -> Source:
+    return Source(
+        Path(options.data),
+        format_from(options),
+        getattr(options, "id", None),
+        options.metadata,
+        options.cores or usable_cores(),
+    )
+
+
+def _accuracy(text: str) -> float:
+    try:
+        value = float(text.strip("% ").replace(",", "."))
+    except ValueError:
+        raise UserError(f"--accuracy {text} is no number. Write 0.99 or 99%.") from None
+    share = value / 100 if value > 1 or "%" in text else value
+    return validate(ModelSettings, {"accuracy": share}).accuracy
+
+
+def _summary(
+    model: Model, tally: Tally, accuracy: float, target: Path
+) -> Iterator[str]:
+    marked, named = tally.marked, count(tally.rows - tally.unnamed, "specimen")
+    yield f"Named {named} with {model.card.experiment}: {target}"
+    if tally.unnamed:
+        yield f"Kept without a name, as not measured: {count(tally.unnamed, 'row')}."
+    yield f"To review: {marked:,} ({marked / tally.rows:.0%})." + (
+        " Write each one's class, or ok, in the column `corrected`." * bool(marked)
+    )
+    yield from (f"  {reason}: {n:,}" for reason, n in tally.reasons.most_common())
+    if marked < tally.rows:
+        scope = ", if they are like the labelled ones"
+        if group := model.card.data.group:
+            scope = f" on average; a new {group} can do much worse"
+        wanted = round(100 * accuracy, 1)
+        yield f"About {wanted:g}% or more of the rest should be right{scope}."
+    yield from list(dict.fromkeys(tally.notes))[:10]
+    if warning := naming.warning(tally.other_units, tally.shifted):
+        yield f"Warning: {warning}"
+
+
+def _scored(model: Model, scores: pd.DataFrame, tally: Tally) -> Iterator[str]:
+    total = scores.sum(numeric_only=True)
+    n, wrong, accepted = (
+        int(total[name]) for name in ("specimens", "wrong", "accepted")
+    )
+    low, high = tally.interval()
+    expected = " or ".join(f"{a.error:.1%}" for a in model.card.assessments.values())
+    if len(model.card.assessments) > 1:
+        expected += f", from a new or a known {model.card.data.group}"
+    yield (
+        f"Of {n:,} labelled specimens {wrong / n:.1%} are misnamed (95% interval "
+        f"{low:.1%} to {high:.1%}); the model expected {expected}."
+    )
+    if accepted:
+        right = 1 - total["accepted_wrong"] / accepted
+        yield f"Of the {accepted:,} not marked for review, {right:.1%} are right."
+    if unknown := sorted(set(scores["class"]) - set(model.card.classes)):
+        yield f"The model does not know, and so misnames: {', '.join(unknown[:10])}."

@@ -1,0 +1,98 @@
+"""Progress of a run, read from which steps have reached the cache."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+from kotilo.plan.steps import Step
+
+SECONDS_BETWEEN_LOOKS = 0.3
+SECONDS_BETWEEN_LINES = 10
+# Longer than this between steps, a job is in a queue, whose length nobody knows.
+SECONDS_OF_SILENCE = 15
+
+
+@dataclass(frozen=True)
+class State:
+    done: int
+    share: float
+    """Of the estimated work, as steps differ a hundredfold in length."""
+    doing: str
+    left: str
+
+
+def follow(process: subprocess.Popen[bytes], steps: list[Step], out: Path) -> None:
+    """Show progress until the process ends: a bar on a terminal, else plain lines."""
+    if not steps:
+        return
+    states = _states(process, steps, out)
+    if not sys.stderr.isatty():
+        printed, told = -float(SECONDS_BETWEEN_LINES), None
+        for state in states:
+            news = (state.done, state.doing)  # A queue may have none for hours.
+            if (
+                news != told
+                and state.done < len(steps)
+                and time.monotonic() > printed + SECONDS_BETWEEN_LINES
+            ):
+                printed, told = time.monotonic(), news
+                parts = [f"{state.done} of {len(steps)} steps", state.left, state.doing]
+                print(", ".join(filter(None, parts)), file=sys.stderr, flush=True)
+        return
+    columns = (
+        BarColumn(bar_width=20),
+        TaskProgressColumn(),
+        TextColumn("{task.fields[left]}"),
+        TextColumn("{task.description}", style="dim", markup=False),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=1, left="")
+        for state in states:
+            bar.update(
+                task, completed=state.share, description=state.doing, left=state.left
+            )
+
+
+def _states(
+    process: subprocess.Popen[bytes], steps: list[Step], out: Path
+) -> Iterator[State]:
+    total = sum(step.seconds for step in steps)
+    started, waiting, end = time.time(), steps, None
+    busy = started
+    while process.poll() is None:
+        before = len(waiting)
+        waiting = [step for step in waiting if not (out / step.path).exists()]
+        share = 1 - sum(step.seconds for step in waiting) / total
+        if len(waiting) < before and share > 0.03:
+            end = started + (time.time() - started) / share
+        doing = next(
+            (s.description for s in waiting if _runs(out / s.log, started)), ""
+        )
+        left = _in_words(end - time.time()) if end else ""
+        busy = time.time() if doing or len(waiting) < before else busy
+        if time.time() > busy + SECONDS_OF_SILENCE:
+            doing, left = "waiting for the next job to start", ""
+        yield State(len(steps) - len(waiting), share, doing, left)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(SECONDS_BETWEEN_LOOKS * (1 + len(waiting) / 500))
+
+
+def _runs(log: Path, started: float) -> bool:
+    with suppress(FileNotFoundError):
+        return log.stat().st_mtime >= started
+    return False
+
+
+def _in_words(seconds: float) -> str:
+    if seconds >= 5400:
+        return f"about {seconds / 3600:.1f} h left"
+    if seconds >= 90:
+        return f"about {seconds / 60:.0f} min left"
+    return f"about {max(round(seconds / 5) * 5, 5)} s left"

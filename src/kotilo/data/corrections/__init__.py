@@ -1,0 +1,1 @@
+"""A person's names, read back and merged."""

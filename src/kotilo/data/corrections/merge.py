@@ -1,0 +1,149 @@
+"""Adding the rows that a person has named in predictions files to the specimens."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from kotilo.data.corrections.reviewed import read_back
+from kotilo.data.meaning.copies import connect
+from kotilo.data.meaning.labels import unvalidated
+from kotilo.data.meaning.prepare import PHOTO_COLUMNS, prepare
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.meaning.specimens import Finding, Profile, Specimens
+from kotilo.data.novelty import Reference
+from kotilo.data.tables.match import (
+    find_column,
+    match_features,
+    match_labels,
+    text_column,
+)
+from kotilo.data.tables.settings import FormatSettings
+from kotilo.data.tables.table import CellTable, read_table
+from kotilo.errors import UserError
+from kotilo.wording import count, listing
+
+ID, PHOTO = "specimen id", "file"
+
+
+def with_corrections(
+    table: CellTable,
+    settings: DataSettings,
+    files: Sequence[str],
+    is_noise: bool = False,
+) -> Specimens:
+    """Check `table` with the files' named rows added, in the columns that it uses."""
+    original = prepare(table, settings)
+    profile = original.profile
+    label = str(profile.column_with("label"))
+    ids = pd.Series(np.arange(1, len(table) + 1).astype(str))
+    if id_column := profile.column_with("id"):
+        ids = text_column(table, id_column)
+    labels = text_column(table, label).mask(unvalidated(table, label, settings), "")
+    parts = [_rows(table, profile, {ID: ids, label: labels})]
+    for file in dict.fromkeys(files):
+        reviewed = read_back(read_table(file, FormatSettings()), profile.classes)
+        source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
+        if not named.any():
+            raise UserError(
+                f"No row of {source} has been named by a person. Write the class of "
+                "each row that you have checked in its column `corrected`."
+            )
+        ids = pd.Series(reviewed.table.places.astype(str))
+        ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
+        rows = _rows(reviewed.table, profile, {ID: ids, label: reviewed.names})
+        if not is_noise:
+            is_new = named & ~reviewed.names.isin(profile.classes).to_numpy()
+            _check_units(parts[0], rows[~is_new], profile, source)
+        if PHOTO in rows:
+            rows[PHOTO] = f"{source}: " + rows[PHOTO]
+        parts.append(rows[named & rows[profile.features].notna().any(axis=1)])
+
+    later = pd.concat(parts[1:], ignore_index=True)
+    # A specimen in several files has the name that it was given last.
+    own_ids = later[ID].str.partition(": ")[2]
+    again = later[profile.features].assign(**{ID: own_ids}).duplicated(keep="last")
+    frame = pd.concat([parts[0], later[~again]], ignore_index=True)
+    categories = [c.name for c in profile.columns if c.role == "category"]
+    uses = {
+        "label": label,
+        "id": ID,
+        "group": profile.group,
+        "guess_group": False,
+        "features": tuple(profile.features),
+        "categorical": tuple(categories),
+        "include": (),
+        "exclude": (),
+    }
+    merged = prepare(
+        CellTable.of(frame, table.source, table.form), settings.model_copy(update=uses)
+    )
+    added = len(frame) - len(table)
+    text = (
+        f"{count(added, 'specimen')} named by a person in review joined the data. Such "
+        "specimens are the hard ones, so they raise the error figures somewhat."
+    )
+    given = match_labels(frame[label][len(table) :], profile.classes, settings.merge)
+    if new := sorted(set(given) - {*profile.classes, *settings.leave_out}):
+        small = [name for name in new if name not in merged.profile.classes]
+        text += f" New classes among them: {listing(new)}."
+        text += f" Set aside as too small: {listing(small)}." * bool(small)
+    kinds = {finding.kind for finding in merged.profile.findings}
+    findings = [
+        Finding(kind="corrections", text=text, misleads=True),
+        *merged.profile.findings,
+        *(f for f in profile.findings if f.misleads and f.kind not in kinds),
+    ]
+    kept = {
+        "columns": profile.columns,
+        "group_guessed": profile.group_guessed,
+        "findings": findings,
+    }
+    rows = _with_copy_sets_of(original.rows, merged.rows)
+    return Specimens(merged.features, rows, merged.profile.model_copy(update=kept))
+
+
+def _with_copy_sets_of(original: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    """Keep together what the original's other columns showed to be one specimen."""
+    earlier = rows["id"].map(original.drop_duplicates("id").set_index("id")["copy_set"])
+    codes = pd.factorize(earlier.fillna(pd.Series(-1 - rows.index)))[0]
+    return rows.assign(
+        **{name: connect(rows[name].to_numpy(), codes) for name in ("copy_set", "unit")}
+    )
+
+
+def _check_units(
+    known: pd.DataFrame, added: pd.DataFrame, profile: Profile, source: str
+) -> None:
+    numbers = [column.name for column in profile.columns if column.role == "number"]
+    if added.empty:
+        return
+    X, one_class = known[numbers].to_numpy(float), np.zeros(len(known), int)
+    reference = Reference.of(X, one_class, np.zeros(len(numbers), bool))
+    if factors := reference.other_units(added[numbers].to_numpy(float)):
+        raise UserError(
+            f"{source} seems to give {listing(numbers[j] for j in factors)} in other "
+            f"units than {profile.source} does. Convert them. If the units are the "
+            "same, copy the rows into that table instead."
+        )
+
+
+def _rows(
+    table: CellTable, profile: Profile, own: dict[str, pd.Series]
+) -> pd.DataFrame:
+    kinds: dict[str, Literal["number", "category"]] = {
+        column.name: "category" if column.role == "category" else "number"
+        for column in profile.columns
+        if column.role in ("number", "category")
+    }
+    rows = match_features(table, kinds).assign(**own)
+    # By these `prepare` knows to keep one photo's specimens together.
+    for name in PHOTO_COLUMNS:
+        if name in table.names and name not in rows:
+            rows[name] = text_column(table, name)
+    if group := profile.group:
+        # Without the column, the file itself is the safest guess at a group.
+        has_it = find_column(table, group)
+        rows[group] = text_column(table, group) if has_it else table.source
+    return rows

@@ -1,0 +1,1 @@
+"""Cells in, specimens out: roles, labels, groups, copies and checks."""

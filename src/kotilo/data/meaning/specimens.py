@@ -1,0 +1,77 @@
+"""Checked data, as every later stage sees it."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import BaseModel
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Role = Literal["label", "group", "id", "number", "category", "unused"]
+
+
+class ColumnUse(BaseModel, frozen=True):
+    """How one column of the file is used. Numbers and categories are features."""
+
+    name: str
+    role: Role
+    reason: str
+    missing: int = 0
+
+
+class Finding(BaseModel, frozen=True):
+    """Something that a user should know about the data, in whole sentences."""
+
+    kind: str
+    text: str
+    misleads: bool = False
+    """Whether it puts the error figures in doubt, rather than only informing."""
+
+
+class Profile(BaseModel, frozen=True):
+    """How the file was read, and what is wrong with it."""
+
+    source: str
+    """The file's name, without its folder."""
+    form: str
+    """Its form in words, such as "text with semicolons and decimal commas"."""
+    rows_read: int
+    classes: dict[str, int]
+    """Specimens kept per class, sorted by name."""
+    columns: list[ColumnUse]
+    findings: list[Finding]
+    group: str | None = None
+    """The column that groups the rows, named by the user or guessed."""
+    group_guessed: bool = False
+    groups: int = 0
+
+    @property
+    def features(self) -> list[str]:
+        return [c.name for c in self.columns if c.role in ("number", "category")]
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the classes and columns."""
+        return [*self.classes, *(column.name for column in self.columns)]
+
+    def column_with(self, role: Role) -> str | None:
+        """Return the name of the label, group or id column."""
+        return next((c.name for c in self.columns if c.role == role), None)
+
+    @property
+    def specimens(self) -> int:
+        return sum(self.classes.values())
+
+
+@dataclass(frozen=True)
+class Specimens:
+    """The labelled rows that take part, numbered from 0 in both tables."""
+
+    features: "pd.DataFrame"
+    """float64 with NaN for missing, or categorical with text categories."""
+    rows: "pd.DataFrame"
+    """Per specimen: `id`, `label` and `group` (text; "" without groups), `copy_set`
+    and `unit`. Exact copies, and specimens of one photo, share a `copy_set`. A `unit`
+    joins copy sets and groups: it is what stays on one side of a split."""
+    profile: Profile

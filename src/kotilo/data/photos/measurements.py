@@ -1,0 +1,24 @@
+"""What measuring a folder of photos gives."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from kotilo.data.photos.settings import PhotoSettings
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Every photo is in `table` or in `problems`."""
+
+    table: pd.DataFrame
+    """Per specimen: `file`, `Class` if folders name any (missing for a photo outside
+    them), and the 64 features."""
+    outlines: pd.DataFrame
+    """Row for row with `table`: `file`, `specimen` (from 1), `outline` (x, y, x, y, …
+    in pixels of the upright photo), `doubt` (words or ""), `doubt_score`, and at a
+    photo's first specimen its objects left out as `dust` and as `bars`."""
+    problems: pd.DataFrame
+    """Per photo without a specimen: `file`, `label` and `reason`."""
+    settings: PhotoSettings
+    """With nothing left `auto`, so that they measure any new photo the same way."""

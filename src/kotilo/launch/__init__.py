@@ -1,0 +1,1 @@
+"""Running a plan under Snakemake, on one computer or a cluster."""

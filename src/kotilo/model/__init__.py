@@ -1,0 +1,1 @@
+"""Making, assessing and storing the final model."""

@@ -1,0 +1,78 @@
+"""Training the model on all labelled rows."""
+
+from collections.abc import Mapping
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from kotilo.data.meaning.specimens import Specimens
+from kotilo.data.novelty import Reference
+from kotilo.errors import UserError
+from kotilo.experiment import pipeline
+from kotilo.experiment.recipe import Recipe
+from kotilo.model import assessment
+from kotilo.model.model import Card, Feature, Model, Origin, Situation
+from kotilo.resample.sample import Sample
+
+
+def build(
+    experiment: str,
+    recipe: Recipe,
+    specimens: Specimens,
+    held_out: Mapping[Situation, pd.DataFrame],
+    origin: Origin,
+    accuracy: float,
+    seed: int,
+) -> tuple[Model, dict[str, pd.DataFrame]]:
+    """Return the model, and tables of how it did on the `held_out` rows."""
+    sample = Sample.of(specimens)
+    trained = pipeline.train(recipe, sample, np.arange(len(sample.y)), (seed, 0))
+    if trained.failure:
+        raise UserError(
+            f"{experiment} could not be fitted to all rows: {trained.failure} Name "
+            "another method for the model, as in --set model.method=lda."
+        )
+    assessments, calibrations, outcomes = {}, {}, {}
+    for situation, predictions in held_out.items():
+        if situation == "familiar" and not specimens.profile.group:
+            continue  # Planning saw a group in photos that then could not be measured.
+        assessments[situation], calibrations[situation], outcomes[situation] = (
+            assessment.assess(predictions, sample)
+        )
+
+    profile = specimens.profile
+    groups = specimens.rows["group"]
+    columns = {
+        "label": profile.column_with("label"),
+        "id": profile.column_with("id"),
+        "group": profile.group,
+        "groups": sorted(set(groups) - {""}),
+    }
+    names = [sample.features[j] for j in trained.features]
+    card = Card(
+        kotilo=version("kotilo"),
+        experiment=experiment,
+        recipe=recipe.model_dump(mode="json"),
+        seed=seed,
+        data=origin.model_copy(update=columns),
+        classes=sample.classes,
+        specimens=np.bincount(sample.y).tolist(),
+        features=[Feature(name=n, categories=sample.categories.get(n)) for n in names],
+        accuracy=accuracy,
+        assessments=assessments,
+    )
+    reference = Reference.of(
+        sample.X[:, trained.features], sample.y, trained.scaling.categorical
+    )
+
+    cutoff = assessments["new"].cutoff(accuracy)
+    tables = {
+        "classes": assessment.class_table(outcomes["new"], cutoff, sample),
+        "reliability": assessment.reliability_table(outcomes["new"]),
+    }
+    if "familiar" in outcomes:
+        tables["sites"] = assessment.site_table(
+            outcomes["new"], outcomes["familiar"], groups
+        )
+    return Model(card, trained, reference, calibrations), tables

@@ -1,0 +1,105 @@
+"""The final model: a trained pipeline, and what is known of its errors."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from kotilo.data.novelty import Reference
+from kotilo.data.tables.match import caseless_key
+from kotilo.experiment.pipeline import Pipeline
+from kotilo.model.calibration import Calibration
+
+# A name that is more likely wrong than right is never accepted unseen.
+LEAST_PROBABILITY = 0.5
+
+Situation = Literal["new", "familiar"]
+"""With groups, a `familiar` specimen is from a group that was in training."""
+SITUATIONS: tuple[Situation, ...] = ("new", "familiar")
+
+
+class Feature(BaseModel, frozen=True):
+    name: str
+    categories: list[str] | None = None
+
+
+class Cutoff(BaseModel, frozen=True):
+    """What accepting every name of at least this probability came to."""
+
+    probability: float
+    accepted: float
+    accuracy: float
+    accuracy_low: float
+    """The lower end of the accuracy's 95% interval."""
+
+
+class Assessment(BaseModel, frozen=True):
+    """The model's record on held-out specimens of one situation."""
+
+    folds: int
+    repeats: int
+    failed_fits: int
+    error: float
+    error_low: float
+    error_high: float
+    class_errors: list[float]
+    strangeness_limit: float
+    cutoffs: list[Cutoff]
+    """By rising probability."""
+
+    def cutoff(self, accuracy: float) -> Cutoff | None:
+        """Return the most generous cutoff that reaches `accuracy`, if any does."""
+        return next((each for each in self.cutoffs if each.accuracy >= accuracy), None)
+
+
+class Origin(BaseModel, frozen=True):
+    """The labelled data, and how its columns were read."""
+
+    source: str
+    sha256: str
+    label: str
+    id: str | None = None
+    group: str | None = None
+    groups: list[str] = []
+    merge: dict[str, list[str]] = {}
+    missing: list[str] = []
+    photos: dict[str, Any] | None = None
+
+
+class Card(BaseModel, frozen=True):
+    """All that a model says of itself, apart from its arrays."""
+
+    kotilo: str
+    experiment: str
+    recipe: dict[str, Any]
+    seed: int
+    data: Origin
+    classes: list[str]
+    specimens: list[int]
+    features: list[Feature]
+    accuracy: float
+    assessments: dict[Situation, Assessment]
+
+
+@dataclass(frozen=True)
+class Model:
+    card: Card
+    pipeline: Pipeline
+    reference: Reference
+    calibrations: dict[Situation, Calibration]
+
+    def situations(self, groups: np.ndarray) -> dict[Situation, np.ndarray]:
+        """Return which rows are in each situation, given their groups' names."""
+        if "familiar" not in self.calibrations:
+            return {"new": np.ones(len(groups), dtype=bool)}
+        known = set(map(caseless_key, self.card.data.groups))
+        spelt = {group for group in set(groups) if caseless_key(group) in known}
+        familiar = np.array([group in spelt for group in groups], dtype=bool)
+        return {"new": ~familiar, "familiar": familiar}
+
+    def calibrate(self, probabilities: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        calibrated = np.empty_like(probabilities)
+        for situation, rows in self.situations(groups).items():
+            calibrated[rows] = self.calibrations[situation].apply(probabilities[rows])
+        return calibrated

@@ -1,0 +1,138 @@
+"""The model file: a zip archive of JSON and plain arrays, which holds no code."""
+
+import json
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kotilo.data.novelty import Reference
+from kotilo.errors import UserError
+from kotilo.experiment.fitting import Fitted
+from kotilo.experiment.pipeline import Pipeline
+from kotilo.methods import registry
+from kotilo.model.calibration import Calibration
+from kotilo.model.model import Card, Model
+from kotilo.resample.standardize import NUMBERS, Scaling
+
+FORMAT = 1
+HEADER = "model.json"
+MOST_BYTES = 16 * 2**30
+REFERENCE = ("X", "y", "categorical", "lowest", "highest")
+MEMBER = ("method", "settings", "raw", "converged", "failure")
+
+
+def save(model: Model, path: Path) -> None:
+    scaling, members = model.pipeline.scaling, model.pipeline.members
+    arrays = {f"scaling/{name}": getattr(scaling, name) for name in NUMBERS}
+    arrays |= {f"levels/{j}": c for j, c in enumerate(scaling.levels) if c is not None}
+    arrays |= {f"reference/{n}": getattr(model.reference, n) for n in REFERENCE}
+    for situation, calibration in model.calibrations.items():
+        arrays |= {f"{situation}/{n}": a for n, a in vars(calibration).items()}
+    for number, member in enumerate(members):
+        arrays |= {f"{number}/{n}": a for n, a in (member.arrays or {}).items()}
+    header = {
+        "format": FORMAT,
+        **model.card.model_dump(mode="json"),
+        "members": [
+            {name: getattr(member, name) for name in MEMBER}
+            | {"arrays": None if member.arrays is None else list(member.arrays)}
+            for member in members
+        ],
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        text = json.dumps(header, indent=1, ensure_ascii=False, default=np.generic.item)
+        archive.writestr(_entry(HEADER), text)
+        for name, array in arrays.items():
+            with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
+
+
+def load(path: str | Path) -> Model:
+    if not Path(path).is_file():
+        raise UserError(
+            f"There is no model at {path}. A run leaves it in its results folder, as "
+            "model.kotilo."
+        )
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+                raise ValueError(f"it unpacks to more than {MOST_BYTES >> 30} GB")
+            header = json.loads(archive.read(HEADER))
+            _check_age(header, path)
+            model = _assemble(header, archive)
+        # Arrays that do not fit together must fail here, not halfway through a table.
+        X = model.reference.X[:2]
+        groups = np.array([""] * len(X))
+        predicted = model.calibrate(model.pipeline.predict(X), groups).argmax(axis=1)
+        model.reference.strangeness(X, predicted)
+    except UserError:
+        raise
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise UserError(
+            f"{path} is damaged, or is not a kotilo model ({cause}). Copy model.kotilo "
+            "from the results folder again, or run the study again."
+        ) from error
+    return model
+
+
+def _check_age(header: dict[str, Any], path: str | Path) -> None:
+    if header["format"] > FORMAT or any(
+        member["method"] not in registry.METHODS for member in header["members"]
+    ):
+        raise UserError(
+            f"{path} was made by a newer kotilo ({header.get('kotilo')}, model format "
+            f"{header['format']}), and this one reads format {FORMAT} with its own "
+            "methods only. Upgrade kotilo."
+        )
+
+
+def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
+    def array(name: str) -> np.ndarray:
+        with archive.open(f"{name}.npy") as file:
+            values = np.lib.format.read_array(file, allow_pickle=False)
+            file.read()  # The checksum is compared only at the entry's end.
+            return values
+
+    card = Card.model_validate(header)
+    scaling = Scaling(
+        **{name: array(f"scaling/{name}") for name in NUMBERS},
+        levels=[
+            None if feature.categories is None else array(f"levels/{j}")
+            for j, feature in enumerate(card.features)
+        ],
+    )
+    shares = np.array(card.specimens) / sum(card.specimens)
+    members = [
+        Fitted(
+            **{name: member[name] for name in MEMBER},
+            arrays=None
+            if member["arrays"] is None
+            else {name: array(f"{number}/{name}") for name in member["arrays"]},
+            shares=shares,
+        )
+        for number, member in enumerate(header["members"])
+    ]
+    calibrations = {
+        situation: Calibration(
+            float(array(f"{situation}/floor")),
+            array(f"{situation}/parameters"),
+            array(f"{situation}/replicates"),
+        )
+        for situation in card.assessments
+    }
+    return Model(
+        card,
+        Pipeline(np.arange(len(card.features)), scaling, members),
+        Reference(*(array(f"reference/{name}") for name in REFERENCE)),
+        calibrations,
+    )
+
+
+def _entry(name: str) -> zipfile.ZipInfo:
+    # ZipInfo's fixed date gives the same model the same bytes.
+    entry = zipfile.ZipInfo(name)
+    entry.compress_type = zipfile.ZIP_DEFLATED
+    return entry

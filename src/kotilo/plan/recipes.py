@@ -1,0 +1,215 @@
+"""The study's names resolved into recipes, with every reference checked."""
+
+import itertools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from kotilo.data.meaning.specimens import Profile
+from kotilo.errors import UserError, nearest
+from kotilo.experiment.recipe import Learner, Recipe, Selector
+from kotilo.experiment.settings import MOST_VALUES, MethodEntry, VariableEntry, expand
+from kotilo.methods import imported
+from kotilo.methods import registry as methods
+from kotilo.selection import registry as selections
+from kotilo.settings import SettingsGroup, check_keys
+from kotilo.study.settings import Study
+from kotilo.study.validation import validate
+from kotilo.wording import fold
+
+BASELINE = "majority"
+
+
+@dataclass(frozen=True)
+class Experiment:
+    method: str
+    variables: str
+    optimistic: bool
+    recipe: Recipe
+
+    @property
+    def name(self) -> str:
+        """The name shown everywhere, so that the mark of optimism cannot be lost."""
+        if self.variables == "all":
+            return self.method
+        mark = ", optimistic" if self.optimistic else ""
+        return f"{self.method} ({self.variables}{mark})"
+
+    @property
+    def kind(self) -> str:
+        learners = self.recipe.learners
+        return learners[0].method if len(learners) == 1 else "average"
+
+
+@dataclass(frozen=True)
+class Resolver:
+    """Each method takes `place`, the key to blame if a name is wrong."""
+
+    study: Study
+    profile: Profile
+    folds: int
+
+    def experiments(self) -> list[Experiment]:
+        """Return every method on each of its variable sets, and the baseline."""
+        for name in self.study.variables:
+            self.experiment(BASELINE, name, "variables")
+        found = []
+        for name, entry in self.study.methods.items():
+            is_baseline = (entry.method or name) == BASELINE
+            sets = ["all"] if is_baseline else entry.variables or self.study.variables
+            place = f"methods.{name}.variables"
+            found += [self.experiment(name, s, place) for s in dict.fromkeys(sets)]
+        if not any(each.kind == BASELINE for each in found):
+            if BASELINE in self.study.methods:
+                raise UserError(f"methods.{BASELINE} names the baseline. Rename it.")
+            found.append(self.experiment(BASELINE, "all", "methods"))
+        return found
+
+    def experiment(self, method: str, variables: str, place: str) -> Experiment:
+        known = ["all", *self.study.variables, *selections.SELECTIONS]
+        if variables not in known:
+            raise UserError(
+                f"{place}: there is no variable set {variables!r}. "
+                + nearest(variables, known)
+            )
+        entry = self.study.variables.get(variables, VariableEntry())
+        columns, selector = self._variable_set(variables, entry)
+        recipe = Recipe(
+            learners=self.learners(method, place),
+            standardize=self.study.standardize,
+            columns=columns,
+            selector=selector,
+        )
+        return Experiment(method, variables, entry.on_all_rows, recipe)
+
+    def learners(self, name: str, place: str, within: str = "") -> list[Learner]:
+        """Return the method's learner or, for an average, its members'."""
+        entry, place = self._entry(name, place)
+        if (entry.method or name) != "average":
+            return [self.learner(name, place)]
+        if within:
+            raise UserError(
+                f"{within}: {name!r} is an average itself. Name its members."
+            )
+        settings = _settings(methods.load("average").Settings, entry, place)
+        place += ".members"
+        return [self.learners(m, place, place)[0] for m in settings["members"]]
+
+    def learner(
+        self, name: str, place: str, fixed: dict[str, Any] | None = None
+    ) -> Learner:
+        """Return a single method, with `fixed` settings over its own."""
+        entry, own_place = self._entry(name, place)
+        method = entry.method or name
+        if method == "average":
+            raise UserError(f"{place}: {name!r} is an average. Name a single method.")
+        try:
+            grid = {key: expand(v) for key, v in (entry.model_extra or {}).items()}
+        except ValueError as error:
+            raise UserError(f"{own_place}: {error}.") from None
+        grid = {key: v if isinstance(v, list) else [v] for key, v in grid.items()}
+        grid |= {key: [value] for key, value in (fixed or {}).items()}
+        place = place if fixed else own_place
+        if not 0 < (size := math.prod(map(len, grid.values()))) <= MOST_VALUES:
+            raise UserError(
+                f"{place}: its lists make {size:,} combinations to tune over. Give "
+                f"from 1 to {MOST_VALUES:,}."
+            )
+        candidates = []
+        for values in itertools.product(*grid.values()):
+            given = dict(zip(grid, values, strict=True))
+            if methods.is_import_path(method):
+                given = {"path": method, "parameters": given}
+                try:
+                    imported.check(validate(imported.Settings, given, place))
+                except UserError as error:
+                    raise UserError(f"{place}: {error}") from None
+                candidates.append(given)
+            else:
+                model = methods.load(method).Settings
+                candidates.append(_settings(model, entry, place, given))
+        if size == 1:
+            return Learner(method=method, candidates=candidates)
+        return Learner(method=method, candidates=candidates, folds=self.folds)
+
+    def features(
+        self, names: Iterable[str], place: str, numbers_only: bool = False
+    ) -> list[str]:
+        """Return the features' names as the table spells them."""
+        columns = self.profile.columns
+        by_name = {fold(c.name): c for c in columns} | {c.name: c for c in columns}
+        found = []
+        for name in names:
+            column = by_name.get(name) or by_name.get(fold(name))
+            if column is None:
+                raise UserError(
+                    f"{place}: {self.profile.source} has no column {name!r}. "
+                    + nearest(name, self.profile.features)
+                )
+            if column.role not in ("number", "category"):
+                raise UserError(
+                    f"{place}: {column.name!r} is not a feature ({column.reason}). "
+                    "Leave it out here, or name it in data.include or data.categorical."
+                )
+            if numbers_only and column.role != "number":
+                raise UserError(f"{place}: {name!r} is a category. Name a number.")
+            found.append(column.name)
+        return found
+
+    def _entry(self, name: str, place: str) -> tuple[MethodEntry, str]:
+        entry = self.study.methods.get(name, MethodEntry())
+        method, known = entry.method or name, list(methods.METHODS)
+        if name in self.study.methods:
+            place = f"methods.{name}"
+        else:
+            known += self.study.methods
+        if method not in methods.METHODS and not methods.is_import_path(method):
+            raise UserError(
+                f"{place}: there is no method {method!r}. {nearest(method, known)}"
+            )
+        return entry, place
+
+    def _variable_set(
+        self, name: str, entry: VariableEntry
+    ) -> tuple[list[str] | None, Selector | None]:
+        place = f"variables.{name}"
+        if name == "all":
+            if entry.model_dump(exclude_defaults=True):
+                raise UserError(
+                    f"{place} takes no settings. Give your set another name."
+                )
+            return None, None
+        columns = entry.columns and self.features(entry.columns, f"{place}.columns")
+        selection = entry.selection or name
+        if columns and not entry.selection:
+            _settings(SettingsGroup, entry, place)
+            return sorted(set(columns)), None
+        if selection not in selections.SELECTIONS:
+            raise UserError(
+                f"{place}: there is no selection {selection!r}, and no list of "
+                "columns. " + nearest(selection, ["all", *selections.SELECTIONS])
+            )
+        if entry.runs > 1 and not entry.judge:
+            raise UserError(
+                f"{place}.runs is {entry.runs}, but no method is named to judge the "
+                "runs. Add `judge: lda`, for example."
+            )
+        return columns, Selector(
+            selection=selection,
+            settings=_settings(selections.load(selection).Settings, entry, place),
+            runs=entry.runs,
+            judge=self.learner(entry.judge, f"{place}.judge") if entry.judge else None,
+        )
+
+
+def _settings(
+    model: type[SettingsGroup], entry: SettingsGroup, place: str, given: Any = None
+) -> dict[str, Any]:
+    """Validate an entry's further keys, and spell out the defaults for its key."""
+    given = entry.model_extra if given is None else given
+    try:
+        check_keys(given, [*model.model_fields, *type(entry).model_fields])
+    except ValueError as error:
+        raise UserError(f"{place}: {error}") from None
+    return validate(model, given, place).model_dump(mode="json")

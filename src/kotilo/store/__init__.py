@@ -1,0 +1,1 @@
+"""Step folders, their readers and writers, and the results folder."""

@@ -1,0 +1,101 @@
+"""How many splits and folds a table gets: a larger one needs fewer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+
+from kotilo.experiment.settings import MethodEntry
+from kotilo.methods import average
+from kotilo.study.settings import Study
+
+
+@dataclass(frozen=True)
+class Effort:
+    splits: int
+    tuning_folds: int
+    model_folds: int
+    model_repeats: int
+    learning_curves: int
+    block: int
+
+
+BY_MOST_ROWS = {
+    1_000: Effort(100, 5, 10, 3, 10, block=100),
+    2_500: Effort(100, 5, 10, 2, 10, block=50),
+    10_000: Effort(20, 3, 10, 2, 5, block=10),
+    30_000: Effort(10, 3, 5, 1, 3, block=2),
+    float("inf"): Effort(4, 3, 3, 1, 3, block=1),
+}
+
+
+# With more, a whole block of fits would keep one core busy while the rest wait.
+MANY_FEATURES = 200
+# Beyond this a support vector machine or a neighbour search takes hours a fit, and a
+# forest many gigabytes.
+MOST_ROWS_FOR_EVERY_METHOD = 200_000
+HEAVY = ("svm", "knn", "forest")
+
+
+def with_methods_for(study: Study, rows: int) -> Study:
+    """Return the study with fewer default methods, if the table is very large."""
+    if rows <= MOST_ROWS_FOR_EVERY_METHOD or "methods" in study.model_fields_set:
+        return study
+    methods = {name: e for name, e in study.methods.items() if name not in HEAVY}
+    members = [name for name in average.Settings().members if name not in HEAVY]
+    methods["average"] = MethodEntry.model_validate({"members": members})
+    return study.model_copy(update={"methods": methods})
+
+
+def effort_for(study: Study, rows: int, features: int = 0) -> Effort:
+    """Return the defaults for this many rows, with the study's own values over them."""
+    default = next(effort for most, effort in BY_MOST_ROWS.items() if rows <= most)
+    if features > MANY_FEATURES:
+        default = replace(default, block=max(default.block // 10, 1))
+    given = (
+        study.splits.repeats,
+        study.tuning.folds,
+        study.model.folds if study.model else None,
+        study.model.repeats if study.model else None,
+        study.learning_curve.repeats if study.learning_curve else None,
+        study.splits.block,
+    )
+    names = (field.name for field in fields(Effort))
+    return replace(default, **{n: v for n, v in zip(names, given, strict=True) if v})
+
+
+def explain(study: Study, rows: int) -> str:
+    """Say what the table's size changed, or nothing if it changed nothing."""
+    chosen, usual = effort_for(study, rows), effort_for(study, 0)
+    words = {
+        "splits": "splits (splits.repeats)",
+        "tuning_folds": "inner folds (tuning.folds)",
+    }
+    if study.model:
+        words["model_folds"] = "folds for the model (model.folds)"
+        words["model_repeats"] = "rounds of the model's folds (model.repeats)"
+    changes = [
+        f"{getattr(chosen, name)} instead of {getattr(usual, name)} {text}"
+        for name, text in words.items()
+        if getattr(chosen, name) != getattr(usual, name)
+    ]
+    sentences = []
+    if changes:
+        listed = ", ".join(changes)
+        sentences.append(f"With {rows:,} specimens fewer rounds will do: {listed}.")
+    if with_methods_for(study, rows) is not study:
+        sentences.append(
+            f"At this size {', '.join(HEAVY)} are too heavy to run unless they are "
+            "named."
+        )
+    return " ".join(sentences)
+
+
+def blocks(repeats: int, size: int, grow: bool) -> Iterator[range]:
+    """Yield the splits of each job. More repeats move no bound but the last.
+
+    Growing blocks keep a long study from paying for hundreds of job starts.
+    """
+    start = 0
+    while start < repeats:
+        length = min(max(size, 3 * start), 6 * size) if grow else size
+        yield range(start, min(start + length, repeats))
+        start += length

@@ -1,0 +1,85 @@
+"""Reading a study from YAML, and finding the files that it names."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from kotilo.errors import UserError
+from kotilo.study.settings import Study
+from kotilo.study.validation import validate
+
+
+class Loader(yaml.SafeLoader):
+    """Unlike YAML, which reads 1:9 as 69, 010 as 8, 1e-4 as text, and a key twice."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> str:
+        tag = str(super().resolve(kind, value, implicit))
+        if kind is not yaml.ScalarNode:
+            return tag
+        if tag.endswith((":int", ":float")) and re.search(r":|^0\d", value):
+            return self.DEFAULT_SCALAR_TAG
+        if implicit[0] and re.fullmatch(r"-?\d+(\.\d*)?e[-+]?\d+", value):
+            return "tag:yaml.org,2002:float"
+        return tag
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"{key.value!r} is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+def read_config(path: str | Path) -> dict[str, Any]:
+    try:
+        config = yaml.load(Path(path).read_bytes(), Loader)
+    except OSError as error:
+        raise UserError(f"Cannot read the study {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise UserError(
+            f"{path}{line}: {error.problem}. Write each key once, indent with spaces, "
+            "and put 'single quotes' around text that holds : , # % or brackets."
+        ) from None
+    except yaml.YAMLError:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(config, dict):
+        raise UserError(
+            f"{path} holds no settings. `kotilo init` writes a study to start from."
+        )
+    return config
+
+
+def load_study(config: dict[str, Any], file: str | Path | None = None) -> Study:
+    """Validate settings that came from `file`, and make their input paths absolute.
+
+    A relative path is looked for beside the study, then in the working folder.
+    """
+
+    def locate(name: str) -> str:
+        path = Path(name).expanduser()
+        beside = Path(file).parent / path if file else path
+        return str(
+            (path if path.exists() and not beside.exists() else beside).resolve()
+        )
+
+    try:
+        for key, place in Study.places().items():
+            if key in config:
+                section = place.partition(".")[0]
+                raise UserError(f"{key} belongs to {section}. Indent it under that.")
+        study = validate(Study, config)
+    except UserError as error:
+        raise UserError(f"{file}: {error}" if file else str(error)) from None
+    metadata = study.data.metadata and locate(study.data.metadata)
+    paths = {"path": locate(study.data.path), "metadata": metadata}
+    return study.model_copy(
+        update={
+            "data": study.data.model_copy(update=paths),
+            "corrections": [locate(name) for name in study.corrections],
+        }
+    )

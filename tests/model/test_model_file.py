@@ -1,0 +1,151 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from numpy.testing import assert_allclose, assert_array_equal
+from simulated_models import build_model
+from simulated_tables import blobs
+from sklearn.base import is_classifier
+from sklearn.metrics import get_scorer
+from workflows import kotilo as command
+
+import kotilo
+from kotilo.errors import UserError
+from kotilo.identify.classifier import SavedClassifier
+from kotilo.methods.registry import METHODS
+from kotilo.model import model_file
+from kotilo.study.yaml_file import load_study
+
+FORMAT_1 = Path(__file__).parents[1] / "stored" / "format_1"
+MODEL = FORMAT_1 / "model.kotilo"
+
+
+def test_a_format_1_model_predicts_as_it_did(tmp_path):
+    command(tmp_path, "predict", MODEL, FORMAT_1 / "new.csv", "--out", "named.csv")
+
+    expected = pd.read_csv(FORMAT_1 / "named.csv")
+    found = pd.read_csv(tmp_path / "named.csv")
+    pd.testing.assert_frame_equal(found[expected.columns], expected, atol=1e-7)
+    assert 0 < found["review"].sum() < len(found)
+    members = {member.method for member in model_file.load(MODEL).pipeline.members}
+    assert len(members) == 12
+
+
+def test_a_format_1_study_opens_whole():
+    stored = yaml.safe_load((FORMAT_1 / "settings.yaml").read_text())
+
+    opened = load_study(stored, FORMAT_1 / "settings.yaml").model_dump(mode="json")
+
+    def holds(whole, part):
+        if isinstance(part, dict):
+            return all(holds(whole[key], part[key]) for key in part if key != "path")
+        return whole == part
+
+    assert holds(opened, stored)
+
+
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"average"}))
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.filterwarnings("ignore:So many specimens")
+def test_a_saved_model_predicts_exactly_as_the_trained_one(tmp_path, method, classes):
+    table = blobs(60, classes=classes).assign(shell=np.resize(list("xyzzy"), 60))
+    model = build_model(table, [method], folds=2, categorical="shell")
+    new = blobs(30, seed=5).assign(shell=np.resize(["x", "unseen", None], 30))
+
+    model_file.save(model, tmp_path / "m.kotilo")
+    opened = kotilo.load(tmp_path / "m.kotilo")
+
+    assert_array_equal(
+        opened.predict_proba(new), SavedClassifier(model).predict_proba(new)
+    )
+    assert_array_equal(opened.review(new), SavedClassifier(model).review(new))
+
+
+def test_it_is_a_scikit_learn_classifier():
+    model, table = kotilo.load(MODEL), pd.read_csv(FORMAT_1 / "data.csv")
+
+    probabilities = model.predict_proba(table[table.columns[::-1]])
+
+    assert is_classifier(model)
+    assert_allclose(probabilities.sum(axis=1), 1)
+    assert_array_equal(
+        model.classes_[probabilities.argmax(axis=1)], model.predict(table)
+    )
+    assert get_scorer("accuracy")(model, table, table["species"]) > 0.8
+    assert len(model.predict(table[model.feature_names_in_].to_numpy())) == len(table)
+    with pytest.raises(UserError, match="already trained"):
+        model.fit(table, table["species"])
+
+
+def test_a_category_in_another_letter_case_is_the_same():
+    model, table = kotilo.load(MODEL), pd.read_csv(FORMAT_1 / "data.csv")
+
+    shouted = model.predict_proba(table.assign(shell=table["shell"].str.upper()))
+
+    assert_array_equal(shouted, model.predict_proba(table))
+    with pytest.warns(match="unlike the training"):
+        assert not np.allclose(shouted, model.predict_proba(table.assign(shell="new")))
+
+
+def test_from_python_doubtful_input_is_not_named_in_silence():
+    model, table = kotilo.load(MODEL), pd.read_csv(FORMAT_1 / "data.csv")
+    first = model.feature_names_in_[0]
+
+    with pytest.warns(match=f"other units: {first}"):
+        model.predict(table.assign(**{first: table[first] / 1000}))
+    assert list(model.predict(table[:1].mask(table.notna()))) == [""]
+    with pytest.raises(UserError, match="a row for each specimen"):
+        model.predict(table.iloc[0])
+
+
+def rewritten(path, change):
+    with zipfile.ZipFile(MODEL) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            if (content := change(name, old.read(name))) is not None:
+                new.writestr(name, content)
+    return path
+
+
+def test_a_newer_format_asks_for_an_upgrade(tmp_path):
+    def newer(name, content):
+        if name == "model.json":
+            return json.dumps({"format": 2, "kotilo": "9.0"})
+
+    with pytest.raises(UserError, match=r"newer kotilo \(9.0, model format 2\)"):
+        kotilo.load(rewritten(tmp_path / "m.kotilo", newer))
+
+
+def test_a_pickle_inside_is_refused_and_never_run(tmp_path):
+    class Touch:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "touched",)
+
+    def pickled(name, content):
+        buffer = io.BytesIO()
+        np.save(buffer, np.array([Touch()]), allow_pickle=True)
+        return buffer.getvalue() if name == "scaling/fill.npy" else content
+
+    with pytest.raises(UserError, match="is damaged"):
+        kotilo.load(rewritten(tmp_path / "m.kotilo", pickled))
+    assert not (tmp_path / "touched").exists()
+
+
+def test_damage_anywhere_is_refused_or_harmless(tmp_path):
+    whole, path = MODEL.read_bytes(), tmp_path / "m.kotilo"
+    new = pd.read_csv(FORMAT_1 / "new.csv")
+    expected, refused = kotilo.load(MODEL).predict_proba(new), 0
+    for place in np.random.default_rng(0).integers(len(whole), size=40):
+        path.write_bytes(whole[:place])
+        with pytest.raises(UserError, match="is damaged"):
+            kotilo.load(path)
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 8]) + whole[place + 1 :])
+        try:
+            assert_array_equal(kotilo.load(path).predict_proba(new), expected)
+        except UserError:
+            refused += 1
+    assert refused > 20
