@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.comparisons import compare
-from kotilo.methods import registry
+from kotilo.methods import lookup
 from kotilo.methods.contract import Training
 from kotilo.resample.settings import SplitSettings
 from kotilo.resample.splits import draw_test_rows
@@ -23,7 +23,7 @@ TESTS = {"corrected": "p_value", "plain": "plain_p", "paired": "paired_p"}
 def rejection_rates(
     method: str, settings: dict, data_sets: int, splits: int, rows: int = 200
 ) -> pd.Series:
-    module = registry.load(method)
+    module = lookup.load(method)
     how = module.Settings(**settings)
     y = np.arange(rows) % 2
     results = []

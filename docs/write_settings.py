@@ -9,8 +9,10 @@ from typing import Any, get_args
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from kotilo.methods import registry as methods
-from kotilo.selection import registry as selections
+from kotilo.methods import lookup as methods
+from kotilo.methods.registry import METHODS
+from kotilo.selection import lookup as selections
+from kotilo.selection.registry import SELECTIONS
 from kotilo.study.settings import OPTIONAL, Study
 
 PAGE = Path(__file__).with_name("settings.md")
@@ -52,13 +54,13 @@ def page() -> str:
             if name in OPTIONAL:
                 state = " On by default." if field.default else " Off by default."
             lines += _described(f"## {name}{'.NAME' * named}", section, state)
-    for kind, registry, names in [
-        ("methods", methods, methods.METHODS),
-        ("selections", selections, selections.SELECTIONS),
+    for kind, lookup, names in [
+        ("methods", methods, METHODS),
+        ("selections", selections, SELECTIONS),
     ]:
         lines += [f"## Settings of the {kind}", ""]
         for name in names:
-            lines += _described(f"### {name}", registry.load(name).Settings)
+            lines += _described(f"### {name}", lookup.load(name).Settings)
     return "\n".join(lines)
 
 

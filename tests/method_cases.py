@@ -5,19 +5,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from kotilo.methods import registry
+from kotilo.methods import lookup
 from kotilo.methods.contract import Training
 
 
 def fitted(name, training, seed=0, **settings):
-    method = registry.load(name)
+    method = lookup.load(name)
     return method.fit(
         training, method.Settings(**settings), np.random.default_rng(seed)
     )
 
 
 def predicted(name, training, X, **settings):
-    return registry.load(name).predict(fitted(name, training, **settings).arrays, X)
+    return lookup.load(name).predict(fitted(name, training, **settings).arrays, X)
 
 
 def blobs(sizes, columns, seed=0, apart=2.0):

@@ -19,7 +19,7 @@ import numpy as np
 from peer_tools.cases import Case
 from peer_tools.tables import Split
 
-from kotilo.methods import lda, registry
+from kotilo.methods import lda, lookup
 from kotilo.methods.contract import Training
 from kotilo.selection import stepwise_lda
 
@@ -115,7 +115,7 @@ class Peers:
 
 def run_kotilo(case: Case, splits: list[Split]) -> Timing:
     selects = case.method == "stepwise_lda"
-    module = stepwise_lda if selects else registry.load(case.method)
+    module = stepwise_lda if selects else lookup.load(case.method)
 
     def classify(split: Split, seed: int) -> np.ndarray:
         training, rng = Training.of(split.X, split.y), np.random.default_rng(seed)

@@ -19,7 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from kotilo.errors import UserError, nearest
-from kotilo.methods import registry
+from kotilo.methods import lookup, registry
 from kotilo.methods.contract import MethodSettings, Training
 
 _METHODS = {name.title().replace("_", ""): name for name in registry.METHODS}
@@ -53,7 +53,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31 - 1)
         rng = np.random.default_rng(seed)
-        fit = registry.load(self.method).fit(training, settings, rng)
+        fit = lookup.load(self.method).fit(training, settings, rng)
         self.arrays_, self.converged_ = dict(fit.arrays), fit.converged
         if not fit.converged:
             message = f"The fit of {self.method} did not converge."
@@ -64,7 +64,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         """Return probabilities, rows by `classes_`."""
         check_is_fitted(self, "arrays_")
         X = self._validate(X, reset=False)
-        return registry.load(self.method).predict(self.arrays_, X)
+        return lookup.load(self.method).predict(self.arrays_, X)
 
     def predict(self, X: Any) -> np.ndarray:
         """Return each row's most probable class."""
@@ -75,14 +75,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = self.method == "majority"
         # Tags are read before fitting, when a bad value must not raise yet.
-        unchecked = registry.load(self.method).Settings.model_construct(
+        unchecked = lookup.load(self.method).Settings.model_construct(
             **self.get_params()
         )
         tags.input_tags.allow_nan = unchecked.takes_raw_columns
         return tags
 
     def _settings(self) -> MethodSettings:
-        kind = registry.load(self.method).Settings
+        kind = lookup.load(self.method).Settings
         try:
             return kind(**{name: getattr(self, name) for name in kind.model_fields})
         except ValidationError as error:
@@ -130,7 +130,7 @@ def __dir__() -> list[str]:
 
 @cache
 def _class_of(method: str) -> type[Classifier]:
-    settings = registry.load(method).Settings
+    settings = lookup.load(method).Settings
     described = settings.model_fields.items()
     fields = [(name, Any, field(default=info.default)) for name, info in described]
     made = make_dataclass(

@@ -170,7 +170,7 @@ def test_a_huge_table_leaves_out_the_heavy_methods_unless_they_are_named(folder)
     plan, _ = make_plan(load_study(config), folder / "results")
     named, _ = make_plan(load_study(config | {"methods": ["svm"]}), folder / "results")
 
-    assert "svm, knn, forest are too heavy" in plan.notice
+    assert "knn, svm, forest are too heavy" in plan.notice
     assert "average" in plan.predictions
     assert not [step for step in plan.steps.values() if "svm" in step.description]
     assert "svm" in named.predictions and "heavy" not in named.notice

@@ -1,5 +1,6 @@
 """What the contract asks of every registered method."""
 
+import re
 import subprocess
 import sys
 import tracemalloc
@@ -12,8 +13,10 @@ from method_cases import blobs, fitted, predicted
 from numpy.testing import assert_allclose, assert_array_equal
 
 from kotilo.errors import UserError
-from kotilo.methods import registry
-from kotilo.methods.contract import Training
+from kotilo.methods import lookup, registry
+from kotilo.methods.contract import Size, Training
+from kotilo.selection import lookup as selections
+from kotilo.selection.registry import SELECTIONS
 
 every_method = pytest.mark.parametrize("name", registry.METHODS)
 
@@ -43,7 +46,7 @@ def test_awkward_tables_and_far_rows_get_probabilities(name):
 def test_a_fit_is_plain_arrays_that_rest_on_the_seed(name, tmp_path):
     training, X = blobs([20, 15, 9], 4, apart=1), blobs([9, 9, 9], 4, seed=1).X
     training.X.flags.writeable = X.flags.writeable = False
-    arrays, method = fitted(name, training).arrays, registry.load(name)
+    arrays, method = fitted(name, training).arrays, lookup.load(name)
     assert all(
         isinstance(a, np.ndarray) and a.dtype.kind in "biuf" for a in arrays.values()
     )
@@ -60,7 +63,7 @@ def test_a_fit_is_plain_arrays_that_rest_on_the_seed(name, tmp_path):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_damaged_arrays_neither_hang_nor_crash(name):
     training, rng = blobs([9, 9, 9], 3), np.random.default_rng(0)
-    arrays, method = fitted(name, training).arrays, registry.load(name)
+    arrays, method = fitted(name, training).arrays, lookup.load(name)
     intact = method.predict(arrays, training.X)
     for key, array in arrays.items():
         flat = array.ravel()
@@ -76,7 +79,7 @@ def test_damaged_arrays_neither_hang_nor_crash(name):
 def test_many_rows_are_predicted_in_bounded_memory(name):
     arrays = fitted(name, blobs([60] * 10, 30, apart=0.5)).arrays
     X = blobs([5000] * 10, 30, seed=1, apart=0.5).X
-    method = registry.load(name)
+    method = lookup.load(name)
     tracemalloc.start()
     found = method.predict(arrays, X)
     peak = tracemalloc.get_traced_memory()[1]
@@ -89,15 +92,16 @@ def test_settings_and_the_light_methods_import_no_heavy_library():
     script = """
 import sys
 import numpy as np
-from kotilo.methods import contract, registry
-from kotilo.selection import registry as selections
-for name in selections.SELECTIONS:
+from kotilo.methods import contract, lookup, registry
+from kotilo.selection import lookup as selections
+from kotilo.selection.registry import SELECTIONS
+for name in SELECTIONS:
     selections.load(name).Settings()
 for name in registry.METHODS:
-    registry.load(name).Settings()
+    lookup.load(name).Settings()
 rng = np.random.default_rng(0)
 training = contract.Training.of(rng.random((20, 2)), np.arange(20) % 2)
-for method in map(registry.load, ["lda", "qda", "naive_bayes", "knn", "majority"]):
+for method in map(lookup.load, ["lda", "qda", "naive_bayes", "knn", "majority"]):
     method.predict(method.fit(training, method.Settings(), rng).arrays, training.X)
 print(*{"sklearn", "numba", "scipy", "pandas", "statsmodels"} & set(sys.modules))
 """
@@ -107,9 +111,38 @@ print(*{"sklearn", "numba", "scipy", "pandas", "statsmodels"} & set(sys.modules)
     assert (done.returncode, done.stdout.strip()) == (0, ""), done.stderr
 
 
+def test_the_registry_lists_the_modules_of_the_folder():
+    assert sorted(registry.METHODS) == lookup.BUILT_IN
+
+
+@pytest.mark.parametrize(
+    "module", [*map(lookup.load, registry.METHODS), *map(selections.load, SELECTIONS)]
+)
+def test_each_carries_its_cost_and_its_phrase_with_sources(module):
+    settings, size = module.Settings(), Size(1000, 20, 5, training=500)
+    assert 0 <= module.COST.microseconds(size, settings) < 1e5
+    assert 0 <= module.COST.megabytes(size) < 1e3
+    described = module.describe(settings)
+    cited = re.findall(r"\((.+? \d{4})\)", described.phrase.format(**vars(settings)))
+    assert cited == list(described.sources)
+
+
+def test_jobs_that_fit_import_no_registry_so_a_new_method_refits_nothing():
+    script = """
+import importlib, pkgutil, sys
+for part in ("experiment", "model", "methods", "selection"):
+    folder = importlib.import_module(f"kotilo.{part}").__path__
+    for found in pkgutil.iter_modules(folder, f"kotilo.{part}."):
+        if not found.name.endswith("registry"):
+            importlib.import_module(found.name)
+print([name for name in sys.modules if name.startswith("kotilo") and "regis" in name])
+"""
+    assert subprocess.check_output([sys.executable, "-c", script]).strip() == b"[]"
+
+
 def test_a_misspelt_method_is_answered_with_the_nearest():
     with pytest.raises(UserError, match=r"no method 'forrest'. Did you mean 'forest'"):
-        registry.load("forrest")
+        lookup.load("forrest")
 
 
 def test_majority_gives_the_training_shares():
@@ -133,4 +166,4 @@ def test_average_is_unconverged_if_a_member_is():
 
 def test_a_saved_average_cannot_name_a_module_to_import():
     with pytest.raises(UserError, match="only built-in methods"):
-        registry.load("average").predict({"0.imported.x": np.ones(1)}, np.ones((1, 1)))
+        lookup.load("average").predict({"0.imported.x": np.ones(1)}, np.ones((1, 1)))

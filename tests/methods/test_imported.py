@@ -6,7 +6,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 
 from kotilo.errors import UserError
-from kotilo.methods import imported, registry
+from kotilo.methods import imported, lookup
 
 TRAINING = blobs([20, 20, 20], 3, apart=0.7)
 
@@ -18,9 +18,9 @@ def run(path, seed=0, **parameters):
 
 
 def test_a_path_is_compared_but_not_saved():
-    assert registry.load("sklearn.svm.SVC") is imported
-    assert not registry.is_savable("sklearn.svm.SVC")
-    assert registry.is_savable("svm")
+    assert lookup.load("sklearn.svm.SVC") is imported
+    assert not lookup.is_savable("sklearn.svm.SVC")
+    assert lookup.is_savable("svm")
 
 
 def test_gives_the_classifiers_own_probabilities():

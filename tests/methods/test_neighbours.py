@@ -7,7 +7,7 @@ from method_cases import blobs, fitted, predicted
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
-from kotilo.methods import knn_weighted, registry
+from kotilo.methods import knn_weighted, lookup
 from kotilo.methods.contract import Training
 from kotilo.methods.shared.distances import DISTANCES, search
 
@@ -145,7 +145,7 @@ def test_votes_are_weighted_by_inverse_squared_distance(k):
     ("name", "ks"), [("knn", [30, 1, 6, 1000]), ("knn_weighted", [4, "all", 1])]
 )
 def test_one_search_for_all_k_equals_separate_fits(name, ks):
-    split, method = vehicle.splits(standardize=False)[0], registry.load(name)
+    split, method = vehicle.splits(standardize=False)[0], lookup.load(name)
     X = split.X_test[:60]
     each = [{"k": k, "distance": distance} for k in ks for distance in DISTANCES]
     together = method.predict_each(

@@ -7,9 +7,8 @@ from method_cases import blobs, error, leaves
 from numpy.testing import assert_allclose
 from sklearn.datasets import load_iris
 
-from kotilo.errors import UserError
 from kotilo.methods.contract import Training
-from kotilo.selection import registry
+from kotilo.selection import lookup, registry
 from kotilo.selection.discriminants import FoldedDiscriminants
 
 KLAR = {"stepwise_lda": {}, "stepwise_qda": {"shrinkage": 0}}
@@ -17,7 +16,7 @@ every_selection = pytest.mark.parametrize("name", registry.SELECTIONS)
 
 
 def select(name, training, seed=0, fold=None, **settings):
-    module, given = registry.load(name), {} if fold is None else {"fold": fold}
+    module, given = lookup.load(name), {} if fold is None else {"fold": fold}
     rng = np.random.default_rng(seed)
     return module.select(training, module.Settings(**settings), rng, **given)
 
@@ -142,8 +141,3 @@ def test_any_small_table_ends_on_the_columns_of_its_moves(name):
             (columns.append if move.action == "add" else columns.remove)(move.column)
         assert found.columns == tuple(columns)
         assert found.columns or found.note
-
-
-def test_a_misspelt_selection_is_answered_with_the_nearest():
-    with pytest.raises(UserError, match="Did you mean 'stepwise_lda'"):
-        registry.load("stepwise-lda")

@@ -9,7 +9,7 @@ import numpy as np
 
 from kotilo.experiment.design import Design
 from kotilo.experiment.recipe import Learner
-from kotilo.methods import registry
+from kotilo.methods import lookup
 from kotilo.methods.contract import Arrays
 from kotilo.resample.folds import deal_folds
 
@@ -36,7 +36,7 @@ class Fitted:
         """Return a probability for every class; 0 for one not met in training."""
         if self.arrays is None:
             return np.tile(self.shares, (len(X), 1))
-        return _widen(registry.load(self.method).predict(self.arrays, X), self.shares)
+        return _widen(lookup.load(self.method).predict(self.arrays, X), self.shares)
 
 
 def fit(learner: Learner, design: Design, rows: np.ndarray, seed: Seed) -> Fitted:
@@ -72,7 +72,7 @@ def predict_each(
     seed: Seed,
 ) -> list[tuple[np.ndarray, bool]]:
     """Return each variant's test probabilities, and whether its fit failed."""
-    module = registry.load(learners[0].method)
+    module = lookup.load(learners[0].method)
     shares = _shares(design, rows)
     untuned = all(len(learner.candidates) == 1 for learner in learners)
     if hasattr(module, "predict_each") and untuned and _can_learn(design, shares):
@@ -117,7 +117,7 @@ def cross_validate(
 def _fit_one(
     method: str, candidate: dict[str, Any], design: Design, rows: np.ndarray, seed: Seed
 ) -> Fitted:
-    module = registry.load(method)
+    module = lookup.load(method)
     settings = module.Settings(**candidate)
     shares = _shares(design, rows)
     if not _can_learn(design, shares):

@@ -8,7 +8,7 @@ import pandas as pd
 from kotilo.experiment.design import EVERY_SPLIT, Design, Split
 from kotilo.experiment.fitting import Seed, cross_validate, generator
 from kotilo.experiment.recipe import Selector
-from kotilo.selection import registry
+from kotilo.selection import lookup
 
 
 def select(
@@ -21,7 +21,7 @@ def select(
     training = design.training(rows)
     if training.n_classes < 2:
         return np.array([], dtype=np.intp), "The training rows hold a single class."
-    module = registry.load(selector.selection)
+    module = lookup.load(selector.selection)
     settings = module.Settings(**selector.settings)
     sources = design.sources[design.scaled_columns]
     notes: dict[tuple[int, ...], str] = {}

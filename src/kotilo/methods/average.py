@@ -6,8 +6,17 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError, nearest
-from kotilo.methods import registry
-from kotilo.methods.contract import Arrays, Fit, Method, MethodSettings, Training
+from kotilo.methods import lookup
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    Method,
+    MethodSettings,
+    Size,
+    Training,
+)
 
 
 class Settings(MethodSettings):
@@ -17,6 +26,18 @@ class Settings(MethodSettings):
         default=("lda", "qda", "svm", "forest", "network"), min_length=1, max_length=100
     )
     """The methods whose probabilities are averaged, with equal weights."""
+
+
+def _microseconds(size: Size, settings: Settings) -> float:
+    members = map(_built_in, settings.members)
+    return sum(each.COST.microseconds(size, each.Settings()) for each in members)
+
+
+COST = Cost(_microseconds)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("the mean probability of {members}")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
@@ -42,9 +63,9 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
 
 
 def _built_in(name: str) -> Method:
-    if name not in registry.METHODS:
+    if not lookup.is_savable(name):
         raise UserError(
             f"Outside a study, average takes only built-in methods, not {name!r}. "
-            + nearest(name, registry.METHODS)
+            + nearest(name, lookup.BUILT_IN)
         )
-    return registry.load(name)
+    return lookup.load(name)

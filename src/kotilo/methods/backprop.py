@@ -8,7 +8,15 @@ from typing import Any
 import numpy as np
 from pydantic import Field, field_validator
 
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Size,
+    Training,
+)
 from kotilo.methods.kernels import layers
 
 START_RANGE = 0.05
@@ -59,6 +67,26 @@ def _size(part: Any) -> Any:
     if re.fullmatch("[1-9][0-9]{0,3}", text) and int(text) <= MOST_UNITS:
         return int(text)
     return None
+
+
+def _microseconds(size: Size, settings: Settings) -> float:
+    units = sum(settings.layer_sizes(size.features, size.classes))
+    return (36 + 0.045 * units * (size.features + size.classes)) * settings.epochs / 500
+
+
+COST = Cost(_microseconds)
+
+
+def describe(settings: Settings) -> Description:
+    return Description(
+        "a network trained by backpropagation for {epochs} epochs, at rate {rate} with "
+        "momentum {momentum} (Rumelhart et al. 1986)",
+        (
+            "Rumelhart et al. 1986",
+            "Rumelhart, Hinton and Williams (1986). Learning representations by "
+            "back-propagating errors. Nature 323:533–536.",
+        ),
+    )
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -5,7 +5,7 @@ Planning imports each module for its settings, so a module imports numba, SciPy
 or scikit-learn only inside the functions that need them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -58,6 +58,38 @@ class Fit:
     converged: bool = True
 
 
+@dataclass(frozen=True)
+class Size:
+    """A table, and how many of its rows train."""
+
+    rows: int
+    features: int
+    classes: int
+    training: float
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough needs, fitted to what benchmarks/past_one_machine.py measures."""
+
+    microseconds: Callable[[Size, Any], float]
+    """Per training row under the given settings, testing included."""
+    megabytes: Callable[[Size], float] = lambda size: 0
+    """Beyond the copies of the table that every job holds."""
+    heavy: bool = False
+    """Whether a very large table takes it hours or many gigabytes."""
+
+
+class Description:
+    """A phrase of a paper's methods, with `{setting}` for a setting's value.
+
+    Each source is a pair: as the phrase cites it, and in full.
+    """
+
+    def __init__(self, phrase: str, *sources: tuple[str, str]) -> None:
+        self.phrase, self.sources = phrase, dict(sources)
+
+
 class Method(Protocol):
     """A method's module. A fit that cannot be made raises an exception.
 
@@ -66,6 +98,10 @@ class Method(Protocol):
     """
 
     Settings: type[MethodSettings]
+    COST: Cost
+
+    def describe(self, settings: Any) -> Description:
+        """Say what the method is under these settings."""
 
     def fit(self, training: Training, settings: Any, rng: np.random.Generator) -> Fit:
         """Learn from the training rows, drawing random numbers from `rng` alone."""

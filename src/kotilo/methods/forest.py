@@ -1,12 +1,21 @@
 """A random forest: scikit-learn grows the trees, and plain arrays keep them."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Size,
+    Training,
+)
 from kotilo.methods.shared.rowwise import in_blocks
 
 # Rows times trees that descend together: small enough to stay in the cache.
@@ -25,6 +34,33 @@ class Settings(MethodSettings):
     cuts: Literal["best", "random"] = "random"
     """`random` tries one random cut of each column, on all rows (extremely randomized
     trees). `best` is R's forest: each column's best cut, on a bootstrap sample."""
+
+
+def _microseconds(size: Size, settings: Settings) -> float:
+    per_level = 4 + 1.8 * size.features**0.5 + 0.27 * size.classes
+    per_row = per_level * math.log2(size.training) + 80_000 / size.training
+    return per_row * settings.trees / 150
+
+
+COST = Cost(
+    _microseconds, lambda size: size.rows * (1 / 150 + 16e-6 * size.classes), heavy=True
+)
+
+
+def describe(settings: Settings) -> Description:
+    if settings.cuts == "random":
+        return Description(
+            "{trees} extremely randomized trees (Geurts et al. 2006)",
+            (
+                "Geurts et al. 2006",
+                "Geurts, Ernst and Wehenkel (2006). Extremely randomized trees. "
+                "Machine Learning 63:3–42.",
+            ),
+        )
+    return Description(
+        "a random forest of {trees} trees (Breiman 2001)",
+        ("Breiman 2001", "Breiman (2001). Random forests. Machine Learning 45:5–32."),
+    )
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

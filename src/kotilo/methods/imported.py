@@ -10,7 +10,14 @@ import numpy as np
 from pydantic import Field, JsonValue
 
 from kotilo.errors import UserError, nearest
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Training,
+)
 from kotilo.methods.shared.rowwise import in_blocks
 
 
@@ -21,6 +28,14 @@ class Settings(MethodSettings):
     """The class's import path, such as `sklearn.ensemble.ExtraTreesClassifier`."""
     parameters: dict[str, JsonValue] = Field(default_factory=dict, max_length=200)
     """The arguments of the class. A `random_state` left out is set from the seed."""
+
+
+# A guess, since nothing is known of the class.
+COST = Cost(lambda size, settings: size.features * (10 + size.classes))
+
+
+def describe(settings: Settings) -> Description:
+    return Description(settings.path)
 
 
 def check(settings: Settings) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Fit, Training
+from kotilo.methods.contract import Description, Fit, Training
 from kotilo.methods.shared import voting
 from kotilo.methods.shared.distances import Distance
 from kotilo.methods.shared.voting import predict
@@ -22,6 +22,13 @@ class Settings(voting.VoteSettings):
     power: float = Field(2.0, gt=0, le=100)
     """A vote counts 1 over the distance to this power. Rows at distance 0 take the
     whole vote."""
+
+
+COST = voting.COST
+
+
+def describe(settings: Settings) -> Description:
+    return Description("{k} nearest neighbours weighted by {distance} distance")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

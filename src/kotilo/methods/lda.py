@@ -5,7 +5,14 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Training,
+)
 from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
@@ -16,6 +23,13 @@ class Settings(MethodSettings):
     shrinkage: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] = "auto"
     """The share by which correlations are shrunk toward zero; 0 is R's `lda`. `auto`
     chooses it by cross-validation within the training rows."""
+
+
+COST = Cost(lambda size, settings: 2)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("linear discriminant analysis with shrinkage {shrinkage}")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

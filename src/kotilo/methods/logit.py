@@ -6,7 +6,14 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Training,
+)
 from kotilo.methods.kernels import layers
 from kotilo.methods.shared import rowwise
 
@@ -31,6 +38,13 @@ class Settings(MethodSettings):
     rescale: bool = True
     """Whether to standardize the variables even if the study does not, so that the
     penalty is the same in any units. It changes nothing in standardized data."""
+
+
+COST = Cost(lambda size, settings: 0.003 * size.features * size.classes)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("multinomial logistic regression with ridge penalty {decay}")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

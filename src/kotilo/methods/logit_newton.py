@@ -6,7 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Training,
+)
 from kotilo.methods.shared import newton
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
@@ -34,6 +41,15 @@ class Coefficients:
     has no maximum, and the estimates and their errors mean nothing."""
     converged: bool
     log_likelihood: float
+
+
+COST = Cost(
+    lambda size, settings: 0.0015 * ((size.features + 1) * (size.classes - 1)) ** 2
+)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("unpenalized multinomial logistic regression")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -3,7 +3,14 @@
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Training,
+)
 from kotilo.methods.shared.gaussian import TOLERANCE, Moments
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
@@ -17,6 +24,13 @@ class Settings(MethodSettings):
     shrinkage: float = Field(0.1, ge=0, le=1)
     """The share by which each class's variances are moved to the pooled ones, so
     that a feature constant in a class cannot veto it. 0 is R's `naiveBayes`."""
+
+
+COST = Cost(lambda size, settings: 0.003 * size.features * size.classes)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("Gaussian naive Bayes")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -7,7 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods.contract import Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import (
+    Arrays,
+    Cost,
+    Description,
+    Fit,
+    MethodSettings,
+    Training,
+)
 from kotilo.methods.shared import inner
 from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
 from kotilo.methods.shared.rowwise import in_blocks, softmax
@@ -24,6 +31,17 @@ class Settings(MethodSettings):
     """The share by which each class's covariance is moved to that of `lda`; `auto`
     chooses it by cross-validation within the training rows. 0 is R's `qda`, which
     needs more specimens than features in every class."""
+
+
+COST = Cost(
+    lambda size, settings: (
+        size.features**2 * size.classes * (1e-4 + 0.7 / size.training)
+    )
+)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("quadratic discriminant analysis with shrinkage {shrinkage}")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -11,7 +11,7 @@ from kotilo.data.novelty import Reference
 from kotilo.errors import UserError
 from kotilo.experiment.fitting import Fitted
 from kotilo.experiment.pipeline import Pipeline
-from kotilo.methods import registry
+from kotilo.methods import lookup
 from kotilo.model.calibration import Calibration
 from kotilo.model.model import Card, Model
 from kotilo.resample.standardize import NUMBERS, Scaling
@@ -80,7 +80,7 @@ def load(path: str | Path) -> Model:
 
 def _check_age(header: dict[str, Any], path: str | Path) -> None:
     if header["format"] > FORMAT or any(
-        member["method"] not in registry.METHODS for member in header["members"]
+        not lookup.is_savable(member["method"]) for member in header["members"]
     ):
         raise UserError(
             f"{path} was made by a newer kotilo ({header.get('kotilo')}, model format "

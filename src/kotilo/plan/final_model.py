@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kotilo.errors import UserError, nearest
-from kotilo.methods.registry import is_savable
+from kotilo.methods.lookup import is_savable
 from kotilo.plan.fits import FitPlanner, recipe_modules
 from kotilo.plan.recipes import BASELINE, Experiment
 from kotilo.plan.steps import Step

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from kotilo.experiment.recipe import Learner, Recipe
-from kotilo.methods import registry as methods
+from kotilo.methods import lookup as methods
 from kotilo.plan.costs import Costs
 from kotilo.plan.recipes import Experiment
 from kotilo.plan.steps import Step, Steps
-from kotilo.selection import registry as selections
+from kotilo.selection import lookup as selections
 from kotilo.study import effort
 from kotilo.study.settings import Study
 

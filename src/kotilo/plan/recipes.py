@@ -11,8 +11,10 @@ from kotilo.errors import UserError, nearest
 from kotilo.experiment.recipe import Learner, Recipe, Selector
 from kotilo.experiment.settings import MOST_VALUES, MethodEntry, VariableEntry, expand
 from kotilo.methods import imported
-from kotilo.methods import registry as methods
-from kotilo.selection import registry as selections
+from kotilo.methods import lookup as methods
+from kotilo.methods.registry import METHODS
+from kotilo.selection import lookup as selections
+from kotilo.selection.registry import SELECTIONS
 from kotilo.settings import SettingsGroup, check_keys
 from kotilo.study.settings import Study
 from kotilo.study.validation import validate
@@ -67,7 +69,7 @@ class Resolver:
         return found
 
     def experiment(self, method: str, variables: str, place: str) -> Experiment:
-        known = ["all", *self.study.variables, *selections.SELECTIONS]
+        known = ["all", *self.study.variables, *SELECTIONS]
         if variables not in known:
             raise UserError(
                 f"{place}: there is no variable set {variables!r}. "
@@ -159,12 +161,12 @@ class Resolver:
 
     def _entry(self, name: str, place: str) -> tuple[MethodEntry, str]:
         entry = self.study.methods.get(name, MethodEntry())
-        method, known = entry.method or name, list(methods.METHODS)
+        method, known = entry.method or name, list(METHODS)
         if name in self.study.methods:
             place = f"methods.{name}"
         else:
             known += self.study.methods
-        if method not in methods.METHODS and not methods.is_import_path(method):
+        if method not in METHODS and not methods.is_import_path(method):
             raise UserError(
                 f"{place}: there is no method {method!r}. {nearest(method, known)}"
             )
@@ -185,10 +187,10 @@ class Resolver:
         if columns and not entry.selection:
             _settings(SettingsGroup, entry, place)
             return sorted(set(columns)), None
-        if selection not in selections.SELECTIONS:
+        if selection not in SELECTIONS:
             raise UserError(
                 f"{place}: there is no selection {selection!r}, and no list of "
-                "columns. " + nearest(selection, ["all", *selections.SELECTIONS])
+                "columns. " + nearest(selection, ["all", *SELECTIONS])
             )
         if entry.runs > 1 and not entry.judge:
             raise UserError(

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from kotilo.methods.contract import Training
+from kotilo.methods.contract import Cost, Description, Training
 from kotilo.settings import SettingsGroup
 
 
@@ -35,6 +35,10 @@ class SelectionModule(Protocol):
     """A selection's module."""
 
     Settings: type[SettingsGroup]
+    COST: Cost
+
+    def describe(self, settings: Any) -> Description:
+        """Say how the variables are chosen."""
 
     def select(
         self, training: Training, settings: Any, rng: np.random.Generator

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Training
+from kotilo.methods.contract import Cost, Size, Training
 from kotilo.resample.folds import deal_folds
 from kotilo.selection.contract import Move, Selection
 from kotilo.selection.discriminants import FoldedDiscriminants
@@ -20,6 +20,14 @@ class StepclassSettings(SettingsGroup):
     """The number of folds of the cross-validation within the training rows."""
     max_variables: int = Field(50, ge=1, le=1000)
     """The search stops when it has this many variables."""
+
+
+def _microseconds(size: Size, settings: StepclassSettings) -> float:
+    chosen = min(size.features, 3 + size.classes / 3)
+    return 0.02 * size.features * size.classes * chosen
+
+
+COST = Cost(_microseconds)
 
 
 def search(

@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from kotilo.methods.contract import Training
+from kotilo.methods.contract import Description, Training
 from kotilo.selection import stepclass
 from kotilo.selection.contract import Selection
 
 
 class Settings(stepclass.StepclassSettings):
     """Stepwise selection by the accuracy of LDA."""
+
+
+COST = stepclass.COST
+
+
+def describe(settings: Settings) -> Description:
+    return Description("stepwise search on the cross-validated accuracy of LDA")
 
 
 def select(

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Training
+from kotilo.methods.contract import Cost, Description, Training
 from kotilo.methods.shared import newton
 from kotilo.selection.contract import Move, Selection
 from kotilo.selection.multinomial import Multinomial
@@ -44,6 +44,13 @@ class _Model:
     log_likelihood: float
     sound: bool
     """Whether it is at a finite optimum, as its tests assume."""
+
+
+COST = Cost(lambda size, settings: 0.06 * size.features**2 * size.classes)
+
+
+def describe(settings: Settings) -> Description:
+    return Description("stepwise logistic regression with score and Wald tests")
 
 
 def select(

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Training
+from kotilo.methods.contract import Description, Training
 from kotilo.selection import stepclass
 from kotilo.selection.contract import Selection
 
@@ -14,6 +14,13 @@ class Settings(stepclass.StepclassSettings):
     shrinkage: float = Field(0.25, ge=0, le=1)
     """The share by which each class's covariance is moved to the pooled one. At 0,
     as in klaR, the rarest class's size limits the number of variables."""
+
+
+COST = stepclass.COST
+
+
+def describe(settings: Settings) -> Description:
+    return Description("stepwise search on the cross-validated accuracy of QDA")
 
 
 def select(

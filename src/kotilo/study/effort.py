@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
 from kotilo.experiment.settings import MethodEntry
-from kotilo.methods import average
+from kotilo.methods import average, lookup
+from kotilo.methods.registry import DEFAULT_METHODS
 from kotilo.study.settings import Study
 
 
@@ -29,10 +30,8 @@ BY_MOST_ROWS = {
 
 # With more, a whole block of fits would keep one core busy while the rest wait.
 MANY_FEATURES = 200
-# Beyond this a support vector machine or a neighbour search takes hours a fit, and a
-# forest many gigabytes.
 MOST_ROWS_FOR_EVERY_METHOD = 200_000
-HEAVY = ("svm", "knn", "forest")
+HEAVY = tuple(name for name in DEFAULT_METHODS if lookup.load(name).COST.heavy)
 
 
 def with_methods_for(study: Study, rows: int) -> Study:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kotilo.methods.contract import Arrays, MethodSettings, Training
+from kotilo.methods.contract import Arrays, Cost, MethodSettings, Size, Training
 from kotilo.methods.shared import distances
 from kotilo.methods.shared.distances import Distance, Pairs
 from kotilo.methods.shared.rowwise import blocks
@@ -23,6 +23,14 @@ class VoteSettings(MethodSettings):
     @property
     def takes_raw_columns(self) -> bool:
         return self.distance in distances.RAW_DISTANCES
+
+
+def _microseconds(size: Size, settings: VoteSettings) -> float:
+    tested = max(size.rows - size.training, 0.3 * size.rows)
+    return 30 + (0.003 + 0.00003 * size.features) * tested
+
+
+COST = Cost(_microseconds, heavy=True)
 
 
 def remember(training: Training, distance: Distance, k: int, power: float) -> Arrays:

@@ -5,7 +5,7 @@ from functools import partial
 
 import pandas as pd
 
-from kotilo.methods.registry import is_savable
+from kotilo.methods.lookup import is_savable
 from kotilo.model.model import Card, Situation
 from kotilo.report.items import (
     Block,

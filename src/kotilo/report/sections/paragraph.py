@@ -4,50 +4,22 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from kotilo.experiment.recipe import Learner, as_given
-from kotilo.methods import registry
+from kotilo.experiment.recipe import Learner, Selector, as_given
+from kotilo.methods import average, lookup
+from kotilo.methods.contract import Description
 from kotilo.report.items import Block, Bullets
 from kotilo.report.results import Results
 from kotilo.report.text import Text, Words, joined, text
+from kotilo.selection import lookup as selections
 
-METHODS = {
-    "network": "a neural network with one layer of {hidden} hidden units and weight "
-    "decay {decay} (Venables and Ripley 2002)",
-    "backprop": "a network trained by backpropagation for {epochs} epochs, at rate "
-    "{rate} with momentum {momentum} (Rumelhart et al. 1986)",
-    "logit": "multinomial logistic regression with ridge penalty {decay}",
-    "logit_newton": "unpenalized multinomial logistic regression",
-    "knn": "{k} nearest neighbours by {distance} distance (Cover and Hart 1967)",
-    "knn_weighted": "{k} nearest neighbours weighted by {distance} distance",
-    "lda": "linear discriminant analysis with shrinkage {shrinkage}",
-    "qda": "quadratic discriminant analysis with shrinkage {shrinkage}",
-    "naive_bayes": "Gaussian naive Bayes",
-    "svm": "a support vector machine with a radial kernel and cost {cost} (Cortes and "
-    "Vapnik 1995)",
-    "forest": "a random forest of {trees} trees (Breiman 2001)",
-    "extremely randomized": "{trees} extremely randomized trees (Geurts et al. 2006)",
-    "majority": "naming the commonest class, as a baseline",
-}
 WORDS = {
     "auto": "set from the training rows",
     **{name: name.title() for name in ("euclidean", "manhattan", "hamming", "gower")},
-}
-SELECTIONS = {
-    "stepwise_logit": "stepwise logistic regression with score and Wald tests",
-    "stepwise_lda": "stepwise search on the cross-validated accuracy of LDA",
-    "stepwise_qda": "stepwise search on the cross-validated accuracy of QDA",
 }
 SOURCES = {
     "Benavoli et al. 2017": "Benavoli, Corani, Demšar and Zaffalon (2017). Time for a "
     "change: a tutorial for comparing multiple classifiers through Bayesian analysis. "
     "Journal of Machine Learning Research 18(77):1–36.",
-    "Breiman 2001": "Breiman (2001). Random forests. Machine Learning 45:5–32.",
-    "Cortes and Vapnik 1995": "Cortes and Vapnik (1995). Support-vector networks. "
-    "Machine Learning 20:273–297.",
-    "Cover and Hart 1967": "Cover and Hart (1967). Nearest neighbor pattern "
-    "classification. IEEE Transactions on Information Theory 13:21–27.",
-    "Geurts et al. 2006": "Geurts, Ernst and Wehenkel (2006). Extremely randomized "
-    "trees. Machine Learning 63:3–42.",
     "Holm 1979": "Holm (1979). A simple sequentially rejective multiple test "
     "procedure. Scandinavian Journal of Statistics 6:65–70.",
     "Mölder et al. 2021": "Mölder et al. (2021). Sustainable data analysis with "
@@ -56,13 +28,9 @@ SOURCES = {
     "generalization error. Machine Learning 52:239–281.",
     "Pedregosa et al. 2011": "Pedregosa et al. (2011). Scikit-learn: machine learning "
     "in Python. Journal of Machine Learning Research 12:2825–2830.",
-    "Rumelhart et al. 1986": "Rumelhart, Hinton and Williams (1986). Learning "
-    "representations by back-propagating errors. Nature 323:533–536.",
     "Tsamardinos et al. 2018": "Tsamardinos, Greasidou and Borboudakis (2018). "
     "Bootstrapping the out-of-sample predictions for efficient and accurate "
     "cross-validation. Machine Learning 107:1895–1922.",
-    "Venables and Ripley 2002": "Venables and Ripley (2002). Modern Applied Statistics "
-    "with S, 4th edition. Springer.",
     "Yeo and Johnson 2000": "Yeo and Johnson (2000). A new family of power "
     "transformations to improve normality or symmetry. Biometrika 87:954–959.",
 }
@@ -70,8 +38,20 @@ SOURCES = {
 
 def blocks(results: Results) -> Iterator[Block]:
     paragraph = joined([*_protocol(results), *_methods(results), *_statistics(results)])
+    sources = dict(SOURCES)
+    for recipe in results.experiments["recipe"]:
+        for part in filter(None, [*recipe.learners, recipe.selector]):
+            sources |= _describe(part).sources
     yield paragraph
-    yield Bullets([full for key, full in SOURCES.items() if key in paragraph.plain()])
+    yield Bullets([sources[key] for key in sorted(sources) if key in paragraph.plain()])
+
+
+def _describe(part: Learner | Selector) -> Description:
+    if isinstance(part, Selector):
+        selection = selections.load(part.selection)
+        return selection.describe(selection.Settings(**part.settings))
+    method = lookup.load(part.method)
+    return method.describe(method.Settings(**part.candidates[0]))
 
 
 def _protocol(results: Results) -> Iterator[Words]:
@@ -83,8 +63,8 @@ def _protocol(results: Results) -> Iterator[Words]:
         "variables, over {} {}random splits that each held out {}{:.0%} for testing{}.",
         *(profile.specimens, len(profile.classes), len(profile.features)),
         results.best["splits"],
-        "stratified " * study.splits.stratify,
-        "about " * bool(profile.group),
+        "stratified " if study.splits.stratify else "",
+        "about " if profile.group else "",
         study.splits.test_share,
         f" and kept each {profile.group} on one side" if profile.group else "",
     )
@@ -96,10 +76,9 @@ def _protocol(results: Results) -> Iterator[Words]:
     if results.specimens.features.isna().any(axis=None):
         steps.append("missing values were filled with the median or commonest category")
     if study.standardize.enabled:
-        transformed = " and Yeo-Johnson transformed (Yeo and Johnson 2000)"
-        steps.append(
-            "variables were standardized" + transformed * study.standardize.yeo_johnson
-        )
+        steps.append("variables were standardized")
+        if study.standardize.yeo_johnson:
+            steps[-1] += " and Yeo-Johnson transformed (Yeo and Johnson 2000)"
     if steps:
         yield text("Using the training rows alone, {}.", steps)
 
@@ -111,7 +90,7 @@ def _methods(results: Results) -> Iterator[Words]:
         parts = [_learner(learner) for learner in row.recipe.learners]
         if len(parts) > 1:
             members = [learner.method for learner in row.recipe.learners]
-            parts = [text("the mean probability of {}", members)]
+            parts = [text(average.describe(average.Settings()).phrase, members=members)]
         described += parts
     yield text("The methods were {}.", joined(described, "; ", "; and "))
     for row in experiments.drop_duplicates("variables").itertuples():
@@ -122,7 +101,7 @@ def _methods(results: Results) -> Iterator[Words]:
             yield text(
                 "The variable set {} was chosen by {}{}, {}.",
                 row.variables,
-                SELECTIONS.get(selector.selection, selector.selection),
+                text(_describe(selector).phrase, **selector.settings),
                 f" (the best of {selector.runs} runs)" if selector.runs > 1 else "",
                 where if once else "within each training set",
             )
@@ -138,16 +117,12 @@ def _learner(learner: Learner) -> Text:
     method, tuned = learner.method, learner.tuned
     values = as_given(learner.candidates[0])
     shown = {key: _values(tuned.get(key, [value])) for key, value in values.items()}
-    if method == "forest" and values["cuts"] == "random":
-        method = "extremely randomized"
-    template = METHODS.get(method, "{name}")
-    words = text(
-        template, name=method, **{k: v for k, v in shown.items() if k != "name"}
-    )
+    template = _describe(learner).phrase
+    words = text(template, **shown)
 
     defaults = {}
-    if learner.method in registry.METHODS:
-        defaults = registry.load(learner.method).Settings().model_dump(mode="json")
+    if not lookup.is_import_path(method):
+        defaults = lookup.load(method).Settings().model_dump(mode="json")
     notes = [
         text("{} = {}", key, shown[key])
         for key, value in values.items()
