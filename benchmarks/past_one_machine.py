@@ -26,6 +26,7 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.specimens import ColumnUse, Profile
 from kotilo.experiment import predictions, runner, selecting
 from kotilo.experiment.design import Design, Split
@@ -179,7 +180,8 @@ def stand_in(folder, methods=()):
         rows_read=ROWS,
         classes={f"c{k}": ROWS // CLASSES for k in range(CLASSES)},
         columns=[
-            ColumnUse(name=f"x{j}", role="number", reason="") for j in range(FEATURES)
+            ColumnUse(name=f"x{j}", role="number", reason=Reason.MEASUREMENT)
+            for j in range(FEATURES)
         ],
         findings=[],
     )

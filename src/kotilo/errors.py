@@ -8,15 +8,19 @@ class UserError(ValueError):
     """A fault in the input. Its message gives the file, place, cause and remedy."""
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """Return a sentence that offers the choice most like `word`, or lists them."""
+def closest(word: str, choices: Iterable[str]) -> str | None:
+    """Return the choice most like `word`, if any is like it."""
     by_lower_case = {choice.lower(): choice for choice in choices}
     # To difflib two swapped letters are as far off as a wrong one.
-    swapped = [c for c in by_lower_case if sorted(c) == sorted(word.lower())]
-    if close := swapped or get_close_matches(
-        word.lower(), by_lower_case, n=1, cutoff=0.5
-    ):
-        return f"Did you mean {by_lower_case[close[0]]!r}?"
-    shown = [repr(choice) for choice in by_lower_case.values()]
-    more = f" and {len(shown) - 15} more" if len(shown) > 15 else ""
-    return f"Choose from {', '.join(shown[:15])}{more}."
+    close = [c for c in by_lower_case if sorted(c) == sorted(word.lower())]
+    close = close or get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.5)
+    return by_lower_case[close[0]] if close else None
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """Return a sentence that offers the choice most like `word`, or lists them."""
+    choices = list({choice.lower(): choice for choice in choices}.values())
+    if (close := closest(word, choices)) is not None:
+        return f"Did you mean {close!r}?"
+    more = f" and {len(choices) - 15} more" if len(choices) > 15 else ""
+    return f"Choose from {', '.join(map(repr, choices[:15]))}{more}."

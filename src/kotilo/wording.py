@@ -44,6 +44,12 @@ def listing(names: Iterable[str], most: int = 6) -> str:
     return join(map(quote, names), most)
 
 
+def row_list(places: Iterable[object]) -> str:
+    """Return "row 3", or "rows 3 and 7"."""
+    shown = list(map(str, places))
+    return f"{'rows' if len(shown) > 1 else 'row'} {join(shown)}"
+
+
 def count(number: int, noun: str) -> str:
     ending = "" if number == 1 else "es" if noun.endswith("s") else "s"
     return f"{number:,} {noun}{ending}"

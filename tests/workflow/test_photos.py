@@ -15,8 +15,9 @@ from workflows import Lab, kotilo
 from kotilo.cli import main
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.photos.settings import POSITION_FEATURES
-from kotilo.data.sources import read
+from kotilo.data.sources import foresee_photos, read
 from kotilo.errors import UserError
+from kotilo.store.measurements import read_measurements
 from kotilo.store.results_folder import PHOTO_MEMORY
 
 QUICK = ("--methods", "lda", "--repeats", 4, "--set", "model.repeats=1")
@@ -80,9 +81,13 @@ def test_new_photos_are_measured_as_the_old_and_a_damaged_one_keeps_its_row(lab)
 
     named.assign(corrected=named["Class"]).to_csv(lab.folder / "checked.csv")
     settings = DataSettings(path=str(lab.folder / "photos"))
-    more = read(settings, [str(lab.folder / "checked.csv")], str(lab.step("measure")))
+    more = read(
+        settings,
+        [str(lab.folder / "checked.csv")],
+        read_measurements(lab.step("measure")),
+    )
     assert set(more.profile.classes.values()) == {16 + 3}
-    assert read(settings, [str(lab.folder / "checked.csv")]).profile.specimens == 58
+    assert foresee_photos(settings, [str(lab.folder / "checked.csv")]).specimens == 58
 
 
 def test_a_doubtful_outline_stays_marked_by_every_route(lab, tmp_path, capsys):
@@ -128,7 +133,7 @@ def test_folders_within_the_classes_are_guessed_to_be_groups(tmp_path):
         (site := photo.parent / f"site {number % 4}").mkdir(exist_ok=True)
         photo.rename(site / photo.name)
 
-    profile = read(DataSettings(path=str(tmp_path)), []).profile
+    profile = foresee_photos(DataSettings(path=str(tmp_path)), [])
 
     assert (profile.group, profile.groups, profile.group_guessed) == ("folder", 4, True)
 
@@ -179,7 +184,7 @@ def test_metadata_that_cannot_be_joined_is_refused(tmp_path, names, message):
     )
 
     with pytest.raises(UserError, match=message):
-        read(
+        foresee_photos(
             DataSettings(
                 path=str(tmp_path / "photos"), metadata=str(tmp_path / "m.csv")
             ),

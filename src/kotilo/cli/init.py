@@ -101,7 +101,7 @@ def _findings(profile: Profile, target: Path) -> Iterator[str]:
         f"{profile.source} has {profile.specimens} specimens: {classes}."
     )
     yield from _comment(f"Features: {', '.join(profile.features)}.")
-    unused = [f"{c.name} ({c.reason})" for c in profile.columns if c.role == "unused"]
+    unused = [f"{c.name} ({c.why})" for c in profile.columns if c.role == "unused"]
     if unused:
         yield from _comment(
             "Not used, unless named in data.include or data.categorical: "

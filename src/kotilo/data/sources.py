@@ -1,15 +1,17 @@
 """Specimens from whatever a study names: a table or photos, and corrections."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from kotilo.data.corrections.merge import with_corrections
+from kotilo.data.corrections.merge import read_corrections, with_corrections
 from kotilo.data.meaning import photo_specimens
-from kotilo.data.meaning.prepare import prepare, read_specimens
+from kotilo.data.meaning.prepare import foresee, read_specimens
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.settings import DataSettings
-from kotilo.data.meaning.specimens import Profile, Specimens
+from kotilo.data.meaning.specimens import ColumnUse, Finding, Profile, Specimens
 from kotilo.data.photos.measurements import Measurements
+from kotilo.data.tables.match import match_labels
 from kotilo.data.tables.table import read_table
 from kotilo.errors import UserError
 
@@ -19,8 +21,8 @@ def read(
     corrections: Sequence[str],
     measured: Measurements | None = None,
 ) -> Specimens:
-    """Read and check. Photos not yet `measured` get noise in place of measurements."""
-    if not Path(settings.path).is_dir():
+    """Read and check a table, or the `measured` photos of a folder."""
+    if measured is None:
         if settings.metadata:
             raise UserError(
                 "data.metadata is joined to photos, but data.path is a table."
@@ -30,29 +32,27 @@ def read(
         table = read_table(settings.path, settings)
         return with_corrections(table, settings, corrections)
 
-    if measured:
-        table, findings = photo_specimens.measured_table(measured, settings)
-    else:
-        table, findings = photo_specimens.stand_in_table(settings)
-    excluded = settings.exclude
-    settings = photo_specimens.settings_for(table, settings)
-    specimens = (
-        with_corrections(table, settings, corrections, is_noise=not measured)
-        if corrections
-        else prepare(table, settings)
-    )
-    findings += specimens.profile.findings
-    reasons = dict.fromkeys(set(settings.exclude) - set(excluded), "metadata")
-    reasons[photo_specimens.ID] = "the photo, and a number if it has several specimens"
-    columns = [
-        column.model_copy(update={"reason": reasons.get(column.name, column.reason)})
-        for column in specimens.profile.columns
-    ]
-    own = {"findings": findings, "columns": columns, "form": photo_specimens.FORM}
-    profile = specimens.profile.model_copy(update=own)
-    return replace(specimens, profile=profile)
+    table, findings = photo_specimens.measured_table(measured, settings)
+    settings = settings.model_copy(update={"id": photo_specimens.ID})
+    specimens = with_corrections(table, settings, corrections)
+    return replace(specimens, profile=_of_photos(specimens.profile, findings))
 
 
 def foresee_photos(settings: DataSettings, corrections: Sequence[str]) -> Profile:
     """Return what planning can know of photos without reading a pixel."""
-    return read(settings, corrections).profile
+    table, findings = photo_specimens.unmeasured_table(settings)
+    settings = settings.model_copy(update={"id": photo_specimens.ID})
+    profile = foresee(table, settings)
+    classes = Counter(profile.classes)
+    for file in dict.fromkeys(corrections):
+        names = read_corrections(file, profile.classes).names
+        classes.update(match_labels(names[names != ""], classes, settings.merge))
+    kept = {c: n for c, n in sorted(classes.items()) if n >= settings.smallest_class}
+    return _of_photos(profile.model_copy(update={"classes": kept}), findings)
+
+
+def _of_photos(profile: Profile, findings: list[Finding]) -> Profile:
+    specimen = ColumnUse(name=photo_specimens.ID, role="id", reason=Reason.SPECIMEN)
+    columns = [specimen if c.role == "id" else c for c in profile.columns]
+    findings = findings + profile.findings
+    return profile.model_copy(update={"findings": findings, "columns": columns})

@@ -151,7 +151,7 @@ class Resolver:
                 )
             if column.role not in ("number", "category"):
                 raise UserError(
-                    f"{place}: {column.name!r} is not a feature ({column.reason}). "
+                    f"{place}: {column.name!r} is not a feature ({column.why}). "
                     "Leave it out here, or name it in data.include or data.categorical."
                 )
             if numbers_only and column.role != "number":

@@ -1,12 +1,11 @@
 """Adding the rows that a person has named in predictions files to the specimens."""
 
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from kotilo.data.corrections.reviewed import read_back
+from kotilo.data.corrections.reviewed import Reviewed, read_back
 from kotilo.data.meaning.copies import connect
 from kotilo.data.meaning.labels import unvalidated
 from kotilo.data.meaning.prepare import PHOTO_COLUMNS, prepare
@@ -28,13 +27,12 @@ ID, PHOTO = "specimen id", "file"
 
 
 def with_corrections(
-    table: CellTable,
-    settings: DataSettings,
-    files: Sequence[str],
-    is_noise: bool = False,
+    table: CellTable, settings: DataSettings, files: Sequence[str]
 ) -> Specimens:
     """Check `table` with the files' named rows added, in the columns that it uses."""
     original = prepare(table, settings)
+    if not files:
+        return original
     profile = original.profile
     label = str(profile.column_with("label"))
     ids = pd.Series(np.arange(1, len(table) + 1).astype(str))
@@ -43,19 +41,13 @@ def with_corrections(
     labels = text_column(table, label).mask(unvalidated(table, label, settings), "")
     parts = [_rows(table, profile, {ID: ids, label: labels})]
     for file in dict.fromkeys(files):
-        reviewed = read_back(read_table(file, FormatSettings()), profile.classes)
+        reviewed = read_corrections(file, profile.classes)
         source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
-        if not named.any():
-            raise UserError(
-                f"No row of {source} has been named by a person. Write the class of "
-                "each row that you have checked in its column `corrected`."
-            )
         ids = pd.Series(reviewed.table.places.astype(str))
         ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
         rows = _rows(reviewed.table, profile, {ID: ids, label: reviewed.names})
-        if not is_noise:
-            is_new = named & ~reviewed.names.isin(profile.classes).to_numpy()
-            _check_units(parts[0], rows[~is_new], profile, source)
+        is_new = named & ~reviewed.names.isin(profile.classes).to_numpy()
+        _check_units(parts[0], rows[~is_new], profile, source)
         if PHOTO in rows:
             rows[PHOTO] = f"{source}: " + rows[PHOTO]
         parts.append(rows[named & rows[profile.features].notna().any(axis=1)])
@@ -88,7 +80,8 @@ def with_corrections(
     if new := sorted(set(given) - {*profile.classes, *settings.leave_out}):
         small = [name for name in new if name not in merged.profile.classes]
         text += f" New classes among them: {listing(new)}."
-        text += f" Set aside as too small: {listing(small)}." * bool(small)
+        if small:
+            text += f" Set aside as too small: {listing(small)}."
     kinds = {finding.kind for finding in merged.profile.findings}
     findings = [
         Finding(kind="corrections", text=text, misleads=True),
@@ -102,6 +95,16 @@ def with_corrections(
     }
     rows = _with_copy_sets_of(original.rows, merged.rows)
     return Specimens(merged.features, rows, merged.profile.model_copy(update=kept))
+
+
+def read_corrections(file: str, classes: Iterable[str]) -> Reviewed:
+    reviewed = read_back(read_table(file, FormatSettings()), classes)
+    if (reviewed.names == "").all():
+        raise UserError(
+            f"No row of {reviewed.table.source} has been named by a person. Write the "
+            "class of each row that you have checked in its column `corrected`."
+        )
+    return reviewed
 
 
 def _with_copy_sets_of(original: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -132,10 +135,8 @@ def _check_units(
 def _rows(
     table: CellTable, profile: Profile, own: dict[str, pd.Series]
 ) -> pd.DataFrame:
-    kinds: dict[str, Literal["number", "category"]] = {
-        column.name: "category" if column.role == "category" else "number"
-        for column in profile.columns
-        if column.role in ("number", "category")
+    kinds = {
+        c.name: c.role for c in profile.columns if c.role in ("number", "category")
     }
     rows = match_features(table, kinds).assign(**own)
     # By these `prepare` knows to keep one photo's specimens together.

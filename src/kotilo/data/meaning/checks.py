@@ -1,14 +1,17 @@
 """Findings on the features and rows: what would mislead, and what to know."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning import copies, reasons
+from kotilo.data.meaning import copies
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles
 from kotilo.data.meaning.row_sample import sample
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.tables.table import CellTable
-from kotilo.wording import count, fold, join, listing, quote
+from kotilo.wording import count, fold, join, listing, quote, row_list
 
 NEAR_IDENTICAL = 0.999
 MOST_CORRELATED = 2000
@@ -18,21 +21,20 @@ MISSING_CODES = (-9999, -999, -99, 999, 9999)
 
 def file_findings(table: CellTable) -> list[Finding]:
     findings = [
-        Finding(kind="skipped", text=f"Skipped as {kind}: {_rows(places)}.")
+        Finding(kind="skipped", text=f"Skipped as {kind}: {row_list(places)}.")
         for kind, places in table.skipped.items()
     ]
     if table.short:
         text = (
-            f"Fewer cells than the header names: {_rows(table.short)}. The last "
+            f"Fewer cells than the header names: {row_list(table.short)}. The last "
             "columns are taken as empty there; check that no cell has slipped left."
         )
         findings.append(Finding(kind="short_rows", text=text))
     folded = set(map(fold, table.names))
-    if repeated := [
-        name[:-4]
-        for name in table.names
-        if name.endswith(" (2)") and fold(name[:-4]) in folded
-    ]:
+    seconds = [
+        name.removesuffix(" (2)") for name in table.names if name.endswith(" (2)")
+    ]
+    if repeated := [name for name in seconds if fold(name) in folded]:
         text = (
             f"Several columns are named {listing(repeated)}. Later ones are called "
             f"{quote(repeated[0] + ' (2)')} and so on."
@@ -66,40 +68,32 @@ def copy_findings(table: CellTable, codes: np.ndarray, together: bool) -> list[F
     if not extra:
         return []
     first = np.flatnonzero(np.bincount(codes)[codes] > 1)[0]
-    example = _rows(table.places[codes == codes[first]].tolist())
-    outcome = (
-        "Copies stay on one side of every split."
-        if together
-        else "As data.keep_copies_together is false, copies may train and test."
-    )
+    example = row_list(table.places[codes == codes[first]])
+    outcome = "Copies stay on one side of every split."
+    if not together:
+        outcome = "As data.keep_copies_together is false, copies may train and test."
     text = (
-        f"{count(extra, 'row')} repeat{'s' * (extra == 1)} another's measurements, "
-        f"all or most of them exactly, as {example} do. {outcome}"
+        f"{count(extra, 'row')} {'repeats' if extra == 1 else 'repeat'} another's "
+        f"measurements, all or most of them exactly, as {example} do. {outcome}"
     )
     misleads = not together and extra > 0.02 * len(codes)
     return [Finding(kind="copies", text=text, misleads=misleads)]
 
 
-def _rows(places: list[int]) -> str:
-    return f"row{'s' * (len(places) > 1)} {join(map(str, places))}"
-
-
-def _giveaways(roles: Roles, y: np.ndarray) -> list[Finding]:
-    findings = []
-    if codes := roles.unused(reasons.CLASS_CODE):
+def _giveaways(roles: Roles, y: np.ndarray) -> Iterator[Finding]:
+    if codes := roles.unused(Reason.CLASS_CODE):
         text = (
             f"Left out for giving the class away, with one value per class: "
             f"{listing(codes)}. If that is a true trait, put it in data.include."
         )
-        findings.append(Finding(kind="class_code", text=text))
-    if telling := [n for n, values in roles.features.items() if _decides(values, y)]:
+        yield Finding(kind="class_code", text=text)
+    if revealing := [n for n, values in roles.features.items() if _decides(values, y)]:
         text = (
-            f"The class can be read from one feature alone: {listing(telling)}. If "
+            f"The class can be read from one feature alone: {listing(revealing)}. If "
             "that was recorded from the class, or separately for each class, put it in "
             "data.exclude."
         )
-        findings.append(Finding(kind="giveaway", text=text, misleads=True))
-    return findings
+        yield Finding(kind="giveaway", text=text, misleads=True)
 
 
 def _decides(column: np.ndarray | pd.Categorical, y: np.ndarray) -> bool:
@@ -126,7 +120,7 @@ def _conflicts(table: CellTable, roles: Roles, y: np.ndarray) -> list[Finding]:
     clashing = np.isin(same, same[y != y[first][same]])
     if not clashing.any():
         return []
-    example = _rows(table.places[same == same[clashing.argmax()]].tolist())
+    example = row_list(table.places[same == same[clashing.argmax()]].tolist())
     text = (
         f"{count(int(clashing.sum()), 'row')} have the same features as a row of "
         f"another class, as {example} do. No method can tell them apart: check their "
@@ -135,30 +129,29 @@ def _conflicts(table: CellTable, roles: Roles, y: np.ndarray) -> list[Finding]:
     return [Finding(kind="conflicting_labels", text=text)]
 
 
-def _missing(roles: Roles, y: np.ndarray) -> list[Finding]:
+def _missing(roles: Roles, y: np.ndarray) -> Iterator[Finding]:
     gaps = {n: roles.columns[n].missing for n in roles.features}
     gaps = {name: size for name, size in gaps.items() if size}
     if not gaps:
-        return []
+        return
     shown = join(
         f"{quote(n)} ({gaps[n]:,})" for n in sorted(gaps, key=lambda n: -gaps[n])
     )
     text = f"Missing values are filled in from training rows only: {shown}."
-    findings = [Finding(kind="missing", text=text)]
+    yield Finding(kind="missing", text=text)
     sizes = np.bincount(y)
-    telling = [
+    revealing = [
         name
         for name in gaps
         if np.ptp(np.bincount(y, pd.isna(roles.features[name])) / sizes) > 0.9
     ]
-    if telling:
+    if revealing:
         text = (
             f"Missing for nearly all of one class and none of another: "
-            f"{listing(telling)}. The gap itself gives the class away; unless new "
+            f"{listing(revealing)}. The gap itself gives the class away; unless new "
             "specimens will have the same gaps, put such a column in data.exclude."
         )
-        findings.append(Finding(kind="missing_by_class", text=text, misleads=True))
-    return findings
+        yield Finding(kind="missing_by_class", text=text, misleads=True)
 
 
 def _missing_codes(numbers: dict[str, np.ndarray]) -> list[Finding]:
@@ -168,13 +161,11 @@ def _missing_codes(numbers: dict[str, np.ndarray]) -> list[Finding]:
             rest = values[(values != end) & ~np.isnan(values)]
             if len(rest) and np.abs(rest - end).min() > 2 * np.ptp(rest):
                 suspects.append(f"{end:.0f} in {quote(name)}")
-    if not suspects:
-        return []
     text = (
         f"Far from all other values, like a code for missing: {join(suspects)}. If it "
         "is one, list it in data.missing."
     )
-    return [Finding(kind="missing_code", text=text, misleads=True)]
+    return [Finding(kind="missing_code", text=text, misleads=True)] if suspects else []
 
 
 def _slips(table: CellTable, numbers: dict[str, np.ndarray]) -> list[Finding]:
@@ -212,13 +203,10 @@ def _near_identical(numbers: dict[str, np.ndarray]) -> list[Finding]:
     for first, row in enumerate(close):
         if first not in seen and (others := set(np.flatnonzero(row).tolist()) - seen):
             seen |= others
-            sets.append(
-                " ≈ ".join(quote(names[i]) for i in [first, *sorted(others)][:6])
-            )
-    if not sets:
-        return []
+            alike = [first, *sorted(others)][:6]
+            sets.append(" ≈ ".join(quote(names[i]) for i in alike))
     text = (
         f"Near-identical features (rank correlation of {NEAR_IDENTICAL} or more): "
         f"{join(sets)}. All are used, but their separate effects cannot be told apart."
     )
-    return [Finding(kind="near_identical", text=text)]
+    return [Finding(kind="near_identical", text=text)] if sets else []

@@ -13,7 +13,7 @@ FEWEST_CONTINUOUS = 3
 LEAST_EQUAL = 0.75
 """Of the features that two copies both have."""
 # Partial copies are looked for among the triples of this many features.
-MOST_TELLING = 5
+FINEST_FEATURES = 5
 # A triple is used if chance would give at most this share of the rows a match.
 BY_CHANCE = 0.002
 
@@ -84,7 +84,7 @@ def _partial_copies(columns: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
     ties = np.array([_chance_of_a_tie(values[sample(rows)]) for values in columns])
     gaps = [np.isnan(sample(values)).mean() for values in columns]
     found = [np.empty((2, 0), dtype=np.intp)]
-    for triple in combinations(np.lexsort((ties, gaps))[:MOST_TELLING], 3):
+    for triple in combinations(np.lexsort((ties, gaps))[:FINEST_FEATURES], 3):
         if len(rows) * ties[list(triple)].prod() <= BY_CHANCE:
             values = [columns[j][rows] for j in triple]
             codes = equal_rows(values, len(rows))

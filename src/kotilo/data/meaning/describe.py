@@ -18,7 +18,7 @@ ROLES = {
 
 def describe(profile: Profile) -> str:
     """Say how the file was read, each column's role and why, and what is wrong."""
-    groups = f" in {count(profile.groups, 'group')}" if profile.group else ""
+    groups = f" in {count(profile.groups, 'group')}" if profile.groups else ""
     lines = [
         _wrap(f"{profile.source}: {profile.form}.", ""),
         f"{count(profile.rows_read, 'row')} read. Used: "
@@ -34,9 +34,7 @@ def describe(profile: Profile) -> str:
         if columns := [column for column in profile.columns if column.role == role]:
             lines += ["", heading, *_by_reason(columns)]
     if any(column.role == "unused" for column in profile.columns):
-        lines.append(
-            "  To use one, name it in data.include, or text in data.categorical."
-        )
+        lines += ["  To use one, name it in data.include, or text in data.categorical."]
     for heading, misleads in (("What may mislead", True), ("Worth knowing", False)):
         if texts := [f.text for f in profile.findings if f.misleads == misleads]:
             lines += ["", heading, *(_wrap(text, "  - ") for text in texts)]
@@ -49,7 +47,7 @@ def _by_reason(columns: list[ColumnUse]) -> list[str]:
     names: dict[str, list[str]] = {}
     for column in columns:
         # The stand-in for a space keeps a name on one line.
-        names.setdefault(column.reason, []).append(column.name.replace(" ", "\0"))
+        names.setdefault(column.why, []).append(column.name.replace(" ", "\0"))
     return [
         _wrap(f"{reason}: {', '.join(alike)}", "  ").replace("\0", " ")
         for reason, alike in names.items()

@@ -1,12 +1,14 @@
 """Finding the column whose rows belong together: a site, a sample, an animal."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning import counters, names, reasons
+from kotilo.data.meaning import counters, names
 from kotilo.data.meaning.names import Grouping
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles
 from kotilo.data.meaning.row_sample import sample, within_class_ranks
 from kotilo.data.meaning.specimens import Finding
@@ -14,6 +16,8 @@ from kotilo.data.tables.match import NO_VALUE, caseless_key, coded_text
 from kotilo.data.tables.table import CellTable
 from kotilo.wording import count, join, listing, quote
 
+NEVER_GROUPS = {Reason.EXCLUDED, Reason.CONSTANT, Reason.EMPTY, Reason.INSTRUMENT}
+NEVER_GROUPS |= {Reason.DOUBT, Reason.METADATA, Reason.PHOTO}
 NO_GROUP = "(none)"
 FEWEST_GUESSED = 3
 FEATURES_COMPARED = 50
@@ -62,9 +66,7 @@ def cross_classes(
     pairs, sizes = np.unique(codes * n_classes + y, return_counts=True)
     largest = np.zeros(len(group_names), dtype=int)
     np.maximum.at(largest, pairs // n_classes, sizes)
-    blank = 0
-    if NO_GROUP in group_names:
-        blank = int((codes == group_names.index(NO_GROUP)).sum())
+    blank = int(np.array([name == NO_GROUP for name in group_names])[codes].sum())
     per_class = np.bincount(pairs % n_classes)
     return Groups(column, group_names, codes, per_class, largest.sum() / len(y), blank)
 
@@ -95,19 +97,16 @@ def survey(
         if groups.filled and not rows_are_alike(groups, roles, y):
             continue  # An empty cell may as well mean that there is no voucher.
         kind = names.grouping_of(name, name in roles.numeric)
-        if roles.columns[name].reason == reasons.A_DATE:
+        if roles.columns[name].reason == Reason.DATE:
             kind = Grouping.DATE
         is_pure = groups.purity >= 0.98
+        is_unnamed = kind == Grouping.UNNAMED
         is_trait = (
-            names.is_trait_name(name)
+            names.says(name, names.TRAIT_WORDS)
             or 2 * sum(map(names.is_stage, groups.names[:50])) > min(len(groups), 50)
-            or (
-                kind == Grouping.UNNAMED
-                and is_pure
-                and _spells_classes(groups, classes)
-            )
+            or (is_unnamed and is_pure and _spells_classes(groups, classes))
         )
-        if is_trait or (kind == Grouping.UNNAMED and groups.confines_classes):
+        if is_trait or (is_unnamed and groups.confines_classes):
             if is_pure or groups.confines_classes:
                 findings.append(_restates_class(name, is_pure))
         elif not _is_grouping(table, groups, kind, roles, y):
@@ -125,21 +124,14 @@ def survey(
             )
             findings.append(Finding(kind="two_groups", text=text))
     # Of one kind, the coarser is the harder test, if it leaves enough groups.
-    likely.sort(
-        key=lambda found: (
-            -found[0],
-            (found[1].per_class == 1).sum(),
-            len(found[1]) < 5,
-            len(found[1]),
-        )
-    )
+    likely.sort(key=lambda found: (len(found[1]) < 5, len(found[1])))
+    likely.sort(key=lambda found: (-found[0], (found[1].per_class == 1).sum()))
     return [groups for _, groups in likely], findings
 
 
 def group_findings(
     groups: Groups | None, guessed: bool, others: list[Groups], classes: list[str]
-) -> list[Finding]:
-    findings = []
+) -> Iterator[Finding]:
     if groups is not None:
         name = quote(groups.column)
         if guessed:
@@ -150,34 +142,33 @@ def group_findings(
                 "ranked with each group kept on one side. Confirm it in data.group, or "
                 "set data.guess_group to false."
             )
-            findings.append(Finding(kind="guessed_group", text=text))
+            yield Finding(kind="guessed_group", text=text)
         if groups.blank:
             text = (
                 f"{name} is empty in {count(groups.blank, 'row')}, which are kept "
                 f"together as the group {NO_GROUP}."
             )
-            findings.append(Finding(kind="no_group", text=text))
+            yield Finding(kind="no_group", text=text)
         if groups.filled:
             text = (
                 f"{name} seems to be written once for each block, so its "
                 f"{count(groups.filled, 'empty cell')} took the value above."
             )
-            findings.append(Finding(kind="filled_down", text=text))
+            yield Finding(kind="filled_down", text=text)
         if alone := [classes[code] for code in np.flatnonzero(groups.per_class == 1)]:
-            text = (
-                "Class and group are confounded: all specimens of "
-                f"{listing(alone, 12)} "
-                f"come from one group of {name}{' each' * (len(alone) > 1)}. Such a "
-                "class is never trained on when it is tested, so it counts as wrong. "
-                "Collect it from more groups, or put it in data.leave_out."
+            each = " each" if len(alone) > 1 else ""
+            cause = (
+                f"Class and group are confounded: all specimens of {listing(alone, 12)}"
+                f" come from one group of {name}{each}."
             )
-            findings.append(Finding(kind="confounded", text=text, misleads=True))
+            remedy = "Collect it from more groups, or put it in data.leave_out."
+            yield never_trained(alone, cause, remedy)
         if len(groups) < 5:
             text = (
                 f"{name} has only {len(groups)} groups, so the error on new groups is "
                 "known only roughly."
             )
-            findings.append(Finding(kind="few_groups", text=text))
+            yield Finding(kind="few_groups", text=text)
         # Groups that lie within the ones in use are kept together already.
         others = [other for other in others if not _lies_within(other, groups)]
     if others:
@@ -186,28 +177,25 @@ def group_findings(
             f"Not used, but like a grouping: {shown}. The error may be higher on new "
             "groups of that kind; name one in data.group to see."
         )
-        findings.append(
-            Finding(kind="unused_group", text=text, misleads=groups is None)
-        )
-    return findings
+        yield Finding(kind="unused_group", text=text, misleads=groups is None)
+
+
+def never_trained(classes: list[str], cause: str, remedy: str) -> Finding:
+    text = (
+        f"{cause} Such a class is never trained on when it is tested, so it counts as "
+        f"wrong. {remedy}"
+    )
+    return Finding(kind="confounded", text=text, misleads=True, classes=tuple(classes))
 
 
 def _candidates(table: CellTable, roles: Roles) -> list[str]:
-    never = (
-        reasons.EXCLUDED,
-        reasons.CONSTANT,
-        reasons.DOUBT,
-        reasons.EMPTY,
-        reasons.PHOTO,
-        reasons.INSTRUMENTAL,
-    )
     return [
         name
         for name in roles.unused()
-        if (reason := roles.columns[name].reason) not in never
+        if (reason := roles.columns[name].reason) not in NEVER_GROUPS
         and (
             name not in roles.numeric
-            or reason == reasons.A_COUNTER
+            or reason == Reason.COUNTER
             or names.grouping_of(name, True)
         )
         and table.cells[name].nunique() <= 0.8 * len(table)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kotilo.data.meaning.misspelt_labels import doubtful_classes
-from kotilo.data.meaning.names import is_class_name
+from kotilo.data.meaning.names import CLASS_WORDS, says
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.tables import limits
@@ -32,6 +32,10 @@ class Labels:
     codes: np.ndarray
     """Each row's place in `classes`, or -1 if the row is set aside."""
     findings: list[Finding]
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.codes[self.codes >= 0]
 
 
 def label_column(table: CellTable, label: str | None) -> str:
@@ -82,7 +86,9 @@ def read_labels(table: CellTable, name: str, settings: DataSettings) -> Labels:
     class_of = {text: text for text in sizes if text and text not in stand_ins}
 
     where = f"Column {name!r} of {table.source}"
-    _join_spacings(class_of, sizes, findings)
+    totals = _totals(class_of, sizes)
+    for names in _spellings(totals, ignore_case=False):
+        _join(class_of, names, totals, "spacing or a full stop", findings)
     _join_cases(class_of, sizes, settings, where, findings)
     _merge_and_leave_out(class_of, sizes, settings, where, findings)
 
@@ -100,13 +106,9 @@ def read_labels(table: CellTable, name: str, settings: DataSettings) -> Labels:
             text = "If a name stands only on its block's first row, fill it down."
             findings.append(Finding(kind="unlabelled", text=text))
         left = f"only the class {quote(classes[0])}" if classes else "no class"
-        raise UserError(
-            " ".join(
-                [f"{where} leaves {left}, but two are needed to compare classifiers."]
-                + [finding.text for finding in findings]
-            )
-            + _offer(table, but=name)
-        )
+        cause = f"{where} leaves {left}, but two are needed to compare classifiers."
+        notes = [finding.text for finding in findings]
+        raise UserError(" ".join([cause, *notes]) + _offer(table, but=name))
     if len(classes) > limits.CLASSES:
         raise UserError(
             f"{where} has {len(classes):,} classes, and the limit is "
@@ -134,7 +136,7 @@ def _offer(table: CellTable, but: str = "") -> str:
     for name in sample.names:
         distinct = sample.cells[name].nunique()
         if name != but and 2 <= distinct <= max(len(sample) / 4, 3):
-            named = is_class_name(name)
+            named = says(name, CLASS_WORDS)
             if named or 2 * len(sample.numbers(name).strays) > len(sample):
                 likely.append((not named, distinct, name))
     shown = [f"{quote(name)} ({n} values)" for _, n, name in sorted(likely)[:5]]
@@ -176,14 +178,6 @@ def _spellings(totals: Counter[str], ignore_case: bool) -> list[list[str]]:
         key = caseless_key(name) if ignore_case else label_key(name)
         alike.setdefault(key, []).append(name)
     return [names for names in alike.values() if len(names) > 1]
-
-
-def _join_spacings(
-    class_of: dict[str, str], sizes: dict[str, int], findings: list[Finding]
-) -> None:
-    totals = _totals(class_of, sizes)
-    for names in _spellings(totals, ignore_case=False):
-        _join(class_of, names, totals, "spacing or a full stop", findings)
 
 
 def _join_cases(

@@ -1,6 +1,7 @@
 """Classes whose names suggest that they are no classes of their own."""
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from itertools import combinations
 
@@ -11,15 +12,14 @@ from kotilo.wording import fold, listing, quote
 VAGUE = re.compile(r"(?i)-+|.*\?|unknown|unidentified|indet\.?|tuntematon")
 
 
-def doubtful_classes(sizes: dict[str, int]) -> list[Finding]:
+def doubtful_classes(sizes: dict[str, int]) -> Iterator[Finding]:
     """Name the classes that look like no label, or like another's misspelling."""
-    findings = []
     if vague := [name for name in sizes if VAGUE.fullmatch(name) and "+" not in sizes]:
         text = (
             f"Taken as classes, though they may mean no label: {listing(vague)}. If "
             "so, list them in data.unlabelled."
         )
-        findings.append(Finding(kind="vague_class", text=text, misleads=True))
+        yield Finding(kind="vague_class", text=text, misleads=True)
     # Numbered kinds, stages and short codes differ by a letter or two on purpose.
     words = [
         name
@@ -38,8 +38,7 @@ def doubtful_classes(sizes: dict[str, int]) -> list[Finding]:
             f"Separate classes, though spelt nearly alike: {'; '.join(alike[:6])}. If "
             "they are one, join them in data.merge."
         )
-        findings.append(Finding(kind="alike_classes", text=text, misleads=True))
-    return findings
+        yield Finding(kind="alike_classes", text=text, misleads=True)
 
 
 def _may_be_typo(first: str, second: str, is_rare: bool) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from enum import IntEnum
 
-from kotilo.data.meaning import reasons
+from kotilo.data.meaning.reasons import Reason
 from kotilo.wording import fold, vocabulary, words_of
 
 ID_WORDS = vocabulary("id ids uuid guid barcode objid identifier tunnus tunniste")
@@ -49,7 +49,7 @@ MEASURE_WORDS = vocabulary(
 
 
 class Grouping(IntEnum):
-    """Kinds of grouping, from the least to the most telling."""
+    """Kinds of grouping, from the least to the most convincing."""
 
     UNNAMED = 0
     DATE = 1
@@ -95,12 +95,12 @@ ECOTAXA_RECORD = re.compile(
 )
 
 
-def bookkeeping(name: str, others: Collection[str]) -> str | None:
+def bookkeeping(name: str, others: Collection[str]) -> Reason | None:
     """Say why the name is not that of a measurement; `others` are folded names."""
     key = fold(name)
     if "objectid" in others:
         if ECOTAXA_RECORD.fullmatch(name.lower()):
-            return "EcoTaxa's record of the sampling, not the specimen"
+            return Reason.SAMPLING
         key = key.removeprefix("object")
 
     def beside(names: Collection[str]) -> bool:
@@ -113,14 +113,14 @@ def bookkeeping(name: str, others: Collection[str]) -> str | None:
         or (key == "angle" and beside(["major", "feret"]))
         or (key == "orientation" and beside(["majoraxislength", "axismajorlength"]))
     ):
-        return "position or direction in the photo"
+        return Reason.POSITION
     if PLACE.fullmatch(key) or (key == "long" and beside(["lat"])):
-        return "the place of sampling"
+        return Reason.PLACE
     if key in INSTRUMENT or (
         key in ("minthr", "maxthr", "threshold") and beside(IMAGEJ)
     ):
-        return reasons.INSTRUMENTAL
-    return reasons.A_DATE if is_time_name(name) else None
+        return Reason.INSTRUMENT
+    return Reason.DATE if is_time_name(name) else None
 
 
 def is_time_name(name: str) -> bool:
@@ -167,21 +167,13 @@ def may_be_count(name: str, is_binary: bool) -> bool:
     return not words & NUMBERING and (is_binary or bool(words & COUNTED))
 
 
-def is_class_name(name: str) -> bool:
-    return bool(CLASS_WORDS & set(words_of(name)))
-
-
-def is_trait_name(name: str) -> bool:
-    return bool(TRAIT_WORDS & set(words_of(name)))
+def says(name: str, words: frozenset[str]) -> bool:
+    return not words.isdisjoint(words_of(name))
 
 
 def is_stage(text: str) -> bool:
     """Whether a value names a life stage, a sex or a view, rather than a place."""
     return any({word, word.removesuffix("s")} & STAGES for word in words_of(text))
-
-
-def is_measure_name(name: str) -> bool:
-    return bool(MEASURE_WORDS & set(words_of(name)))
 
 
 def grouping_of(name: str, holds_numbers: bool) -> Grouping:

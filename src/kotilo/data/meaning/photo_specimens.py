@@ -6,7 +6,6 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning.prepare import prepare
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.photos.listing import list_photos
@@ -16,7 +15,7 @@ from kotilo.data.tables.match import text_column
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable, read_table
 from kotilo.errors import UserError
-from kotilo.wording import count, fold, listing
+from kotilo.wording import count, listing
 
 ID, FOLDER = "specimen", "folder"
 OF_METADATA = " (metadata)"
@@ -75,14 +74,10 @@ def measured_table(
     return table, findings + notes
 
 
-def stand_in_table(settings: DataSettings) -> tuple[CellTable, list[Finding]]:
-    """Return the table that measuring will give, with noise for its measurements.
-
-    It lets planning check the classes, groups and metadata without reading a pixel.
-    """
+def unmeasured_table(settings: DataSettings) -> tuple[CellTable, list[Finding]]:
+    """Return a row per photo from names alone, with the measurements left empty."""
     photos = list_photos(settings.path)
-    noise = np.random.default_rng(0).random((len(photos), len(FEATURES)))
-    frame = pd.DataFrame(noise, columns=FEATURES)
+    frame = pd.DataFrame(np.nan, range(len(photos)), list(FEATURES))
     files = [photo.file.encode(errors="replace").decode() for photo in photos]
     frame.insert(0, "file", files)
     if any(photo.label for photo in photos):
@@ -101,19 +96,6 @@ def with_folders(frame: pd.DataFrame) -> pd.DataFrame:
     """Add the folders within a class's folder, which often stand for sites or days."""
     folders = frame["file"].str.extract(r"/(.*)/", expand=False).fillna("")
     return frame.assign(**{FOLDER: folders}) if (folders != "").any() else frame
-
-
-def settings_for(table: CellTable, settings: DataSettings) -> DataSettings:
-    """Return settings under which metadata are no features unless asked for."""
-    settings = settings.model_copy(update={"id": ID})
-    if not settings.metadata:
-        return settings
-    asked = (*FEATURES, *settings.features, *settings.include, *settings.categorical)
-    wanted = {fold(name) for name in asked}
-    others = [
-        n for n in prepare(table, settings).profile.features if fold(n) not in wanted
-    ]
-    return settings.model_copy(update={"exclude": (*settings.exclude, *others)})
 
 
 def join_metadata(
@@ -157,7 +139,7 @@ def join_metadata(
         lacking = frame["file"][~found.to_numpy()].unique().tolist()
         text = f"{table.source} has no row for {count(len(lacking), 'photo')}: "
         findings.append(Finding(kind="metadata", text=f"{text}{listing(lacking)}."))
-    joined = joined.rename(columns=lambda name: name + OF_METADATA * (name in frame))
+    joined = joined.rename(columns={name: name + OF_METADATA for name in frame})
     return frame.join(joined), findings
 
 

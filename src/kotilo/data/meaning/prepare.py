@@ -7,17 +7,25 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data.meaning import checks, copies, reasons, replicates
-from kotilo.data.meaning.groups import Groups, group_findings, read_groups, survey
+from kotilo.data.meaning import checks, copies, replicates
+from kotilo.data.meaning.groups import (
+    Groups,
+    group_findings,
+    never_trained,
+    read_groups,
+    survey,
+)
 from kotilo.data.meaning.labels import Labels, label_column, read_labels
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles, assign_roles
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Profile, Role, Specimens
+from kotilo.data.photos.settings import FEATURES, POSITION_FEATURES
 from kotilo.data.tables import limits
 from kotilo.data.tables.match import coded_text, find_column, need_column, text_column
 from kotilo.data.tables.table import CellTable, read_chunks, read_table
 from kotilo.errors import UserError
-from kotilo.wording import fold, join, quote
+from kotilo.wording import fold, join, listing, quote
 
 PHOTO_COLUMNS = ("file", "Area", "Mean.gray")
 DOUBT = "doubt"
@@ -33,53 +41,67 @@ def read_specimens(settings: DataSettings) -> Specimens:
         first = next(read_chunks(path, settings))
         if len(first) >= 2 * limits.CLASSES:
             _given_roles(first, settings)
-    return _prepare(read_table(path, settings), settings, is_ours=True)
+    return prepare(read_table(path, settings), settings, is_ours=True)
 
 
-def prepare(table: CellTable, settings: DataSettings) -> Specimens:
-    """Check a table, which is left as it is."""
-    return _prepare(table, settings, is_ours=False)
+def foresee(table: CellTable, settings: DataSettings) -> Profile:
+    """Return the profile of photos whose measurements are still empty."""
+    table, labels, given = _labelled(table, settings, is_ours=False)
+    roles = assign_roles(table, labels.y, given, settings)
+    roles.set("file", "unused", Reason.PHOTO)
+    for name in roles.unused(Reason.EMPTY):
+        if name in POSITION_FEATURES:
+            roles.set(name, "unused", Reason.POSITION)
+        elif name in FEATURES and not settings.features:
+            roles.set(name, "number", Reason.MEASUREMENT)
+    groups, _, found = _group(table, roles, labels, np.arange(len(table)), settings)
+    return _profile(table, labels, roles, groups, found + labels.findings)
 
 
-def _prepare(table: CellTable, settings: DataSettings, is_ours: bool) -> Specimens:
+def _labelled(
+    table: CellTable, settings: DataSettings, is_ours: bool
+) -> tuple[CellTable, Labels, dict[str, Role]]:
+    """Return the rows that have a class, and the roles that the settings give."""
     limits.check_size(table.source, len(table), len(table.names))
     if len(table) == 0:
         raise UserError(f"{table.source} has no rows.")
     table = replace(table, notation=replace(table.notation, missing=settings.missing))
     given = _given_roles(table, settings)
-    column_of = {role: name for name, role in given.items()}
-    _check_side_by_side(table, column_of["label"], settings)
-    labels = read_labels(table, column_of["label"], settings)
-    kept = np.flatnonzero(labels.codes >= 0)
-    y = labels.codes[kept]
-    rows_read = len(table)
-    if len(kept) < rows_read:
+    label = next(iter(given))
+    _check_side_by_side(table, label, settings)
+    labels = read_labels(table, label, settings)
+    if len(kept := np.flatnonzero(labels.codes >= 0)) < len(table):
         table = _take_over(table, kept) if is_ours else table.take(kept)
+    return table, labels, given
 
+
+def prepare(
+    table: CellTable, settings: DataSettings, is_ours: bool = False
+) -> Specimens:
+    """Check a table, which is left as it is unless it `is_ours` to empty."""
+    table, labels, given = _labelled(table, settings, is_ours)
+    y = labels.y
     roles = assign_roles(table, y, given, settings)
-    _need_features(table, roles)
+    if not roles.features:
+        raise _no_features(table, roles)
     limits.check_categories(table.source, len(table), roles.features)
-    continuous = copies.continuous(roles.features.values())
-    exact = copies.copies(continuous, len(y))
+    exact = copies.copies(copies.continuous(roles.features.values()), len(y))
     copy_set = exact if settings.keep_copies_together else np.arange(len(y))
-    photo = photo_column(table)
-    if photo:
+    if photo := photo_column(table):
         codes, files = coded_text(table, photo)
-        unnamed = np.asarray(files.to_numpy(zero_copy_only=False) == "")[codes]
-        copy_set = copies.connect(
-            copy_set, np.where(unnamed, len(y) + np.arange(len(y)), codes)
+        codes = np.where(
+            codes == files.index("").as_py(), -1 - np.arange(len(y)), codes
         )
+        copy_set = copies.connect(copy_set, codes)
         if photo in roles.unused():
-            roles.set(photo, "unused", reasons.PHOTO)
+            roles.set(photo, "unused", Reason.PHOTO)
         if DOUBT in roles.unused():
-            roles.set(DOUBT, "unused", reasons.DOUBT)
-    groups, unit, grouping = _group(table, roles, labels, copy_set, column_of, settings)
+            roles.set(DOUBT, "unused", Reason.DOUBT)
+    groups, unit, grouping = _group(table, roles, labels, copy_set, settings)
     if settings.guess_group and settings.keep_copies_together and groups is None:
-        copy_set, repeated = replicates.keep_together(
-            table, roles, continuous, y, copy_set
-        )
+        copy_set, repeated = replicates.keep_together(table, roles, y, copy_set)
         unit, grouping = copy_set, grouping + repeated
-    id_column = column_of.get("id") or _find_id(table, roles)
+    id_column = roles.column_with("id") or _find_id(table, roles)
 
     findings = [
         *checks.file_findings(table),
@@ -90,7 +112,7 @@ def _prepare(table: CellTable, settings: DataSettings, is_ours: bool) -> Specime
         *checks.copy_findings(table, exact, settings.keep_copies_together),
         *checks.feature_findings(table, roles, y),
     ]
-    ids = pa.array(kept + 1).cast(pa.string()).to_pandas()
+    ids = pa.array(np.flatnonzero(labels.codes >= 0) + 1).cast(pa.string()).to_pandas()
     rows = pd.DataFrame(
         {
             "id": text_column(table, id_column) if id_column else ids,
@@ -100,18 +122,28 @@ def _prepare(table: CellTable, settings: DataSettings, is_ours: bool) -> Specime
             "unit": unit,
         }
     )
-    profile = Profile(
+    profile = _profile(table, labels, roles, groups, findings)
+    return Specimens(pd.DataFrame(roles.features, copy=False), rows, profile)
+
+
+def _profile(
+    table: CellTable,
+    labels: Labels,
+    roles: Roles,
+    groups: Groups | None,
+    findings: list[Finding],
+) -> Profile:
+    return Profile(
         source=table.source,
         form=table.form,
-        rows_read=rows_read,
-        classes=dict(zip(labels.classes, np.bincount(y).tolist(), strict=True)),
+        rows_read=len(labels.codes),
+        classes=dict(zip(labels.classes, np.bincount(labels.y).tolist(), strict=True)),
         columns=list(roles.columns.values()),
         findings=sorted(findings, key=lambda finding: not finding.misleads),
         group=None if groups is None else groups.column,
-        group_guessed=groups is not None and "group" not in column_of,
+        group_guessed=any(c.reason is Reason.GUESSED for c in roles.columns.values()),
         groups=0 if groups is None else len(groups),
     )
-    return Specimens(pd.DataFrame(roles.features, copy=False), rows, profile)
 
 
 def _spelt_out(names: list[str], codes: np.ndarray) -> pd.Series:
@@ -130,19 +162,15 @@ def _given_roles(table: CellTable, settings: DataSettings) -> dict[str, Role]:
     if label is None and photo_column(table):
         label = find_column(table, "Class")
     given: dict[str, Role] = {label_column(table, label): "label"}
-    named: list[tuple[Role, str | None]] = [
-        ("group", settings.group),
-        ("id", settings.id),
-    ]
-    for role, name in named:
+    named: dict[Role, str | None] = {"group": settings.group, "id": settings.id}
+    for role, name in named.items():
         if name is not None:
             column = need_column(table, name, f"data.{role}")
-            if column in given:
+            if given.setdefault(column, role) != role:
                 raise UserError(
                     f"data.{given[column]} and data.{role} both name {column!r}. They "
                     "must be different columns."
                 )
-            given[column] = role
     return given
 
 
@@ -163,18 +191,14 @@ def _check_side_by_side(table: CellTable, label: str, settings: DataSettings) ->
         )
 
 
-def _need_features(table: CellTable, roles: Roles) -> None:
-    if not roles.features:
-        unused = [f"{quote(n)} ({roles.columns[n].reason})" for n in roles.unused()]
-        raise UserError(
-            f"{table.source} has no column to classify by. "
-            + (
-                f"Left out: {join(unused, 10)}. Name text columns in data.categorical, "
-                "and others in data.include, to use them."
-                if unused
-                else "Add columns of measurements."
-            )
+def _no_features(table: CellTable, roles: Roles) -> UserError:
+    remedy = "Add columns of measurements."
+    if unused := [f"{quote(n)} ({roles.columns[n].why})" for n in roles.unused()]:
+        remedy = (
+            f"Left out: {join(unused, 10)}. Name text columns in data.categorical, "
+            "and others in data.include, to use them."
         )
+    return UserError(f"{table.source} has no column to classify by. {remedy}")
 
 
 def _group(
@@ -182,15 +206,14 @@ def _group(
     roles: Roles,
     labels: Labels,
     copy_set: np.ndarray,
-    column_of: dict[Role, str],
     settings: DataSettings,
 ) -> tuple[Groups | None, np.ndarray, list[Finding]]:
     """Return the named or guessed groups, each row's unit, and the findings."""
-    y = labels.codes[labels.codes >= 0]
+    y, named = labels.y, roles.column_with("group")
     likely, findings = survey(table, roles, y, labels.classes)
     groups = None
-    if "group" in column_of:
-        groups = read_groups(table, column_of["group"], y)
+    if named:
+        groups = read_groups(table, named, y)
         if len(groups) < 2:
             raise UserError(
                 f"data.group names {groups.column!r}, but all specimens of "
@@ -198,11 +221,9 @@ def _group(
                 "group each: name another column, or none."
             )
     elif settings.guess_group:
-        groups = next(
-            (g for g in likely if copies.connect(copy_set, g.codes).any()), None
-        )
-        if groups is not None:
-            roles.set(groups.column, "group", "guessed: it looks like a grouping")
+        usable = (g for g in likely if copies.connect(copy_set, g.codes).any())
+        if groups := next(usable, None):
+            roles.set(groups.column, "group", Reason.GUESSED)
     unit = copy_set if groups is None else copies.connect(copy_set, groups.codes)
     if not unit.any():
         raise UserError(
@@ -217,36 +238,30 @@ def _group(
         )
         findings.append(Finding(kind="linked_groups", text=text))
     others = [other for other in likely if other is not groups]
-    guessed = "group" not in column_of
-    return (
-        groups,
-        unit,
-        group_findings(groups, guessed, others, labels.classes) + findings,
-    )
+    findings[:0] = group_findings(groups, not named, others, labels.classes)
+    return groups, unit, findings
 
 
 def _single_units(
     unit: np.ndarray, labels: Labels, groups: Groups | None
 ) -> list[Finding]:
     """Name the classes that copies or photos, rather than groups, hold together."""
-    units = pd.Series(unit).groupby(labels.codes[labels.codes >= 0]).nunique()
+    units = pd.Series(unit).groupby(labels.y).nunique()
     alone = [
-        quote(labels.classes[code])
+        labels.classes[code]
         for code in np.flatnonzero(units == 1)
         if groups is None or groups.per_class[code] > 1
     ]
-    if not alone:
-        return []
-    text = (
-        f"All specimens of {join(alone)} are linked by copies or a photo, and stay on "
-        "one side of every split. Such a class is never trained on when it is tested, "
-        "so it counts as wrong. Add independent specimens of it."
+    cause = (
+        f"All specimens of {listing(alone)} are linked by copies or a photo, and stay "
+        "on one side of every split."
     )
-    return [Finding(kind="confounded", text=text, misleads=True)]
+    remedy = "Add independent specimens of it."
+    return [never_trained(alone, cause, remedy)] if alone else []
 
 
 def _find_id(table: CellTable, roles: Roles) -> str | None:
-    for reason in (reasons.PHOTO, reasons.AN_ID, reasons.ROW_NAMES, reasons.A_COUNTER):
+    for reason in (Reason.PHOTO, Reason.ID, Reason.ROW_NAMES, Reason.COUNTER):
         for name in roles.unused(reason):
             _, values = coded_text(table, name)
             if len(values) == len(table) and values.index("").as_py() < 0:

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from kotilo.data.meaning import copies, names, reasons
+from kotilo.data.meaning import copies, names
 from kotilo.data.meaning.groups import cross_classes, rows_are_alike
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.tables.match import coded_text
@@ -31,15 +32,11 @@ REMEDY = "If they are separate specimens after all, set data.guess_group to fals
 
 
 def keep_together(
-    table: CellTable,
-    roles: Roles,
-    continuous: list[np.ndarray],
-    y: np.ndarray,
-    copy_set: np.ndarray,
+    table: CellTable, roles: Roles, y: np.ndarray, copy_set: np.ndarray
 ) -> tuple[np.ndarray, list[Finding]]:
     """Return `copy_set` with replicates joined, and what was found."""
     findings = []
-    columns = continuous[:MOST_FEATURES]
+    columns = copies.continuous(roles.features.values())[:MOST_FEATURES]
     if stems := _shared_stems(table, roles, y, columns):
         column, codes = stems
         copy_set = copies.connect(copy_set, codes)
@@ -70,7 +67,7 @@ def _shared_stems(
     table: CellTable, roles: Roles, y: np.ndarray, columns: list[np.ndarray]
 ) -> tuple[str, np.ndarray] | None:
     """Return a column of names whose beginnings tell small sets of alike rows."""
-    for column in roles.unused(reasons.TEXT, reasons.AN_ID, reasons.PHOTO):
+    for column in roles.unused(Reason.TEXT, Reason.ID, Reason.PHOTO):
         kind = names.grouping_of(column, False)
         if column in roles.numeric or kind == names.Grouping.UNNAMED:
             continue

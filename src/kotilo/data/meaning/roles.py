@@ -8,16 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning import counters, names, reasons
+from kotilo.data.meaning import counters, names
+from kotilo.data.meaning.names import Grouping
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import ColumnUse, Finding, Role
+from kotilo.data.photos.settings import FEATURES
 from kotilo.data.tables import limits
 from kotilo.data.tables.formats.block import is_unnamed
 from kotilo.data.tables.match import category_column, checked_values, need_column
 from kotilo.data.tables.numbers import Numbers
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
-from kotilo.wording import count, fold, join, quote
+from kotilo.wording import count, fold, quote, row_list
 
 DATE = re.compile(
     r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d.*)?"
@@ -37,11 +40,18 @@ class Roles:
     """The columns that the user made features, each with the setting that did."""
     findings: list[Finding]
 
-    def set(self, name: str, role: Role, reason: str) -> None:
-        self.features.pop(name, None)
-        self.columns[name] = ColumnUse(name=name, role=role, reason=reason)
+    def set(self, name: str, role: Role, reason: Reason, *details: str) -> None:
+        if role not in ("number", "category"):
+            self.features.pop(name, None)
+        missing = int(pd.isna(self.features.get(name, [])).sum())
+        self.columns[name] = ColumnUse(
+            name=name, role=role, reason=reason, details=details, missing=missing
+        )
 
-    def unused(self, *why: str) -> list[str]:
+    def column_with(self, role: Role) -> str | None:
+        return next((c.name for c in self.columns.values() if c.role == role), None)
+
+    def unused(self, *why: Reason) -> list[str]:
         return [
             column.name
             for column in self.columns.values()
@@ -50,10 +60,7 @@ class Roles:
 
 
 def assign_roles(
-    table: CellTable,
-    y: np.ndarray,
-    given: dict[str, Role],
-    settings: DataSettings,
+    table: CellTable, y: np.ndarray, given: dict[str, Role], settings: DataSettings
 ) -> Roles:
     """Give a role to every column; `given` holds the label and any group and id."""
 
@@ -76,10 +83,10 @@ def assign_roles(
     folded = {fold(name) for name in table.names}
     for name in table.names:
         if name in given:
-            roles.set(name, given[name], f"named by data.{given[name]}")
+            roles.set(name, given[name], Reason.NAMED, f"data.{given[name]}")
             continue
         if name in excluded:
-            roles.set(name, "unused", reasons.EXCLUDED)
+            roles.set(name, "unused", Reason.EXCLUDED)
             continue
         read = table.numbers(name)
         is_numeric = int(np.count_nonzero(~np.isnan(read.values))) > len(read.strays)
@@ -89,74 +96,72 @@ def assign_roles(
         reason = None
         if name not in asked:
             reason = _why_unused(table, name, read, is_numeric, folded)
-            if (
-                reason == reasons.TEXT
-                and is_declared
-                and not names.grouping_of(name, False)
-            ):
+            is_trait = is_declared and not names.grouping_of(name, False)
+            if reason is Reason.TEXT and is_trait:
                 reason = None
             if only and reason is None:
-                reason = "not in data.features"
+                reason = Reason.NOT_LISTED
         is_text = not is_numeric and len(read.strays) > 0
-        if reason:
+        if reason is Reason.MIXED:
+            row = read.strays[0]
+            word = quote(table.cells[name].iloc[row])
+            roles.set(name, "unused", reason, word, str(table.places[row]))
+        elif reason:
             roles.set(name, "unused", reason)
         elif name in categorical or is_declared or is_text:
             _add_category(roles, table, name)
         else:
             _add_number(roles, table, name, read)
     _drop_by_comparison(roles, y)
+    if settings.metadata:
+        for name in roles.features.keys() - {*FEATURES, *asked}:
+            roles.set(name, "unused", Reason.METADATA)
     return roles
 
 
 def _why_unused(
     table: CellTable, name: str, read: Numbers, is_numeric: bool, folded: set[str]
-) -> str | None:
+) -> Reason | None:
     values = read.values[np.isfinite(read.values)]
     if len(values) == len(read.strays) == 0:
-        return "infinite" if np.isinf(read.values).any() else reasons.EMPTY
+        return Reason.INFINITE if np.isinf(read.values).any() else Reason.EMPTY
     if is_unnamed(name):
-        return reasons.ROW_NAMES if name == table.names[0] else "has no name"
+        return Reason.ROW_NAMES if name == table.names[0] else Reason.UNNAMED
     if len(read.strays) == 0 and values.min() == values.max():
-        return reasons.CONSTANT
+        return Reason.CONSTANT
     if not is_numeric and table.cells[name].nunique() == 1:
-        return reasons.CONSTANT
+        return Reason.CONSTANT
     if reason := names.bookkeeping(name, folded):
         return reason
     is_whole = is_numeric and counters.is_whole(values)
     if is_whole and values.min() == 0 and names.may_be_count(name, values.max() == 1):
-        return reasons.A_COUNTER if counters.counts_rows(values) else None
+        return Reason.COUNTER if counters.counts_rows(values) else None
     # With decimals, ID is an inner diameter and Index an index.
     if names.is_id_name(name) and (
         is_whole or not is_numeric or re.search(r"[\W_]id$", name.lower())
     ):
         is_group = names.grouping_of(name, is_numeric) not in (
-            names.Grouping.ID,
-            names.Grouping.UNNAMED,
+            Grouping.ID,
+            Grouping.UNNAMED,
         )
         repeats = 2 * table.cells[name].nunique() <= len(table)
-        return reasons.A_GROUP_CODE if is_group and repeats else reasons.AN_ID
+        return Reason.GROUP_CODE if is_group and repeats else Reason.ID
     if not is_numeric:
         cells = table.cells[name].iloc[read.strays[:50]]
         if all(DATE.fullmatch(cell) for cell in cells):
-            return reasons.A_DATE
-        if 5 * len(values) > len(read.strays):
-            first = read.strays[0]
-            return (
-                f"more words than numbers, such as {quote(cells.iloc[0])} in row "
-                f"{table.places[first]}"
-            )
-        return reasons.TEXT
+            return Reason.DATE
+        return Reason.MIXED if 5 * len(values) > len(read.strays) else Reason.TEXT
     if names.is_site_name(name):
-        return reasons.A_GROUP_CODE
+        return Reason.GROUP_CODE
     if is_whole:
         if names.is_ring(name, values.min()):
-            return reasons.AN_ID
-        if names.grouping_of(name, True) > names.Grouping.ID:
-            return reasons.A_GROUP_CODE
+            return Reason.ID
+        if names.grouping_of(name, True) > Grouping.ID:
+            return Reason.GROUP_CODE
         if _are_dates(values):
-            return reasons.A_DATE
+            return Reason.DATE
         if counters.counts_rows(values):
-            return reasons.A_COUNTER
+            return Reason.COUNTER
     return None
 
 
@@ -175,14 +180,9 @@ def _add_category(roles: Roles, table: CellTable, name: str) -> None:
             f"Column {name!r} of {table.source} has {levels:,} different texts, but a "
             f"category may have {limits.CATEGORIES:,}. Leave it out of the features."
         )
-    why = _named_by(roles, name) or "declared in the file"
     roles.features[name] = values
-    roles.columns[name] = ColumnUse(
-        name=name,
-        role="category",
-        reason=f"{count(levels, 'value')}, {why}",
-        missing=int(values.isna().sum()),
-    )
+    why = Reason.NAMED_CATEGORY if name in roles.asked else Reason.DECLARED
+    roles.set(name, "category", why, count(levels, "value"), roles.asked.get(name, ""))
 
 
 def _add_number(roles: Roles, table: CellTable, name: str, read: Numbers) -> None:
@@ -194,23 +194,12 @@ def _add_number(roles: Roles, table: CellTable, name: str, read: Numbers) -> Non
     values = checked_values(table, name, read, remedy)
     if len(infinite := np.flatnonzero(np.isinf(values))):
         values = np.where(np.isinf(values), np.nan, values)
-        rows = join(map(str, table.places[infinite]))
-        text = (
-            f"{quote(name)} is infinite in row{'s' * (len(infinite) > 1)} {rows}, and "
-            "is taken as missing there."
-        )
+        rows = row_list(table.places[infinite])
+        text = f"{quote(name)} is infinite in {rows}, and is taken as missing there."
         roles.findings.append(Finding(kind="infinite", text=text))
     roles.features[name] = values
-    roles.columns[name] = ColumnUse(
-        name=name,
-        role="number",
-        reason=_named_by(roles, name) or "a measurement",
-        missing=int(np.isnan(values).sum()),
-    )
-
-
-def _named_by(roles: Roles, name: str) -> str:
-    return f"named by {roles.asked[name]}" if name in roles.asked else ""
+    why = Reason.NAMED if name in roles.asked else Reason.MEASUREMENT
+    roles.set(name, "number", why, roles.asked.get(name, ""))
 
 
 def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
@@ -221,7 +210,7 @@ def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
         for name, values in numbers.items()
         if counters.is_whole(values)
         and counters.mostly_rises(values[~np.isnan(values)])
-        and not names.is_measure_name(name)
+        and not names.says(name, names.MEASURE_WORDS)
     ]
     first_with: dict[bytes, str] = {}
     _, first_of_class = np.unique(y, return_index=True)
@@ -232,8 +221,8 @@ def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
         by_class = values[first_of_class]
         others = (v for other, v in numbers.items() if other not in rising)
         if first != name:
-            roles.set(name, "unused", f"an exact copy of {quote(first)}")
+            roles.set(name, "unused", Reason.COPY, quote(first))
         elif len(set(by_class)) == len(by_class) and (by_class[y] == values).all():
-            roles.set(name, "unused", reasons.CLASS_CODE)
+            roles.set(name, "unused", Reason.CLASS_CODE)
         elif name in rising and not counters.follows_others(values, others, y):
-            roles.set(name, "unused", reasons.A_COUNTER)
+            roles.set(name, "unused", Reason.COUNTER)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
 
+from kotilo.data.meaning.reasons import Reason
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -16,17 +18,25 @@ class ColumnUse(BaseModel, frozen=True):
 
     name: str
     role: Role
-    reason: str
+    reason: Reason
+    details: tuple[str, ...] = ()
     missing: int = 0
+
+    @property
+    def why(self) -> str:
+        return self.reason.value.format(*self.details)
 
 
 class Finding(BaseModel, frozen=True):
     """Something that a user should know about the data, in whole sentences."""
 
     kind: str
+    """The code that later steps go by; `text` is only shown."""
     text: str
     misleads: bool = False
     """Whether it puts the error figures in doubt, rather than only informing."""
+    classes: tuple[str, ...] = ()
+    """The classes that it is about."""
 
 
 class Profile(BaseModel, frozen=True):

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,8 @@ import pyarrow.compute as pc
 
 from kotilo.data.tables.numbers import Numbers, to_text
 from kotilo.data.tables.table import CellTable
-from kotilo.errors import UserError, nearest
-from kotilo.wording import count, fold, join, listing, quote, tidy
+from kotilo.errors import UserError, closest, nearest
+from kotilo.wording import count, fold, listing, quote, row_list, tidy
 
 NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?")
 """What programs and people write in a text column for a value that is not known."""
@@ -28,13 +27,11 @@ def find_column(table: CellTable, name: str) -> str | None:
 def need_column(table: CellTable, name: str, setting: str) -> str:
     """Return the table's own name for the column that a setting names."""
     if (found := find_column(table, name)) is None:
-        hint = ""
+        hint = nearest(name, table.names)
         if len(table.names) == 1:
-            hint = " It was read as one column: set data.separator (--separator)."
+            hint += " It was read as one column: set data.separator (--separator)."
         raise UserError(
-            f"{setting} names {name!r}, but {table.source} has no such column. "
-            + nearest(name, table.names)
-            + hint
+            f"{setting} names {name!r}, but {table.source} has no such column. {hint}"
         )
     return found
 
@@ -85,10 +82,12 @@ def checked_values(
     if len(read.strays):
         cells = table.cells[name]
         row, *others = read.strays
-        more = join(f"{table.places[i]} ({quote(cells.iloc[i])})" for i in others[:3])
+        more = row_list(
+            f"{table.places[i]} ({quote(cells.iloc[i])})" for i in others[:3]
+        )
         if len(others) > 3:
             more += f", among {count(len(others), 'other')}"
-        more = f" See also row{'s' * (len(others) > 1)} {more}." if others else ""
+        more = f" See also {more}." if others else ""
         raise UserError(
             f"{table.where(row, name)} holds {quote(cells.iloc[row])}, which is not a "
             f"plain number.{more} {remedy}"
@@ -100,10 +99,8 @@ def checked_values(
     return read.values
 
 
-def match_features(
-    table: CellTable, features: Mapping[str, Literal["number", "category"]]
-) -> pd.DataFrame:
-    """Return a model's features for every row. Infinities become missing."""
+def match_features(table: CellTable, features: Mapping[str, str]) -> pd.DataFrame:
+    """Return each "number" or "category" for every row. Infinities become missing."""
     # A column that is one feature's by its exact name cannot stand in for another.
     spare: dict[str, list[str]] = {}
     for name in table.names:
@@ -116,8 +113,8 @@ def match_features(
         for name in features
     }
     if absent := [name for name, column in found.items() if column is None]:
-        offer = nearest(absent[0], [name for same in spare.values() for name in same])
-        offer = f" For {absent[0]!r}: d{offer[1:]}" if offer.startswith("Did") else ""
+        close = closest(absent[0], [name for same in spare.values() for name in same])
+        offer = f" For {absent[0]!r}: did you mean {close!r}?" if close else ""
         raise UserError(
             f"{table.source} lacks {count(len(absent), 'column')} that the model "
             f"needs: {listing(absent, 200)}. Add or rename "

@@ -22,7 +22,7 @@ from kotilo.data.tables.numbers import (
     to_text,
 )
 from kotilo.data.tables.settings import FormatSettings
-from kotilo.errors import UserError, nearest
+from kotilo.errors import UserError, closest
 from kotilo.wording import fold
 
 TEXT = pd.StringDtype("pyarrow")
@@ -137,8 +137,8 @@ def _blocks(path: Path, form: FormatSettings) -> Iterator[tuple[CellBlock, Notat
                 yield block, notation
     except FileNotFoundError:
         beside = [other.name for other in path.parent.glob("*") if other.is_file()]
-        offer = nearest(path.name, beside) if beside else ""
-        offer = f" {offer}" if offer.startswith("Did") else ""
+        close = closest(path.name, beside)
+        offer = f" Did you mean {close!r}?" if close else ""
         raise UserError(f"{path} does not exist.{offer}") from None
     except IsADirectoryError:
         raise UserError(f"{path} is a folder, but a table is needed here.") from None

@@ -8,7 +8,6 @@ from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
 from kotilo.report.sections import model
 from kotilo.report.text import Text, Words, joined, text
-from kotilo.wording import quote
 
 LEVEL = 0.05
 MOST_NAMED = 6
@@ -152,13 +151,11 @@ def _doubts(results: Results) -> Iterator[Words]:
             results.profile.groups,
         )
     classes = results.of("classes", best["experiment"])
-    explained = " ".join(
-        f.text for f in results.profile.findings if f.kind == "confounded"
-    )
+    explained = {name for each in results.profile.findings for name in each.classes}
     untrained = [
         name
         for name in classes["class"][classes["untrained_splits"] > 0]
-        if quote(name) not in explained
+        if name not in explained
     ]
     if untrained:
         yield text(

@@ -55,7 +55,10 @@ def blocks(results: Results) -> Iterator[Block]:
         "How each column is used",
         "Only numbers and categories reach the classifiers. The settings data.include, "
         "data.exclude and data.categorical change a column's role.",
-        pd.DataFrame([column.model_dump() for column in profile.columns]),
+        pd.DataFrame(
+            [(c.name, c.role, c.why, c.missing) for c in profile.columns],
+            columns=["name", "role", "reason", "missing"],
+        ),
         [Column(n.capitalize(), n) for n in ("name", "role", "reason", "missing")],
         place="folded",
     )
