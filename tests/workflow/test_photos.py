@@ -14,7 +14,8 @@ from workflows import Lab, kotilo
 
 from kotilo.cli import main
 from kotilo.data.meaning.settings import DataSettings
-from kotilo.data.photos.settings import POSITION_FEATURES
+from kotilo.data.photos.measure import measure_folder
+from kotilo.data.photos.settings import FEATURES, POSITION_FEATURES, PhotoSettings
 from kotilo.data.sources import foresee_photos, read
 from kotilo.errors import UserError
 from kotilo.store.measurements import read_measurements
@@ -136,6 +137,20 @@ def test_folders_within_the_classes_are_guessed_to_be_groups(tmp_path):
     profile = foresee_photos(DataSettings(path=str(tmp_path)), [])
 
     assert (profile.group, profile.groups, profile.group_guessed) == ("folder", 4, True)
+
+
+def test_a_group_that_only_the_measurements_show_is_foreseen(tmp_path):
+    folder, sheet = tmp_path / "photos", tmp_path / "m.csv"
+    write_photos(folder, 16, size=(64, 48))
+    measured = measure_folder(folder, PhotoSettings())
+    jar = np.arange(len(measured.table)) % 4
+    measured.table.loc[:, list(FEATURES)] *= 1.0 + jar[:, None]
+    measured.table[["file"]].assign(q=[f"J{k}" for k in jar]).to_csv(sheet, index=False)
+    settings = DataSettings(path=str(folder), metadata=str(sheet))
+
+    assert read(settings, [], measured).profile.group == "q"
+    assert foresee_photos(settings, []).group_guessed
+    assert not foresee_photos(DataSettings(path=str(folder)), []).group
 
 
 def test_added_photos_are_measured_alone_and_a_replaced_one_is_not_stale(tmp_path):

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from kotilo.data.meaning import checks, copies, replicates
 from kotilo.data.meaning.groups import (
+    FEWEST_GUESSED,
     Groups,
     group_findings,
     never_trained,
@@ -55,7 +56,13 @@ def foresee(table: CellTable, settings: DataSettings) -> Profile:
         elif name in FEATURES and not settings.features:
             roles.set(name, "number", Reason.MEASUREMENT)
     groups, _, found = _group(table, roles, labels, np.arange(len(table)), settings)
-    return _profile(table, labels, roles, groups, found + labels.findings)
+    profile = _profile(table, labels, roles, groups, found + labels.findings)
+    # The measurements may show any other column to be a grouping: plan for that.
+    others = sorted({*roles.unused()} - {"file", *roles.unused(Reason.EXCLUDED)})
+    possible = [n for n in others if table.cells[n].nunique() >= FEWEST_GUESSED]
+    if groups or not (possible and settings.guess_group):
+        return profile
+    return profile.model_copy(update={"group": possible[0], "group_guessed": True})
 
 
 def _labelled(
