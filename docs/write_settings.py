@@ -79,7 +79,8 @@ def _described(heading: str, model: type[BaseModel], more: str = "") -> list[str
 def _table(model: type[BaseModel]) -> Iterator[str]:
     if not model.model_fields:
         return
-    schemas = model.model_json_schema()
+    # In this mode a setting shows its full form, not its short ones.
+    schemas = model.model_json_schema(mode="serialization")
     yield "| Key | Default | Values | Meaning |"
     yield "|---|---|---|---|"
     for name, field in model.model_fields.items():

@@ -192,7 +192,15 @@ def errors_table():
     marks = ["", "†", "", "", ""]
     columns = [
         Column("Method", "method"),
-        Column("Error (SD)", "error", ".3f", sd="sd", bold=error < 0.1, suffix=marks),
+        Column(
+            "Error",
+            "error",
+            ".3f",
+            spread="SD",
+            sd="sd",
+            bold=error < 0.1,
+            suffix=marks,
+        ),
         Column("95% interval", error - 0.1, ".1%", to=error + 0.1),
         Column("p", "p", "p"),
     ]

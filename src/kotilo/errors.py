@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from kotilo.wording import join
+
 
 class UserError(ValueError):
     """A fault in the input. Its message gives the file, place, cause and remedy."""
@@ -22,5 +24,4 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     choices = list({choice.lower(): choice for choice in choices}.values())
     if (close := closest(word, choices)) is not None:
         return f"Did you mean {close!r}?"
-    more = f" and {len(choices) - 15} more" if len(choices) > 15 else ""
-    return f"Choose from {', '.join(map(repr, choices[:15]))}{more}."
+    return f"Choose from {join(map(repr, choices), 15)}."

@@ -1,8 +1,10 @@
 """The base of every group of settings."""
 
-from typing import Any
+import re
+from collections.abc import Iterable
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from kotilo.errors import nearest
 
@@ -35,6 +37,13 @@ def as_list(value: Any) -> Any:
     if value is None:
         return []
     return [value] if isinstance(value, str | int | float) else value
+
+
+def in_any_case(words: Iterable[str]) -> Any:
+    """Return the type of these words, for a validator's `json_schema_input_type`."""
+    escaped = "|".join(map(re.escape, words))
+    either = re.sub("[a-z]", lambda c: f"[{c[0]}{c[0].upper()}]", escaped)
+    return Annotated[str, Field(pattern=f"^({either})$")]
 
 
 def check_keys(given: dict[str, Any], known: list[str]) -> None:

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TypeVar
 
+Part = TypeVar("Part")
 INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\x1a"))
 
 
@@ -32,12 +34,25 @@ def quote(text: str) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def join(parts: Iterable[str], most: int = 6) -> str:
-    """Return "a, b and c", ending in a count when there are too many."""
-    shown = list(parts)
+def abridged(parts: Iterable[Part], most: int = 6) -> list[Part | str]:
+    """Return the parts, ending in a count when there are too many."""
+    shown: list[Part | str] = list(parts)
     if len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return shown
+
+
+def punctuated(parts: Iterable[Part], between: str, last: str) -> list[Part | str]:
+    """Return the parts that are not empty, with `last` before the final one."""
+    pieces: list[Part | str] = [x for part in parts if part for x in (between, part)]
+    if pieces:
+        pieces[-2] = last
+    return pieces[1:]
+
+
+def join(parts: Iterable[str], most: int = 6) -> str:
+    """Return "a, b and c"."""
+    return "".join(punctuated(abridged(parts, most), ", ", " and "))
 
 
 def listing(names: Iterable[str], most: int = 6) -> str:

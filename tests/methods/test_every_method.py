@@ -120,11 +120,11 @@ def test_the_registry_lists_the_modules_of_the_folder():
 )
 def test_each_carries_its_cost_and_its_phrase_with_sources(module):
     settings, size = module.Settings(), Size(1000, 20, 5, training=500)
-    assert 0 <= module.COST.microseconds(size, settings) < 1e5
-    assert 0 <= module.COST.megabytes(size) < 1e3
-    described = module.describe(settings)
-    cited = re.findall(r"\((.+? \d{4})\)", described.phrase.format(**vars(settings)))
-    assert cited == list(described.sources)
+    assert 0 <= module.ABOUT.microseconds(size, settings) < 1e5
+    assert 0 <= module.ABOUT.megabytes(size) < 1e3
+    phrase = module.ABOUT.phrase_for(settings).format(**vars(settings))
+    cited = re.findall(r"\((.+? \d{4})\)", phrase)
+    assert set(cited) <= set(module.ABOUT.sources)
 
 
 def test_jobs_that_fit_import_no_registry_so_a_new_method_refits_nothing():

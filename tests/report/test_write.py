@@ -93,7 +93,9 @@ def test_excel_has_names_as_text_and_numbers_as_numbers(small):
 
 def test_excel_does_not_call_a_standard_error_an_sd(tmp_path):
     gains = pd.DataFrame({"gain": [0.1], "se": [0.02]})
-    table = Table("gains", "Gains", "", gains, [Column("Gain (SE)", "gain", sd="se")])
+    table = Table(
+        "gains", "Gains", "", gains, [Column("Gain", "gain", spread="SE", sd="se")]
+    )
 
     write_report(report_of([table]), FINNISH, tmp_path)
 

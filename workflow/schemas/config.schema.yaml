@@ -2,26 +2,24 @@
 $schema: https://json-schema.org/draft/2020-12/schema
 $defs:
   Contestant:
-    anyOf:
-    - additionalProperties: false
-      properties:
-        method:
-          description: One of the study's methods, or a built-in one.
-          type:
-          - string
-          - number
-        variables:
-          default: all
-          description: The variable set.
-          type:
-          - string
-          - number
-      required:
-      - method
-      type: object
-    - type: string
+    additionalProperties: false
     description: A method on a variable set.
+    properties:
+      method:
+        description: One of the study's methods, or a built-in one.
+        type:
+        - string
+        - number
+      variables:
+        default: all
+        description: The variable set.
+        type:
+        - string
+        - number
+    required:
+    - method
     title: Contestant
+    type: object
   DataSettings:
     additionalProperties: false
     description: The specimens, and what their columns and labels mean.
@@ -88,10 +86,11 @@ $defs:
             - string
             - number
           type: array
-        - type:
-          - string
-          - number
-        - type: 'null'
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         default: []
         description: Further words or numbers that stand for a missing measurement,
           such as -999. Empty cells, NA, NaN, n/a and the like always do.
@@ -143,10 +142,11 @@ $defs:
             - string
             - number
           type: array
-        - type:
-          - string
-          - number
-        - type: 'null'
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         default: []
         description: Use only these columns as features. By default every measurement
           is used.
@@ -157,10 +157,11 @@ $defs:
             - string
             - number
           type: array
-        - type:
-          - string
-          - number
-        - type: 'null'
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         default: []
         description: Columns to use although they look like counters, positions or
           the like.
@@ -171,10 +172,11 @@ $defs:
             - string
             - number
           type: array
-        - type:
-          - string
-          - number
-        - type: 'null'
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         default: []
         description: Columns that are never features, nor a guessed group.
       categorical:
@@ -184,28 +186,37 @@ $defs:
             - string
             - number
           type: array
-        - type:
-          - string
-          - number
-        - type: 'null'
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         default: []
         description: Columns to use as categories, whether they hold text or numeric
           codes.
       merge:
         anyOf:
         - additionalProperties:
-            anyOf:
-            - items:
-                type:
-                - string
-                - number
-              type: array
-            - type:
+            items:
+              type:
               - string
               - number
-            - type: 'null'
+            type: array
           type: object
-        - type: 'null'
+        - anyOf:
+          - additionalProperties:
+              anyOf:
+              - items:
+                  type:
+                  - string
+                  - number
+                type: array
+              - type:
+                - string
+                - number
+              - type: 'null'
+            type: object
+          - type: 'null'
         description: 'Classes to join, as the new name and its members: `Baetis: [larva,
           adult]`.'
       leave_out:
@@ -215,10 +226,11 @@ $defs:
             - string
             - number
           type: array
-        - type:
-          - string
-          - number
-        - type: 'null'
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
         default: []
         description: Classes whose rows are set aside, such as debris.
       unlabelled:
@@ -297,10 +309,18 @@ $defs:
       on `all`.
     properties:
       first:
-        $ref: '#/$defs/Contestant'
+        anyOf:
+        - $ref: '#/$defs/Contestant'
+        - type:
+          - string
+          - number
         description: The first model.
       second:
-        $ref: '#/$defs/Contestant'
+        anyOf:
+        - $ref: '#/$defs/Contestant'
+        - type:
+          - string
+          - number
         description: The second model.
       repeats:
         default: 1000
@@ -716,7 +736,7 @@ $defs:
         anyOf:
         - items: {}
           type: array
-        - pattern: ^\d+ *(\.\.|:) *\d+$
+        - pattern: ^(\d+) *(?:\.\.|:) *(\d+)$
           type: string
         description: 'Its values: a list, or a range such as 1..14.'
         maxItems: 1000
@@ -756,63 +776,56 @@ $defs:
     title: TuningSettings
     type: object
   VariableEntry:
-    anyOf:
-    - additionalProperties: true
-      properties:
-        columns:
-          anyOf:
-          - anyOf:
-            - items:
-                type:
-                - string
-                - number
-              type: array
-            - type:
-              - string
-              - number
-            minItems: 1
-          - type: 'null'
-          default: null
-          description: The columns to use. A bare list means the same.
-        selection:
-          anyOf:
-          - type:
-            - string
-            - number
-          - type: 'null'
-          default: null
-          description: The selection to run inside each training set. By default the
-            entry's name.
-        runs:
-          default: 1
-          description: How often to run the selection, each time with other folds.
-          maximum: 100
-          minimum: 1
-          type: integer
-        judge:
-          anyOf:
-          - type:
-            - string
-            - number
-          - type: 'null'
-          default: null
-          description: Of several runs, keep the set on which this method errs least,
-            by cross-validation inside the training set.
-        on_all_rows:
-          default: false
-          description: Select once on all rows, or declare that `columns` were chosen
-            so. The figures are then marked optimistic, and never ranked.
-          type: boolean
-      type: object
-    - items:
-        type:
-        - string
-        - number
-      minItems: 1
-      type: array
+    additionalProperties: true
     description: 'One variable set: `all`, a list of columns, or a selection, whose
       own settings are the entry''s other keys.'
+    properties:
+      columns:
+        anyOf:
+        - anyOf:
+          - items:
+              type:
+              - string
+              - number
+            type: array
+          - type:
+            - string
+            - number
+          minItems: 1
+        - type: 'null'
+        default: null
+        description: The columns to use. A bare list means the same.
+      selection:
+        anyOf:
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The selection to run inside each training set. By default the
+          entry's name.
+      runs:
+        default: 1
+        description: How often to run the selection, each time with other folds.
+        maximum: 100
+        minimum: 1
+        type: integer
+      judge:
+        anyOf:
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: Of several runs, keep the set on which this method errs least,
+          by cross-validation inside the training set.
+      on_all_rows:
+        default: false
+        description: Select once on all rows, or declare that `columns` were chosen
+          so. The figures are then marked optimistic, and never ranked.
+        type: boolean
     title: VariableEntry
+    type: object
 additionalProperties: false
 description: What to compare on which specimens, and what to make of the results.
 properties:
@@ -833,9 +846,10 @@ properties:
   photos:
     anyOf:
     - $ref: '#/$defs/PhotoSettings'
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       threshold: background
       polarity: auto
@@ -856,16 +870,20 @@ properties:
         - string
         - number
       type: array
-    - type: string
-    - type: 'null'
+    - anyOf:
+      - type:
+        - string
+        - number
+      - type: 'null'
     description: Predictions files whose `corrected` column a person has filled in.
       Those rows join the labelled specimens.
   splits:
     anyOf:
     - $ref: '#/$defs/SplitSettings'
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       repeats: null
       test_share: 0.5
@@ -875,58 +893,102 @@ properties:
   standardize:
     anyOf:
     - $ref: '#/$defs/StandardizeSettings'
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       enabled: true
       yeo_johnson: true
   methods:
     anyOf:
     - additionalProperties:
-        anyOf:
-        - $ref: '#/$defs/MethodEntry'
-        - type: 'null'
+        $ref: '#/$defs/MethodEntry'
       minProperties: 1
       type: object
-    - items:
-        anyOf:
-        - type: string
-        - additionalProperties:
-            anyOf:
-            - $ref: '#/$defs/MethodEntry'
-            - type: 'null'
-          minProperties: 1
-          type: object
-      minItems: 1
-      type: array
-    - type: string
+    - anyOf:
+      - additionalProperties:
+          anyOf:
+          - $ref: '#/$defs/MethodEntry'
+          - $ref: '#/$defs/VariableEntry'
+          - items:
+              type:
+              - string
+              - number
+            type: array
+          - type: 'null'
+        minProperties: 1
+        type: object
+      - items:
+          anyOf:
+          - type:
+            - string
+            - number
+          - additionalProperties:
+              anyOf:
+              - $ref: '#/$defs/MethodEntry'
+              - $ref: '#/$defs/VariableEntry'
+              - items:
+                  type:
+                  - string
+                  - number
+                type: array
+              - type: 'null'
+            minProperties: 1
+            type: object
+        minItems: 1
+        type: array
+      - type:
+        - string
+        - number
   variables:
     anyOf:
     - additionalProperties:
-        anyOf:
-        - $ref: '#/$defs/VariableEntry'
-        - type: 'null'
+        $ref: '#/$defs/VariableEntry'
       minProperties: 1
       type: object
-    - items:
-        anyOf:
-        - type: string
-        - additionalProperties:
-            anyOf:
-            - $ref: '#/$defs/VariableEntry'
-            - type: 'null'
-          minProperties: 1
-          type: object
-      minItems: 1
-      type: array
-    - type: string
+    - anyOf:
+      - additionalProperties:
+          anyOf:
+          - $ref: '#/$defs/MethodEntry'
+          - $ref: '#/$defs/VariableEntry'
+          - items:
+              type:
+              - string
+              - number
+            type: array
+          - type: 'null'
+        minProperties: 1
+        type: object
+      - items:
+          anyOf:
+          - type:
+            - string
+            - number
+          - additionalProperties:
+              anyOf:
+              - $ref: '#/$defs/MethodEntry'
+              - $ref: '#/$defs/VariableEntry'
+              - items:
+                  type:
+                  - string
+                  - number
+                type: array
+              - type: 'null'
+            minProperties: 1
+            type: object
+        minItems: 1
+        type: array
+      - type:
+        - string
+        - number
   tuning:
     anyOf:
     - $ref: '#/$defs/TuningSettings'
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       folds: null
   explore:
@@ -935,9 +997,10 @@ properties:
       - $ref: '#/$defs/ExploreSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default: false
   neighbours:
     anyOf:
@@ -945,28 +1008,33 @@ properties:
       - $ref: '#/$defs/NeighbourSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default: false
   sweeps:
     anyOf:
     - additionalProperties:
         $ref: '#/$defs/SweepSettings'
       type: object
-    - enum:
-      - null
-      - false
-      - []
+    - anyOf:
+      - const: false
+        type: boolean
+      - maxItems: 0
+        minItems: 0
+        type: array
+      - type: 'null'
   subsets:
     anyOf:
     - anyOf:
       - $ref: '#/$defs/SubsetSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default: false
   duel:
     anyOf:
@@ -974,9 +1042,10 @@ properties:
       - $ref: '#/$defs/DuelSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default: false
   learning_curve:
     anyOf:
@@ -984,9 +1053,10 @@ properties:
       - $ref: '#/$defs/LearningSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default: false
   doubtful:
     anyOf:
@@ -994,9 +1064,10 @@ properties:
       - $ref: '#/$defs/DoubtSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       wrong_share: 0.9
   model:
@@ -1005,9 +1076,10 @@ properties:
       - $ref: '#/$defs/ModelSettings'
       - const: false
         type: boolean
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       method: null
       variables: null
@@ -1017,9 +1089,10 @@ properties:
   report:
     anyOf:
     - $ref: '#/$defs/ReportSettings'
-    - enum:
-      - null
-      - true
+    - anyOf:
+      - const: true
+        type: boolean
+      - type: 'null'
     default:
       title: null
       decimal_mark: .

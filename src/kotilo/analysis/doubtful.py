@@ -5,6 +5,7 @@ import pandas as pd
 
 from kotilo.analysis.settings import DoubtSettings
 from kotilo.data.meaning.specimens import Specimens
+from kotilo.data.neighbours import nearest
 
 # Being wrong once or twice is no pattern.
 FEWEST_TESTS = 3
@@ -27,18 +28,16 @@ def doubtful_labels(
     rows = specimens.rows
     numbers = specimens.features.select_dtypes("number")
     categories = specimens.features.drop(columns=numbers.columns)
-    ranks = np.empty(numbers.shape, dtype=np.float32)
+    ranks = np.empty(numbers.shape)
     for position, name in enumerate(numbers):
         ranks[:, position] = numbers[name].rank(pct=True).fillna(0.5)
     if categories.shape[1]:
-        ranks = np.hstack([ranks, pd.get_dummies(categories, dtype=np.float32) / 2])
-    squares = np.einsum("ij,ij->i", ranks, ranks)
-
-    described = {}
-    for row in table.index[:MOST_LISTED]:
-        distances = pd.Series(squares - 2 * (ranks @ ranks[row])).drop(row)
-        nearest = rows.loc[distances.nsmallest(NEIGHBOURS).index]
-        described[row] = "; ".join(nearest["id"] + " (" + nearest["label"] + ")")
+        ranks = np.hstack([ranks, pd.get_dummies(categories, dtype=float) / 2])
+    listed, described = table.index[:MOST_LISTED], {}
+    places, _ = nearest(ranks[listed], ranks, NEIGHBOURS + 1)
+    for row, near in zip(listed, places, strict=True):
+        others = rows.loc[near[near != row][:NEIGHBOURS]]
+        described[row] = "; ".join(others["id"] + " (" + others["label"] + ")")
     return pd.DataFrame(
         {
             "row": table.index,

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import corrected_se, error_interval
+from kotilo.analysis.measures import MEASURES, Tested
 
-# Per split: the rows, and the classes predicted for them.
-Predicted = Iterable[tuple[np.ndarray, np.ndarray]]
+# Per split: the rows, their predicted classes and, if needed, their probabilities.
+Predicted = Iterable[tuple[np.ndarray, ...]]
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,9 @@ def score(y: np.ndarray, test: Predicted, own: Predicted, fits: pd.DataFrame) ->
     wrong, tested = np.zeros((2, len(y)), dtype=np.int32)
     seen = set()
     records: list[dict[str, float]] = []
-    for (rows, predicted), (own_rows, own_predicted) in zip(test, own, strict=True):
+    for (rows, predicted, *rest), (own_rows, own_predicted) in zip(
+        test, own, strict=True
+    ):
         matrix = confusion_matrix(y[rows], predicted, len(sizes))
         first = first if records else matrix
         seen.add(hash(rows.tobytes()))
@@ -51,11 +54,10 @@ def score(y: np.ndarray, test: Predicted, own: Predicted, fits: pd.DataFrame) ->
         missed = y[rows] != predicted
         wrong[rows] += missed
         tested[rows] += 1
-        recalls = matrix.diagonal()[counts > 0] / counts[counts > 0]
+        split = Tested(y[rows], matrix, rest[0] if rest else np.empty((len(rows), 0)))
         records.append(
             {
-                "error": missed.mean(),
-                "balanced_error": 1 - recalls.mean(),
+                **{name: each.function(split) for name, each in MEASURES.items()},
                 "training_error": np.mean(y[own_rows] != own_predicted),
                 "training_rows": len(y) - len(rows),
                 "test_rows": len(rows),
@@ -78,7 +80,7 @@ def summarize(score: Score, units: np.ndarray) -> dict[str, float]:
     return {
         "mean_error": mean,
         "sd_error": sd,
-        "balanced_error": splits["balanced_error"].mean(),
+        **{name: splits[name].mean() for name in MEASURES if name != "error"},
         "training_error": splits["training_error"].mean(),
         "splits": len(splits),
         "failed": int(failed.sum()),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator
 
 from kotilo.settings import SettingsGroup
 
@@ -34,11 +34,6 @@ class Contestant(SettingsGroup):
     variables: str = "all"
     """The variable set."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _bare_name_is_a_method(cls, given: Any) -> Any:
-        return {"method": given} if isinstance(given, str) else given
-
 
 class DuelSettings(SettingsGroup):
     """Two models compared on more splits. A bare name means that method on `all`."""
@@ -49,6 +44,11 @@ class DuelSettings(SettingsGroup):
     """The second model."""
     repeats: int = Field(default=1000, ge=2, le=100_000)
     """The number of splits, of which the comparison's are the first."""
+
+    @field_validator("first", "second", mode="before", json_schema_input_type=str)
+    @classmethod
+    def _bare_name_is_a_method(cls, given: Any) -> Any:
+        return {"method": given} if isinstance(given, str) else given
 
 
 class DoubtSettings(SettingsGroup):

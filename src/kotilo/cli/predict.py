@@ -87,10 +87,9 @@ def _summary(
     yield f"Named {named} with {model.card.experiment}: {target}"
     if tally.unnamed:
         yield f"Kept without a name, as not measured: {count(tally.unnamed, 'row')}."
-    yield f"To review: {marked:,} ({marked / tally.rows:.0%})." + (
-        " Write each one's class, or ok, in the column `corrected`." * bool(marked)
-    )
-    yield from (f"  {reason}: {n:,}" for reason, n in tally.reasons.most_common())
+    how = " Write each one's class, or ok, in the column `corrected`." if marked else ""
+    yield f"To review: {marked:,} ({marked / tally.rows:.0%}).{how}"
+    yield from (f"  {why.value}: {n:,}" for why, n in tally.reasons.most_common())
     if marked < tally.rows:
         scope = ", if they are like the labelled ones"
         if group := model.card.data.group:

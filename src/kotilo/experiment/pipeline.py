@@ -7,6 +7,7 @@ import numpy as np
 from kotilo.experiment import fitting, selecting
 from kotilo.experiment.design import Design
 from kotilo.experiment.recipe import Recipe
+from kotilo.methods.shared.rowwise import mean_probabilities
 from kotilo.resample import standardize
 from kotilo.resample.sample import Sample
 
@@ -28,10 +29,8 @@ class Pipeline:
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         scaled = self.scaling.apply(X)
-        total = np.zeros((len(X), len(self.shares)))
-        for member in self.members:
-            total += member.predict(X if member.raw else scaled)
-        return total / len(self.members)
+        each = (one.predict(X if one.raw else scaled) for one in self.members)
+        return mean_probabilities(each)
 
 
 def scale_and_select(

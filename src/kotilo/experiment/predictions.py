@@ -26,7 +26,7 @@ class Outcome:
     converged: bool
     failure: str
     tuned: str
-    """The tuned settings' chosen values, as text."""
+    """The tuned settings' chosen values: a line of JSON for each learner."""
 
 
 def write(folder: Path, outcomes: Iterable[Outcome]) -> None:

@@ -1,15 +1,15 @@
 """An experiment's fits: one method on a block of splits."""
 
+import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-
-import numpy as np
 
 from kotilo.experiment.design import Split
 from kotilo.experiment.fitting import fit_and_predict
 from kotilo.experiment.predictions import Outcome
 from kotilo.experiment.recipe import Learner, as_given
+from kotilo.methods.shared.rowwise import mean_probabilities
 
 # The training error only shows overfitting, which a sample of rows does as well.
 ROWS_FOR_TRAINING_ERROR = 2000
@@ -36,7 +36,7 @@ def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcom
             on_own,
             fitted.converged,
             fitted.failure,
-            ", ".join(f"{key} = {as_given(fitted.settings)[key]}" for key in tuned),
+            json.dumps({key: as_given(fitted.settings)[key] for key in tuned}),
         )
 
 
@@ -45,11 +45,11 @@ def average(members: Sequence[Iterable[Outcome]]) -> Iterator[Outcome]:
     for outcomes in zip(*members, strict=True):
         yield replace(
             outcomes[0],
-            probabilities=np.mean([o.probabilities for o in outcomes], axis=0),
-            training_probabilities=np.mean(
-                [o.training_probabilities for o in outcomes], axis=0
+            probabilities=mean_probabilities(o.probabilities for o in outcomes),
+            training_probabilities=mean_probabilities(
+                o.training_probabilities for o in outcomes
             ),
             converged=all(o.converged for o in outcomes),
             failure=next((o.failure for o in outcomes if o.failure), ""),
-            tuned="; ".join(o.tuned for o in outcomes if o.tuned),
+            tuned="\n".join(o.tuned for o in outcomes),
         )

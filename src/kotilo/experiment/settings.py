@@ -8,13 +8,12 @@ from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 from kotilo.settings import SettingsGroup, as_list
 
 MOST_VALUES = 1000
+RANGE = r"^(\d+) *(?:\.\.|:) *(\d+)$"
 
 
 def expand(value: Any) -> Any:
     """Return the list that a range 1..14, or 1:14, stands for; anything else as is."""
-    if isinstance(value, str) and (
-        ends := re.fullmatch(r"(\d+) *(?:\.\.|:) *(\d+)", value)
-    ):
+    if isinstance(value, str) and (ends := re.fullmatch(RANGE, value)):
         first, last = map(int, ends.groups())
         if not 0 <= last - first < MOST_VALUES:
             raise ValueError(f"{value} must rise, by fewer than {MOST_VALUES} steps")
@@ -22,7 +21,9 @@ def expand(value: Any) -> Any:
     return value
 
 
-Names = Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
+Names = Annotated[
+    list[str], BeforeValidator(as_list, json_schema_input_type=str), Field(min_length=1)
+]
 
 
 class MethodEntry(SettingsGroup):
@@ -78,7 +79,11 @@ class SweepSettings(SettingsGroup):
     setting: str
     """The setting to vary."""
     values: Annotated[
-        list[Any], BeforeValidator(expand), Field(min_length=2, max_length=MOST_VALUES)
+        list[Any],
+        BeforeValidator(
+            expand, json_schema_input_type=Annotated[str, Field(pattern=RANGE)]
+        ),
+        Field(min_length=2, max_length=MOST_VALUES),
     ]
     """Its values: a list, or a range such as 1..14."""
     variables: str = "all"

@@ -8,6 +8,7 @@ import pandas as pd
 from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.design import Split
 from kotilo.experiment.recipe import Learner, Recipe
+from kotilo.methods.shared.rowwise import mean_probabilities
 from kotilo.resample import splits
 from kotilo.resample.folds import deal_folds
 from kotilo.resample.sample import Sample
@@ -61,7 +62,7 @@ def subsets(
                 for learner in learners
             ]
             failed = any(fitted.failure for fitted, _ in results)
-            predicted = np.argmax(sum(tested for _, (tested,) in results), axis=1)
+            predicted = mean_probabilities(each for _, (each,) in results).argmax(1)
             size = len(split.training), len(features)
             yield variant, split.number, *size, failed, truth, predicted
 

@@ -39,9 +39,9 @@ def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
         measured = naming.Measured.of(table, model)
         names = naming.name(model, measured, model.card.accuracy)
         open_rows = (unnamed & ~measured.is_empty).to_numpy()
-        reasons = part.reasons(names.reasons, measured.is_empty)
+        _, reasons = part.review(names)
         unreviewed += (reasons[open_rows] != "").sum()
-        unlike += sum(naming.UNLIKE in reason for reason in names.reasons[open_rows])
+        unlike += names.flags[naming.Reason.UNLIKE][open_rows].sum()
         other_units |= names.other_units
         shifted |= names.shifted and open_rows.any()
         notes += [finding.text for finding in part.findings]

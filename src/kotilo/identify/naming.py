@@ -1,7 +1,8 @@
 """Naming new specimens, and saying which of them a person should look at."""
 
 from dataclasses import dataclass
-from typing import Literal
+from enum import Enum
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -21,11 +22,23 @@ from kotilo.wording import join
 # With more of its measurements filled in, a row is partly the training median's.
 MOST_MISSING = 0.2
 ROWS_AT_ONCE = 20_000
-UNLIKE = "unlike the training specimens"
-SHIFTED = "too many of its batch are unusual"
 # Only about half of a new kind is seen to be strange. With this share seen, as many
 # are hidden among the rest, and the wanted accuracy cannot be promised for any.
 MOST_STRANGE = 0.25
+
+
+class Reason(Enum):
+    """Why a row needs review. The values are only its wording."""
+
+    UNSURE = "unsure"
+    OUT_OF_REACH = "the wanted accuracy is out of reach"
+    UNLIKE = "unlike the training specimens"
+    SHIFTED = "too many of its batch are unusual"
+    OTHER_UNITS = "other units"
+    WILD = "far from all training values"
+    MISSING = "measurements are missing"
+    EMPTY = "no measurements"
+    OUTLINE = "doubtful outline"
 
 
 @dataclass(frozen=True)
@@ -71,8 +84,10 @@ class Naming:
     """Calibrated, and NaN for a row without measurements."""
     predicted: np.ndarray
     """Class names, and "" for such a row."""
+    flags: dict[Reason, np.ndarray]
+    """Which rows need review for each reason."""
     reasons: np.ndarray
-    """Why each row needs review, or ""."""
+    """The same in words for each row, or ""."""
     other_units: dict[str, float]
     """The columns that seem to be in other units, and by what factor."""
     shifted: bool
@@ -87,43 +102,48 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     strangeness = model.reference.strangeness(X, uncalibrated.argmax(axis=1))
 
     reasons = np.full(len(X), "", dtype=object)
+    flags = {reason: np.zeros(len(X), dtype=bool) for reason in Reason}
 
-    def flag(which: np.ndarray, reason: str) -> None:
-        reasons[which] += f"; {reason}"
+    def flag(which: np.ndarray, reason: Reason, detail: Any = "") -> None:
+        flags[reason] |= which & ~rows.is_empty
+        reasons[which] += f"; {reason.value}" + detail
 
     strange = np.zeros(len(X), dtype=bool)
     for situation, own in model.situations(rows.groups).items():
         assessment = card.assessments[situation]
         if cutoff := assessment.cutoff(accuracy):
-            flag(own & (probabilities.max(axis=1) < cutoff.probability), "unsure")
+            flag(own & (probabilities.max(axis=1) < cutoff.probability), Reason.UNSURE)
         else:
-            flag(own, "the wanted accuracy is out of reach")
+            flag(own, Reason.OUT_OF_REACH)
         strange |= own & (strangeness > assessment.strangeness_limit)
-    flag(strange, UNLIKE)
+    flag(strange, Reason.UNLIKE)
     shifted = _too_many(strange[~rows.is_empty])
-    flag(~strange & shifted, SHIFTED)
+    flag(~strange & shifted, Reason.SHIFTED)
 
     wild = model.reference.wild_values(X)
     other_units = model.reference.other_units(X)
     if other_units:
         columns = list(other_units)
         has_them = ~np.isnan(X[:, columns]).all(axis=1)
-        flag(has_them, f"other units in {join(features[columns], 3)}")
+        flag(has_them, Reason.OTHER_UNITS, f" in {join(features[columns], 3)}")
         wild[:, columns] = False
-    for row in np.flatnonzero(wild.any(axis=1)):
-        reasons[row] += (
-            f"; far from all training values in {join(features[wild[row]], 3)}"
-        )
+    far = np.asarray(wild.any(axis=1))
+    places = [f" in {join(features[row], 3)}" for row in wild[far]]
+    flag(far, Reason.WILD, np.array(places, dtype=object))
     missing = np.isnan(X).sum(axis=1)
-    flag(missing > MOST_MISSING * X.shape[1], "measurements are missing")
+    flag(missing > MOST_MISSING * X.shape[1], Reason.MISSING)
 
     predicted = np.array(card.classes, dtype=object)[probabilities.argmax(axis=1)]
-    reasons[rows.is_empty] = "; no measurements"
+    flags[Reason.EMPTY], reasons[rows.is_empty] = (
+        rows.is_empty,
+        f"; {Reason.EMPTY.value}",
+    )
     predicted[rows.is_empty], probabilities[rows.is_empty] = "", np.nan
     return Naming(
         uncalibrated,
         probabilities,
         predicted,
+        flags,
         np.array([reason[2:] for reason in reasons], dtype=object),
         {features[j]: factor for j, factor in other_units.items()},
         shifted,
@@ -142,7 +162,9 @@ def warning(other_units: dict[str, float], shifted: bool) -> str:
             f"Against training, these seem to be in other units: {join(columns)}. "
             "Unless the specimens are of a new kind, check the units of every column."
         )
-    return shifted * (
+    if not shifted:
+        return ""
+    return (
         "So many specimens are unlike the training ones that no name among them can be "
         "trusted. Check the magnification, light and units. If those are as in "
         "training, name some specimens by hand and train on them too, with --add."

@@ -18,7 +18,7 @@ from kotilo.data.tables.match import find_column, match_labels, need_column, tex
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable, read_chunks
 from kotilo.errors import UserError
-from kotilo.identify.naming import Measured
+from kotilo.identify.naming import Measured, Naming, Reason
 from kotilo.model.model import Model
 
 if TYPE_CHECKING:
@@ -34,13 +34,16 @@ class Part:
     findings: list[Finding]
     photos: "Measurements | None" = None
 
-    def reasons(self, found: np.ndarray, is_empty: np.ndarray) -> pd.Series:
-        """Return why each row needs review; a fault of its photo outranks `found`."""
+    def review(self, names: Naming) -> tuple[dict[Reason, np.ndarray], pd.Series]:
+        """Return the names' flags and reasons; a fault of the photo outranks them."""
         if not (photo_column(self.table) and DOUBT in self.table.names):
-            return pd.Series(found, dtype=str)
-        doubts = text_column(self.table, DOUBT)
-        of_outline = "doubtful outline: " + doubts.str.replace(";", ",")
-        return doubts.where(is_empty, of_outline).where(doubts != "", found).astype(str)
+            return names.flags, pd.Series(names.reasons, dtype=str)
+        doubts, empty = text_column(self.table, DOUBT), names.flags[Reason.EMPTY]
+        outline = (doubts != "").to_numpy() & ~empty
+        flags = {reason: rows & ~outline for reason, rows in names.flags.items()}
+        worded = f"{Reason.OUTLINE.value}: " + doubts.str.replace(";", ",")
+        words = doubts.where(empty, worded).where(doubts != "", names.reasons)
+        return flags | {Reason.OUTLINE: outline}, words.astype(str)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The rows that `kotilo predict` writes, and the tally that it prints."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -22,7 +21,7 @@ class Tally:
     rows: int = 0
     marked: int = 0
     unnamed: int = 0
-    reasons: Counter[str] = field(default_factory=Counter)
+    reasons: Counter[naming.Reason] = field(default_factory=Counter)
     """Rows to review, by reason; a row may have several."""
     other_units: dict[str, float] = field(default_factory=dict)
     shifted: bool = False
@@ -74,7 +73,7 @@ def predict(
     card, table = model.card, part.table
     rows = naming.Measured.of(table, model)
     names = naming.name(model, rows, accuracy)
-    reasons = part.reasons(names.reasons, rows.is_empty)
+    flags, reasons = part.review(names)
     review = reasons != ""
     added = pd.DataFrame(
         {
@@ -94,9 +93,7 @@ def predict(
     tally.rows += len(added)
     tally.marked += review.sum()
     tally.unnamed += rows.is_empty.sum()
-    for reason, times in reasons[review].value_counts().items():
-        for kind in re.sub(r"( in |:).*?(?=; |$)", "", reason).split("; "):
-            tally.reasons[kind] += times
+    tally.reasons += Counter({reason: int(own.sum()) for reason, own in flags.items()})
     tally.shifted |= names.shifted
     tally.other_units |= names.other_units
     tally.notes += [finding.text for finding in part.findings]
@@ -113,7 +110,7 @@ def predict(
     parsed = {find_column(table, name): numbers[name] for name in numbers}
     taken = {fold(name) for name in added}
     carried = {
-        name + INPUT * (fold(name) in taken): (
+        (name + INPUT if fold(name) in taken else name): (
             parsed[name] if name in parsed else _carried(table, name)
         )
         for name in table.names

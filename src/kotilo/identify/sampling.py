@@ -60,7 +60,7 @@ class Sampling:
             raise UserError(
                 f"{part.table.where(row, column)} names no sample for the specimen "
                 f"{part.ids[row]!r}, so some count would be too low. Give every "
-                f"specimen its sample{' in the metadata' * bool(part.photos)}."
+                f"specimen its sample{' in the metadata' if part.photos else ''}."
             )
         usual = self._spellings
         return names.map(

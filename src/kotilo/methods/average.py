@@ -8,15 +8,15 @@ from pydantic import Field
 from kotilo.errors import UserError, nearest
 from kotilo.methods import lookup
 from kotilo.methods.contract import (
+    About,
     Arrays,
-    Cost,
-    Description,
     Fit,
     Method,
     MethodSettings,
     Size,
     Training,
 )
+from kotilo.methods.shared.rowwise import mean_probabilities
 
 
 class Settings(MethodSettings):
@@ -30,14 +30,10 @@ class Settings(MethodSettings):
 
 def _microseconds(size: Size, settings: Settings) -> float:
     members = map(_built_in, settings.members)
-    return sum(each.COST.microseconds(size, each.Settings()) for each in members)
+    return sum(each.ABOUT.microseconds(size, each.Settings()) for each in members)
 
 
-COST = Cost(_microseconds)
-
-
-def describe(settings: Settings) -> Description:
-    return Description("the mean probability of {members}")
+ABOUT = About("the mean probability of {members}", _microseconds)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
@@ -59,7 +55,7 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
         place, name, key = full_key.split(".", 2)
         members[place, name][key] = array
     each = (_built_in(name).predict(members[i, name], X) for i, name in sorted(members))
-    return np.asarray(sum(each) / len(members))
+    return mean_probabilities(each)
 
 
 def _built_in(name: str) -> Method:

@@ -8,15 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field, field_validator
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Size,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.kernels import layers
 
 START_RANGE = 0.05
@@ -74,19 +66,15 @@ def _microseconds(size: Size, settings: Settings) -> float:
     return (36 + 0.045 * units * (size.features + size.classes)) * settings.epochs / 500
 
 
-COST = Cost(_microseconds)
-
-
-def describe(settings: Settings) -> Description:
-    return Description(
-        "a network trained by backpropagation for {epochs} epochs, at rate {rate} with "
-        "momentum {momentum} (Rumelhart et al. 1986)",
-        (
-            "Rumelhart et al. 1986",
-            "Rumelhart, Hinton and Williams (1986). Learning representations by "
-            "back-propagating errors. Nature 323:533–536.",
-        ),
-    )
+ABOUT = About(
+    "a network trained by backpropagation for {epochs} epochs, at rate {rate} with "
+    "momentum {momentum} (Rumelhart et al. 1986)",
+    _microseconds,
+    sources={
+        "Rumelhart et al. 1986": "Rumelhart, Hinton and Williams (1986). Learning "
+        "representations by back-propagating errors. Nature 323:533–536."
+    },
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

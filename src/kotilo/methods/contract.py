@@ -6,7 +6,7 @@ or scikit-learn only inside the functions that need them.
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 import numpy as np
@@ -69,25 +69,22 @@ class Size:
 
 
 @dataclass(frozen=True)
-class Cost:
-    """Rough needs, fitted to what benchmarks/past_one_machine.py measures."""
+class About:
+    """What the report says of a method, and its rough needs, for planning."""
 
+    phrase: str | Callable[[Any], str]
+    """For a paper, with `{setting}` for a value; or a function of the settings."""
     microseconds: Callable[[Size, Any], float]
     """Per training row under the given settings, testing included."""
     megabytes: Callable[[Size], float] = lambda size: 0
     """Beyond the copies of the table that every job holds."""
     heavy: bool = False
     """Whether a very large table takes it hours or many gigabytes."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The full references, by the words with which the phrase cites them."""
 
-
-class Description:
-    """A phrase of a paper's methods, with `{setting}` for a setting's value.
-
-    Each source is a pair: as the phrase cites it, and in full.
-    """
-
-    def __init__(self, phrase: str, *sources: tuple[str, str]) -> None:
-        self.phrase, self.sources = phrase, dict(sources)
+    def phrase_for(self, settings: Any) -> str:
+        return self.phrase if isinstance(self.phrase, str) else self.phrase(settings)
 
 
 class Method(Protocol):
@@ -98,10 +95,7 @@ class Method(Protocol):
     """
 
     Settings: type[MethodSettings]
-    COST: Cost
-
-    def describe(self, settings: Any) -> Description:
-        """Say what the method is under these settings."""
+    ABOUT: About
 
     def fit(self, training: Training, settings: Any, rng: np.random.Generator) -> Fit:
         """Learn from the training rows, drawing random numbers from `rng` alone."""

@@ -7,15 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Size,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.shared.rowwise import in_blocks
 
 # Rows times trees that descend together: small enough to stay in the cache.
@@ -42,25 +34,21 @@ def _microseconds(size: Size, settings: Settings) -> float:
     return per_row * settings.trees / 150
 
 
-COST = Cost(
-    _microseconds, lambda size: size.rows * (1 / 150 + 16e-6 * size.classes), heavy=True
+ABOUT = About(
+    lambda settings: (
+        "{trees} extremely randomized trees (Geurts et al. 2006)"
+        if settings.cuts == "random"
+        else "a random forest of {trees} trees (Breiman 2001)"
+    ),
+    _microseconds,
+    lambda size: size.rows * (1 / 150 + 16e-6 * size.classes),
+    heavy=True,
+    sources={
+        "Breiman 2001": "Breiman (2001). Random forests. Machine Learning 45:5–32.",
+        "Geurts et al. 2006": "Geurts, Ernst and Wehenkel (2006). Extremely "
+        "randomized trees. Machine Learning 63:3–42.",
+    },
 )
-
-
-def describe(settings: Settings) -> Description:
-    if settings.cuts == "random":
-        return Description(
-            "{trees} extremely randomized trees (Geurts et al. 2006)",
-            (
-                "Geurts et al. 2006",
-                "Geurts, Ernst and Wehenkel (2006). Extremely randomized trees. "
-                "Machine Learning 63:3–42.",
-            ),
-        )
-    return Description(
-        "a random forest of {trees} trees (Breiman 2001)",
-        ("Breiman 2001", "Breiman (2001). Random forests. Machine Learning 45:5–32."),
-    )
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

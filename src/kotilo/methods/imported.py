@@ -10,14 +10,7 @@ import numpy as np
 from pydantic import Field, JsonValue
 
 from kotilo.errors import UserError, nearest
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared.rowwise import in_blocks
 
 
@@ -30,12 +23,11 @@ class Settings(MethodSettings):
     """The arguments of the class. A `random_state` left out is set from the seed."""
 
 
-# A guess, since nothing is known of the class.
-COST = Cost(lambda size, settings: size.features * (10 + size.classes))
-
-
-def describe(settings: Settings) -> Description:
-    return Description(settings.path)
+# The time is a guess, since nothing is known of the class.
+ABOUT = About(
+    lambda settings: settings.path,
+    lambda size, settings: size.features * (10 + size.classes),
+)
 
 
 def check(settings: Settings) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Description, Fit, Training
+from kotilo.methods.contract import About, Fit, Training
 from kotilo.methods.shared import voting
 from kotilo.methods.shared.voting import predict
 
@@ -19,18 +19,15 @@ class Settings(voting.VoteSettings):
     """How many of the nearest training rows vote. Rows as near as the k-th vote too."""
 
 
-COST = voting.COST
-
-
-def describe(settings: Settings) -> Description:
-    return Description(
-        "{k} nearest neighbours by {distance} distance (Cover and Hart 1967)",
-        (
-            "Cover and Hart 1967",
-            "Cover and Hart (1967). Nearest neighbor pattern classification. IEEE "
-            "Transactions on Information Theory 13:21–27.",
-        ),
-    )
+ABOUT = About(
+    "{k} nearest neighbours by {distance} distance (Cover and Hart 1967)",
+    voting.microseconds,
+    heavy=True,
+    sources={
+        "Cover and Hart 1967": "Cover and Hart (1967). Nearest neighbor pattern "
+        "classification. IEEE Transactions on Information Theory 13:21–27."
+    },
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Description, Fit, Training
+from kotilo.methods.contract import About, Fit, Training
 from kotilo.methods.shared import voting
 from kotilo.methods.shared.distances import Distance
 from kotilo.methods.shared.voting import predict
@@ -24,11 +24,11 @@ class Settings(voting.VoteSettings):
     whole vote."""
 
 
-COST = voting.COST
-
-
-def describe(settings: Settings) -> Description:
-    return Description("{k} nearest neighbours weighted by {distance} distance")
+ABOUT = About(
+    "{k} nearest neighbours weighted by {distance} distance",
+    voting.microseconds,
+    heavy=True,
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

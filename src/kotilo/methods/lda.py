@@ -5,14 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
@@ -25,11 +18,9 @@ class Settings(MethodSettings):
     chooses it by cross-validation within the training rows."""
 
 
-COST = Cost(lambda size, settings: 2)
-
-
-def describe(settings: Settings) -> Description:
-    return Description("linear discriminant analysis with shrinkage {shrinkage}")
+ABOUT = About(
+    "linear discriminant analysis with shrinkage {shrinkage}", lambda size, settings: 2
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -6,14 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
 from kotilo.methods.shared import rowwise
 
@@ -40,11 +33,10 @@ class Settings(MethodSettings):
     penalty is the same in any units. It changes nothing in standardized data."""
 
 
-COST = Cost(lambda size, settings: 0.003 * size.features * size.classes)
-
-
-def describe(settings: Settings) -> Description:
-    return Description("multinomial logistic regression with ridge penalty {decay}")
+ABOUT = About(
+    "multinomial logistic regression with ridge penalty {decay}",
+    lambda size, settings: 0.003 * size.features * size.classes,
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

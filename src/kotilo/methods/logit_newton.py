@@ -6,14 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared import newton
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
@@ -43,13 +36,10 @@ class Coefficients:
     log_likelihood: float
 
 
-COST = Cost(
-    lambda size, settings: 0.0015 * ((size.features + 1) * (size.classes - 1)) ** 2
+ABOUT = About(
+    "unpenalized multinomial logistic regression",
+    lambda size, settings: 0.0015 * ((size.features + 1) * (size.classes - 1)) ** 2,
 )
-
-
-def describe(settings: Settings) -> Description:
-    return Description("unpenalized multinomial logistic regression")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

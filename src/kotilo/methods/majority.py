@@ -2,25 +2,14 @@
 
 import numpy as np
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 
 
 class Settings(MethodSettings):
     """The baseline has no settings."""
 
 
-COST = Cost(lambda size, settings: 0)
-
-
-def describe(settings: Settings) -> Description:
-    return Description("naming the commonest class, as a baseline")
+ABOUT = About("naming the commonest class, as a baseline", lambda size, settings: 0)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

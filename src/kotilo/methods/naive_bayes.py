@@ -3,14 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared.gaussian import TOLERANCE, Moments
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
@@ -26,11 +19,9 @@ class Settings(MethodSettings):
     that a feature constant in a class cannot veto it. 0 is R's `naiveBayes`."""
 
 
-COST = Cost(lambda size, settings: 0.003 * size.features * size.classes)
-
-
-def describe(settings: Settings) -> Description:
-    return Description("Gaussian naive Bayes")
+ABOUT = About(
+    "Gaussian naive Bayes", lambda size, settings: 0.003 * size.features * size.classes
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -5,14 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
 from kotilo.methods.shared import rowwise
 
@@ -52,21 +45,15 @@ class Settings(MethodSettings):
     measurements saturate the units. It changes nothing in standardized data."""
 
 
-COST = Cost(
-    lambda size, settings: 0.026 * settings.hidden * (size.features + size.classes)
+ABOUT = About(
+    "a neural network with one layer of {hidden} hidden units and weight decay {decay}"
+    " (Venables and Ripley 2002)",
+    lambda size, settings: 0.026 * settings.hidden * (size.features + size.classes),
+    sources={
+        "Venables and Ripley 2002": "Venables and Ripley (2002). Modern Applied "
+        "Statistics with S, 4th edition. Springer."
+    },
 )
-
-
-def describe(settings: Settings) -> Description:
-    return Description(
-        "a neural network with one layer of {hidden} hidden units and weight decay "
-        "{decay} (Venables and Ripley 2002)",
-        (
-            "Venables and Ripley 2002",
-            "Venables and Ripley (2002). Modern Applied Statistics with S, 4th "
-            "edition. Springer.",
-        ),
-    )
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

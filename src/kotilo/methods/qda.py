@@ -7,14 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared import inner
 from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
 from kotilo.methods.shared.rowwise import in_blocks, softmax
@@ -33,15 +26,12 @@ class Settings(MethodSettings):
     needs more specimens than features in every class."""
 
 
-COST = Cost(
+ABOUT = About(
+    "quadratic discriminant analysis with shrinkage {shrinkage}",
     lambda size, settings: (
         size.features**2 * size.classes * (1e-4 + 0.7 / size.training)
-    )
+    ),
 )
-
-
-def describe(settings: Settings) -> Description:
-    return Description("quadratic discriminant analysis with shrinkage {shrinkage}")
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

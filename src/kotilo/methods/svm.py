@@ -5,14 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import (
-    Arrays,
-    Cost,
-    Description,
-    Fit,
-    MethodSettings,
-    Training,
-)
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared import inner
 from kotilo.methods.shared.rowwise import in_blocks, log_softmax, softmax
 
@@ -33,23 +26,17 @@ class Settings(MethodSettings):
     variance of the columns, which for p standardized ones is R's 1/p."""
 
 
-COST = Cost(
+ABOUT = About(
+    "a support vector machine with a radial kernel and cost {cost} (Cortes and Vapnik "
+    "1995)",
     lambda size, settings: 30 + 0.06 * size.classes**2 + 0.02 * size.training,
     lambda size: 300 + 24e-6 * size.rows * size.classes,
     heavy=True,
+    sources={
+        "Cortes and Vapnik 1995": "Cortes and Vapnik (1995). Support-vector networks. "
+        "Machine Learning 20:273–297."
+    },
 )
-
-
-def describe(settings: Settings) -> Description:
-    return Description(
-        "a support vector machine with a radial kernel and cost {cost} (Cortes and "
-        "Vapnik 1995)",
-        (
-            "Cortes and Vapnik 1995",
-            "Cortes and Vapnik (1995). Support-vector networks. Machine Learning "
-            "20:273–297.",
-        ),
-    )
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

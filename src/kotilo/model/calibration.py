@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kotilo.methods.shared.newton import damped
+
 # Votes of trees or neighbours are often exactly 0, which is never the truth.
 FLOORS = (1e-2, 1e-3, 1e-4, 1e-6, 1e-9)
 # Normal priors keep the fit finite where nothing is ever misnamed.
@@ -58,7 +60,7 @@ def learn(
     precision = repeats / np.append(SLOPE_SD, bias_sd) ** 2
 
     fits = {f: _newton(np.log(probabilities + f), y, 1.0, precision) for f in FLOORS}
-    floor = min(fits, key=lambda floor: fits[floor][0])
+    floor = max(fits, key=lambda floor: fits[floor][0])
     parameters = fits[floor][1]
     if parameters[0] < LEAST_SLOPE:
         precision[0] = 1e12
@@ -81,22 +83,22 @@ def _newton(
 ) -> tuple[float, np.ndarray]:
     prior = np.append(slope, np.zeros(logs.shape[1]))
 
-    def loss(parameters: np.ndarray) -> float:
+    def fit(parameters: np.ndarray) -> float:
         likelihoods = softmax(logs, parameters)[np.arange(len(y)), y]
         penalty = precision @ (parameters - prior) ** 2 / 2
-        return float(penalty - np.log(likelihoods + 1e-300).sum())
+        return float(np.log(likelihoods + 1e-300).sum() - penalty)
 
-    parameters, lowest = prior, loss(prior)
+    parameters, best = prior, fit(prior)
     for _ in range(50):
         gradients, hessian = _derivatives(logs, y, parameters)
         gradient = gradients.sum(axis=0) + precision * (parameters - prior)
         step = np.linalg.solve(hessian + np.diag(precision), gradient)
-        if gradient @ step < 1e-6:
+        if gradient @ step < 1e-6 or not (
+            moved := damped(fit, parameters, best, -step)
+        ):
             break
-        while (value := loss(parameters - step)) > lowest:
-            step /= 2
-        parameters, lowest = parameters - step, value
-    return lowest, parameters
+        parameters, best = moved
+    return best, parameters
 
 
 def _derivatives(

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data.meaning.specimens import Specimens
-from kotilo.data.novelty import Reference
 from kotilo.errors import UserError
 from kotilo.experiment import pipeline
 from kotilo.experiment.recipe import Recipe
 from kotilo.model import assessment
 from kotilo.model.model import Card, Feature, Model, Origin, Situation
+from kotilo.model.novelty import Reference
 from kotilo.resample.sample import Sample
 
 

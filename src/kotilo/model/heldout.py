@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kotilo.data.novelty import Reference
 from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.recipe import Recipe
+from kotilo.model.novelty import Reference
 from kotilo.resample.folds import deal_folds
 from kotilo.resample.sample import Sample
 

@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from kotilo.data.novelty import Reference
 from kotilo.data.tables.match import caseless_key
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.model.calibration import Calibration
+from kotilo.model.novelty import Reference
 
 # A name that is more likely wrong than right is never accepted unseen.
 LEAST_PROBABILITY = 0.5

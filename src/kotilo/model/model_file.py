@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from kotilo.data.novelty import Reference
 from kotilo.errors import UserError
 from kotilo.experiment.fitting import Fitted
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.methods import lookup
 from kotilo.model.calibration import Calibration
 from kotilo.model.model import Card, Model
+from kotilo.model.novelty import Reference
 from kotilo.resample.standardize import NUMBERS, Scaling
 
 FORMAT = 1

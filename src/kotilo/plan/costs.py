@@ -69,7 +69,7 @@ class Costs:
         size += FOR_WORKERS_MB.get(rule, 0)
         for name in set(modules):
             if name.startswith(("kotilo.methods.", "kotilo.selection.")):
-                size += import_module(name).COST.megabytes(self._size(1))
+                size += import_module(name).ABOUT.megabytes(self._size(1))
         return math.ceil(size)
 
     def fit(self, learner: Learner, share: float) -> float:
@@ -99,7 +99,7 @@ class Costs:
 
     def _per_row(self, module: Any, settings: dict[str, Any], share: float) -> float:
         checked = module.Settings.model_construct(**settings)
-        return module.COST.microseconds(self._size(share), checked)
+        return module.ABOUT.microseconds(self._size(share), checked)
 
     def _size(self, share: float) -> Size:
         return Size(self.rows, self.features, self.classes, max(self.rows * share, 2))

@@ -35,7 +35,9 @@ class Column:
     numbers are whole, other numbers have four digits and booleans are yes or no."""
     _: KW_ONLY
     sd: Source | None = None
-    """Gives "0.094 (0.017)". For a standard error, end the header in " (SE)"."""
+    """Gives "0.094 (0.017)"."""
+    spread: Literal["SD", "SE", ""] = ""
+    """What `sd` is, if the header is to say so, as in "Error (SD)"."""
     to: Source | None = None
     """The upper end of an interval that starts at `values`: "0.081 to 0.107"."""
     suffix: Source | None = None
@@ -44,6 +46,10 @@ class Column:
     """Booleans."""
     group: Words = ""
     """A heading over neighbouring columns that share it, such as "Predicted"."""
+
+    @property
+    def full_header(self) -> Words:
+        return self.header + f" ({self.spread})" if self.spread else self.header
 
 
 @dataclass(frozen=True, eq=False)

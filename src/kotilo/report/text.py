@@ -13,6 +13,8 @@ from numbers import Integral, Real
 from string import Formatter
 from typing import Any, Literal
 
+from kotilo.wording import punctuated
+
 MISSING = "–"
 
 
@@ -104,13 +106,8 @@ def number(value: float, spec: str = "") -> Text:
 
 def joined(parts: Iterable[Words], between: str = " ", last: str | None = None) -> Text:
     """Join phrases, skipping empty ones; `last` goes before the final one."""
-    kept = [as_text(part) for part in parts if part]
-    runs: list[TextRun] = []
-    for place, part in enumerate(kept):
-        if place:
-            runs.append(TextRun(last if last and place == len(kept) - 1 else between))
-        runs += part.runs
-    return Text(tuple(runs))
+    pieces = punctuated(parts, between, last or between)
+    return Text(tuple(run for piece in pieces for run in as_text(piece).runs))
 
 
 def _formatted(value: Any, specs: list[str]) -> Text:

@@ -5,7 +5,7 @@ from typing import Any, Literal, Protocol
 
 import numpy as np
 
-from kotilo.methods.contract import Cost, Description, Training
+from kotilo.methods.contract import About, Training
 from kotilo.settings import SettingsGroup
 
 
@@ -35,10 +35,7 @@ class SelectionModule(Protocol):
     """A selection's module."""
 
     Settings: type[SettingsGroup]
-    COST: Cost
-
-    def describe(self, settings: Any) -> Description:
-        """Say how the variables are chosen."""
+    ABOUT: About
 
     def select(
         self, training: Training, settings: Any, rng: np.random.Generator

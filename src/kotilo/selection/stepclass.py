@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Cost, Size, Training
+from kotilo.methods.contract import Size, Training
 from kotilo.resample.folds import deal_folds
 from kotilo.selection.contract import Move, Selection
 from kotilo.selection.discriminants import FoldedDiscriminants
@@ -22,12 +22,9 @@ class StepclassSettings(SettingsGroup):
     """The search stops when it has this many variables."""
 
 
-def _microseconds(size: Size, settings: StepclassSettings) -> float:
+def microseconds(size: Size, settings: StepclassSettings) -> float:
     chosen = min(size.features, 3 + size.classes / 3)
     return 0.02 * size.features * size.classes * chosen
-
-
-COST = Cost(_microseconds)
 
 
 def search(

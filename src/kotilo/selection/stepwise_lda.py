@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kotilo.methods.contract import Description, Training
+from kotilo.methods.contract import About, Training
 from kotilo.selection import stepclass
 from kotilo.selection.contract import Selection
 
@@ -11,11 +11,9 @@ class Settings(stepclass.StepclassSettings):
     """Stepwise selection by the accuracy of LDA."""
 
 
-COST = stepclass.COST
-
-
-def describe(settings: Settings) -> Description:
-    return Description("stepwise search on the cross-validated accuracy of LDA")
+ABOUT = About(
+    "stepwise search on the cross-validated accuracy of LDA", stepclass.microseconds
+)
 
 
 def select(

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Cost, Description, Training
+from kotilo.methods.contract import About, Training
 from kotilo.methods.shared import newton
 from kotilo.selection.contract import Move, Selection
 from kotilo.selection.multinomial import Multinomial
@@ -46,11 +46,10 @@ class _Model:
     """Whether it is at a finite optimum, as its tests assume."""
 
 
-COST = Cost(lambda size, settings: 0.06 * size.features**2 * size.classes)
-
-
-def describe(settings: Settings) -> Description:
-    return Description("stepwise logistic regression with score and Wald tests")
+ABOUT = About(
+    "stepwise logistic regression with score and Wald tests",
+    lambda size, settings: 0.06 * size.features**2 * size.classes,
+)
 
 
 def select(

@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import Description, Training
+from kotilo.methods.contract import About, Training
 from kotilo.selection import stepclass
 from kotilo.selection.contract import Selection
 
@@ -16,11 +16,9 @@ class Settings(stepclass.StepclassSettings):
     as in klaR, the rarest class's size limits the number of variables."""
 
 
-COST = stepclass.COST
-
-
-def describe(settings: Settings) -> Description:
-    return Description("stepwise search on the cross-validated accuracy of QDA")
+ABOUT = About(
+    "stepwise search on the cross-validated accuracy of QDA", stepclass.microseconds
+)
 
 
 def select(

@@ -31,7 +31,7 @@ BY_MOST_ROWS = {
 # With more, a whole block of fits would keep one core busy while the rest wait.
 MANY_FEATURES = 200
 MOST_ROWS_FOR_EVERY_METHOD = 200_000
-HEAVY = tuple(name for name in DEFAULT_METHODS if lookup.load(name).COST.heavy)
+HEAVY = tuple(name for name in DEFAULT_METHODS if lookup.load(name).ABOUT.heavy)
 
 
 def with_methods_for(study: Study, rows: int) -> Study:

@@ -1,6 +1,6 @@
 """The stages' settings joined into one study."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -32,6 +32,9 @@ OPTIONAL = (
     *("explore", "neighbours", "subsets", "duel", "learning_curve", "doubtful"),
     "model",
 )
+Entries = Annotated[
+    dict[str, MethodEntry | VariableEntry | list[str] | None], Field(min_length=1)
+]
 
 
 class Study(SettingsGroup):
@@ -96,6 +99,7 @@ class Study(SettingsGroup):
     @field_validator(
         *("photos", "splits", "standardize", "tuning", "report", *OPTIONAL),
         mode="before",
+        json_schema_input_type=Literal[True] | None,
     )
     @classmethod
     def _heading_alone_means_defaults(cls, value: Any) -> Any:
@@ -104,17 +108,28 @@ class Study(SettingsGroup):
         # Snakemake's --config gives text.
         return False if value in ("false", "False") else value
 
-    @field_validator("sweeps", mode="before")
+    @field_validator(
+        "sweeps",
+        mode="before",
+        json_schema_input_type=Literal[False] | tuple[()] | None,
+    )
     @classmethod
     def _no_sweeps(cls, value: Any) -> Any:
         return value or {}
 
-    @field_validator("corrections", mode="before")
+    @field_validator("corrections", mode="before", json_schema_input_type=str | None)
     @classmethod
     def _one_file_is_a_list(cls, value: Any) -> Any:
         return [value] if isinstance(value, str) else value or []
 
-    @field_validator("methods", "variables", mode="before")
+    @field_validator(
+        "methods",
+        "variables",
+        mode="before",
+        json_schema_input_type=Entries
+        | Annotated[list[str | Entries], Field(min_length=1)]
+        | str,
+    )
     @classmethod
     def _names_alone_mean_defaults(cls, entries: Any) -> Any:
         entries = named_entries(entries)

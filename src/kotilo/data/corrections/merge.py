@@ -9,9 +9,9 @@ from kotilo.data.corrections.reviewed import Reviewed, read_back
 from kotilo.data.meaning.copies import connect
 from kotilo.data.meaning.labels import unvalidated
 from kotilo.data.meaning.prepare import PHOTO_COLUMNS, prepare
+from kotilo.data.meaning.ranges import Ranges
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Profile, Specimens
-from kotilo.data.novelty import Reference
 from kotilo.data.tables.match import (
     find_column,
     match_features,
@@ -123,8 +123,8 @@ def _check_units(
     if added.empty:
         return
     X, one_class = known[numbers].to_numpy(float), np.zeros(len(known), int)
-    reference = Reference.of(X, one_class, np.zeros(len(numbers), bool))
-    if factors := reference.other_units(added[numbers].to_numpy(float)):
+    ranges = Ranges.of(X, one_class, np.zeros(len(numbers), bool))
+    if factors := ranges.other_units(added[numbers].to_numpy(float)):
         raise UserError(
             f"{source} seems to give {listing(numbers[j] for j in factors)} in other "
             f"units than {profile.source} does. Convert them. If the units are the "

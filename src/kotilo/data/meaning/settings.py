@@ -63,18 +63,28 @@ class DataSettings(FormatSettings):
         return [*filter(None, [self.label, self.group, self.id]), *self.categorical]
 
     @field_validator(
-        "features", "include", "exclude", "categorical", "leave_out", mode="before"
+        "features",
+        "include",
+        "exclude",
+        "categorical",
+        "leave_out",
+        mode="before",
+        json_schema_input_type=str | None,
     )
     @classmethod
     def _one_name_is_a_list(cls, value: Any) -> Any:
         return as_list(value)
 
-    @field_validator("unlabelled", mode="before")
+    @field_validator("unlabelled", mode="before", json_schema_input_type=str)
     @classmethod
     def _one_stand_in_is_a_list(cls, value: Any) -> Any:
         return None if value is None else as_list(value)
 
-    @field_validator("merge", mode="before")
+    @field_validator(
+        "merge",
+        mode="before",
+        json_schema_input_type=dict[str, list[str] | str | None] | None,
+    )
     @classmethod
     def _one_member_is_a_list(cls, value: Any) -> Any:
         if isinstance(value, dict):

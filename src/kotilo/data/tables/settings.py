@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
-from kotilo.settings import SettingsGroup, as_list
+from kotilo.settings import SettingsGroup, as_list, in_any_case
 
 SEPARATOR_WORDS = {
     "comma": ",",
@@ -15,6 +15,7 @@ SEPARATOR_WORDS = {
     "space": " ",
     "bar": "|",
 }
+DECIMAL_WORDS = {"point": ".", "dot": ".", "comma": ","}
 
 
 class FormatSettings(SettingsGroup):
@@ -60,20 +61,23 @@ class FormatSettings(SettingsGroup):
                 ) from None
         return name
 
-    @field_validator("separator", mode="before")
+    @field_validator(
+        "separator", mode="before", json_schema_input_type=in_any_case(SEPARATOR_WORDS)
+    )
     @classmethod
     def _separator_in_words(cls, value: Any) -> Any:
         return (
             SEPARATOR_WORDS.get(value.lower(), value) if type(value) is str else value
         )
 
-    @field_validator("decimal", mode="before")
+    @field_validator(
+        "decimal", mode="before", json_schema_input_type=in_any_case(DECIMAL_WORDS)
+    )
     @classmethod
     def _decimal_in_words(cls, value: Any) -> Any:
-        marks = {"point": ".", "dot": ".", "comma": ","}
-        return marks.get(value.lower(), value) if type(value) is str else value
+        return DECIMAL_WORDS.get(value.lower(), value) if type(value) is str else value
 
-    @field_validator("missing", mode="before")
+    @field_validator("missing", mode="before", json_schema_input_type=str | None)
     @classmethod
     def _one_word_is_a_list(cls, value: Any) -> Any:
         return as_list(value)

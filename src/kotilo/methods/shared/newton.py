@@ -3,6 +3,7 @@
 Coefficients are (classes - 1) by columns, and class 0 is the reference.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -50,20 +51,29 @@ def maximize(model: Likelihood, start: np.ndarray, iterations: int) -> Optimum:
         step = cho_solve(
             _factor(model, params), model.score(params), check_finite=False
         )
-        for _ in range(_HALVINGS):
-            reached = float(model.loglike(params + step))
-            if reached >= value - 1e-12 * abs(value):
-                break
-            step /= 2
-        else:
+        if (moved := damped(model.loglike, params, value, step)) is None:
             break
-        params, gain, value = params + step, reached - value, reached
+        gain, (params, value) = moved[1] - value, moved
         if gain <= tolerance * abs(value):
             return Optimum(params.reshape(start.shape), value, True)
         # Every row is all but certain: further steps would only scale the fit up.
         if value > -1e-3:
             break
     return Optimum(params.reshape(start.shape), value, False)
+
+
+def damped(
+    objective: Callable[[np.ndarray], float],
+    params: np.ndarray,
+    value: float,
+    step: np.ndarray,
+) -> tuple[np.ndarray, float] | None:
+    """Take the step, halved until the objective does not fall below its `value`."""
+    for halvings in range(_HALVINGS):
+        moved = params + step / 2**halvings
+        if (reached := float(objective(moved))) >= value - 1e-12 * abs(value):
+            return moved, reached
+    return None
 
 
 def covariance(model: Likelihood, coefficients: np.ndarray) -> np.ndarray:

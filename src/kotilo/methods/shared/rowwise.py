@@ -1,6 +1,6 @@
 """Steps of prediction that treat each row alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -32,3 +32,8 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     """Return the probabilities of scores, whose last axis is the classes."""
     odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
     return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def mean_probabilities(members: Iterable[np.ndarray]) -> np.ndarray:
+    """Return what an average of methods predicts, given each member's probabilities."""
+    return np.mean(list(members), axis=0)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from kotilo.methods.contract import Arrays, Cost, MethodSettings, Size, Training
+from kotilo.data.neighbours import Pairs
+from kotilo.methods.contract import Arrays, MethodSettings, Size, Training
 from kotilo.methods.shared import distances
-from kotilo.methods.shared.distances import Distance, Pairs
+from kotilo.methods.shared.distances import Distance
 from kotilo.methods.shared.rowwise import blocks
 
 # The winner of a tie gains this share, so that it is the most probable class.
@@ -25,12 +26,9 @@ class VoteSettings(MethodSettings):
         return self.distance in distances.RAW_DISTANCES
 
 
-def _microseconds(size: Size, settings: VoteSettings) -> float:
+def microseconds(size: Size, settings: VoteSettings) -> float:
     tested = max(size.rows - size.training, 0.3 * size.rows)
     return 30 + (0.003 + 0.00003 * size.features) * tested
-
-
-COST = Cost(_microseconds, heavy=True)
 
 
 def remember(training: Training, distance: Distance, k: int, power: float) -> Arrays:

@@ -170,7 +170,7 @@ def grid_of(table: Table, settings: ReportSettings) -> Grid:
     if len(columns) < len(every):
         count = min(count, len(columns))
     return Grid(
-        [spans(values.column.header, settings) for values in columns],
+        [spans(values.column.full_header, settings) for values in columns],
         [spans(values.column.group, settings) for values in columns],
         [values.numeric for values in columns],
         [

@@ -107,9 +107,7 @@ def _fill(
 
 
 def _parts(source: Values) -> Iterator[_Part]:
-    header, spread = source.column.header, "SD"
-    if source.sd and isinstance(header, str) and header.endswith((" (SD)", " (SE)")):
-        header, _, spread = header.removesuffix(")").rpartition(" (")
+    header, spread = source.column.header, source.column.spread or "SD"
     yield _Part(
         text("{}, from", header) if source.to else header, source, source.values
     )

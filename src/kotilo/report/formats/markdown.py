@@ -34,7 +34,8 @@ def _markup(cell: Spans) -> str:
     parts = []
     for span in cell:
         escaped = _SPECIAL.sub(r"\\\g<0>", span.content)
-        stars, core = "**" * span.bold + "*" * span.italic, escaped.strip()
+        stars = ("**" if span.bold else "") + ("*" if span.italic else "")
+        core = escaped.strip()
         parts.append(
             escaped.replace(core, stars + core + stars, 1) if core else escaped
         )

@@ -150,9 +150,10 @@ def _cell(paragraph: str, setting: str = "") -> str:
 
 def _paragraph(words: Spans, style: str, keep: bool = False) -> str:
     runs = "".join(
-        f"<w:r><w:rPr>{'<w:b/>' * span.bold}{'<w:i/>' * span.italic}</w:rPr>"
+        f"<w:r><w:rPr>{'<w:b/>' if span.bold else ''}"
+        f"{'<w:i/>' if span.italic else ''}</w:rPr>"
         f'<w:t xml:space="preserve">{escape(span.content)}</w:t></w:r>'
         for span in words
     )
-    setting = f'<w:pStyle w:val="{style}"/>{"<w:keepNext/>" * keep}'
+    setting = f'<w:pStyle w:val="{style}"/>{"<w:keepNext/>" if keep else ""}'
     return f"<w:p><w:pPr>{setting}</w:pPr>{runs}</w:p>"

@@ -35,7 +35,9 @@ def confusion(counts: pd.DataFrame) -> Figure:
         shares, list(counts.index), "Blues", PowerNorm(0.5, 0, 1), class_slant()
     )
     step = _naming_step(len(counts))
-    axes.set_xlabel("Predicted class" + f" (one in {step} is named)" * (step > 1))
+    axes.set_xlabel(
+        "Predicted class" + (f" (one in {step} is named)" if step > 1 else "")
+    )
     axes.set_ylabel("True class")
     figure.colorbar(image, cax=bar).set_label("Share of the true class")
     number_axis(bar.yaxis, "percent")

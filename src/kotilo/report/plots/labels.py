@@ -39,8 +39,8 @@ def fit_all(
         letters = zip(*(whole[name] for name in alike), strict=False)
         shared = len(list(takewhile(lambda same: len(set(same)) == 1, letters)))
         for name in alike if shared > 10 else ():
-            telling = f"{whole[name][:4]}…{whole[name][shared - 4 :]}"
-            labels[name] = _shorten(telling, room, lines, keep_end=False)
+            distinct = f"{whole[name][:4]}…{whole[name][shared - 4 :]}"
+            labels[name] = _shorten(distinct, room, lines, keep_end=False)
     for count, name in enumerate(chain.from_iterable(_clashes(labels)), 1):
         mark = f" #{count}"
         labels[name] = _shorten(whole[name], room - width_of(mark, 1), lines) + mark

@@ -53,7 +53,7 @@ class _Numbers(Formatter):
                 re.sub(r"e\+?(−?)0?", r"e\1", label) if abs(tick) > slack else "0"
                 for label, tick in zip(labels, ticks, strict=True)
             ]
-        return [label + "%" * percent for label in labels]
+        return [f"{label}%" for label in labels] if percent else labels
 
 
 def _shortest_exact(ticks: np.ndarray, kind: str, slack: float) -> str:

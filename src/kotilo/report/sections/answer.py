@@ -8,9 +8,9 @@ from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
 from kotilo.report.sections import model
 from kotilo.report.text import Text, Words, joined, text
+from kotilo.wording import abridged
 
 LEVEL = 0.05
-MOST_NAMED = 6
 FEW_GROUPS = 6
 
 
@@ -30,10 +30,7 @@ def blocks(results: Results) -> list[Block]:
 
 def some_of(names: Sequence[Words], style: str = "") -> Text:
     """Return the names as a list in words, cut short if they are many."""
-    shown = [text(f"{{:{style}}}", name) for name in names]
-    if len(shown) > MOST_NAMED + 1:
-        shown[MOST_NAMED:] = [text("{} more", len(shown) - MOST_NAMED)]
-    return joined(shown, ", ", " and ")
+    return text("{}", abridged(text(f"{{:{style}}}", name) for name in names))
 
 
 def _headline(results: Results) -> Text:

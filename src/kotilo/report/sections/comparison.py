@@ -5,11 +5,12 @@ from functools import partial
 
 import pandas as pd
 
+from kotilo.analysis.measures import MEASURES
 from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Heading, Table
 from kotilo.report.plots import distributions, rows
 from kotilo.report.plots.style import Palette
 from kotilo.report.results import Results
-from kotilo.report.sections import tests
+from kotilo.report.sections import sweeps, tests
 from kotilo.report.text import text
 
 MOST_OVERLAID = 6
@@ -89,7 +90,7 @@ def _errors(results: Results) -> Table:
     first = errors["rank"].fillna(0) == 1
     columns = [
         Column("Method", "experiment"),
-        Column("Error (SD)", "mean_error", ".3f", sd="sd_error", bold=first),
+        Column("Error", "mean_error", ".3f", spread="SD", sd="sd_error", bold=first),
         Column("95% interval", "error_low", ".3f", to="error_high"),
     ]
     if results.ungrouped:
@@ -97,7 +98,11 @@ def _errors(results: Results) -> Table:
             Column("Random splits", "random_mean_error", ".3f", sd="random_sd_error")
         )
     columns += [
-        Column("Balanced", "balanced_error", ".3f"),
+        *(
+            Column(m.title, name, ".3f")
+            for name, m in MEASURES.items()
+            if name != "error"
+        ),
         Column("Training", "training_error", ".3f"),
         Column("Failed", "failed"),
         Column("Unconverged", "unconverged"),
@@ -206,7 +211,7 @@ def _distributions(results: Results) -> Iterator[Block]:
         "Errors split by split",
         "The mean and range of each method's errors. The CSV file has every split, "
         "with any failure and the tuned values.",
-        results.ranking["splits"],
+        results.ranking["splits"].assign(tuned=lambda t: sweeps.in_words(t["tuned"])),
         [
             Column("Method", list(spread)),
             Column("Mean", [each.mean() for each in spread.values()], ".3f"),
@@ -220,5 +225,5 @@ def _distributions(results: Results) -> Iterator[Block]:
 
 def file_name(row: pd.Series) -> str:
     """Return the file name of an experiment's own tables and figures."""
-    parts = [row.method] + [row.variables] * (row.variables != "all")
-    return "-".join(parts + ["optimistic"] * bool(row.optimistic))
+    name = row.method if row.variables == "all" else f"{row.method}-{row.variables}"
+    return f"{name}-optimistic" if row.optimistic else name

@@ -74,7 +74,7 @@ def blocks(results: Results) -> Iterator[Block]:
         curve.drop(columns="half"),
         [
             Column("Training specimens", "training_rows", ".0f"),
-            Column("Error (SD)", "mean_error", ".3f", sd="sd_error"),
+            Column("Error", "mean_error", ".3f", spread="SD", sd="sd_error"),
         ],
         place="linked",
     )
@@ -88,7 +88,7 @@ def blocks(results: Results) -> Iterator[Block]:
             Column("Class", "class", "class"),
             Column("Specimens", "specimens"),
             Column("Error", "error", ".3f"),
-            Column("Gain (SE)", "gain", "+.3f", sd="se"),
+            Column("Gain", "gain", "+.3f", spread="SE", sd="se"),
             Column("Collect more", "collect"),
         ],
         place="folded",

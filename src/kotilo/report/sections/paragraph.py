@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
-from kotilo.experiment.recipe import Learner, Selector, as_given
+from kotilo.experiment.recipe import Learner, as_given
 from kotilo.methods import average, lookup
-from kotilo.methods.contract import Description
+from kotilo.methods.registry import METHODS
 from kotilo.report.items import Block, Bullets
 from kotilo.report.results import Results
 from kotilo.report.text import Text, Words, joined, text
 from kotilo.selection import lookup as selections
+from kotilo.selection.registry import SELECTIONS
 
 WORDS = {
     "auto": "set from the training rows",
@@ -39,19 +40,12 @@ SOURCES = {
 def blocks(results: Results) -> Iterator[Block]:
     paragraph = joined([*_protocol(results), *_methods(results), *_statistics(results)])
     sources = dict(SOURCES)
-    for recipe in results.experiments["recipe"]:
-        for part in filter(None, [*recipe.learners, recipe.selector]):
-            sources |= _describe(part).sources
+    for name in METHODS:
+        sources |= lookup.load(name).ABOUT.sources
+    for name in SELECTIONS:
+        sources |= selections.load(name).ABOUT.sources
     yield paragraph
     yield Bullets([sources[key] for key in sorted(sources) if key in paragraph.plain()])
-
-
-def _describe(part: Learner | Selector) -> Description:
-    if isinstance(part, Selector):
-        selection = selections.load(part.selection)
-        return selection.describe(selection.Settings(**part.settings))
-    method = lookup.load(part.method)
-    return method.describe(method.Settings(**part.candidates[0]))
 
 
 def _protocol(results: Results) -> Iterator[Words]:
@@ -90,7 +84,7 @@ def _methods(results: Results) -> Iterator[Words]:
         parts = [_learner(learner) for learner in row.recipe.learners]
         if len(parts) > 1:
             members = [learner.method for learner in row.recipe.learners]
-            parts = [text(average.describe(average.Settings()).phrase, members=members)]
+            parts = [text(str(average.ABOUT.phrase), members=members)]
         described += parts
     yield text("The methods were {}.", joined(described, "; ", "; and "))
     for row in experiments.drop_duplicates("variables").itertuples():
@@ -98,10 +92,12 @@ def _methods(results: Results) -> Iterator[Words]:
         once = entry is not None and entry.on_all_rows
         where = "once on all rows, which makes its errors optimistic"
         if selector := row.recipe.selector:
+            selection = selections.load(selector.selection)
+            settings = selection.Settings(**selector.settings)
             yield text(
                 "The variable set {} was chosen by {}{}, {}.",
                 row.variables,
-                text(_describe(selector).phrase, **selector.settings),
+                text(selection.ABOUT.phrase_for(settings), **selector.settings),
                 f" (the best of {selector.runs} runs)" if selector.runs > 1 else "",
                 where if once else "within each training set",
             )
@@ -117,12 +113,13 @@ def _learner(learner: Learner) -> Text:
     method, tuned = learner.method, learner.tuned
     values = as_given(learner.candidates[0])
     shown = {key: _values(tuned.get(key, [value])) for key, value in values.items()}
-    template = _describe(learner).phrase
+    module = lookup.load(method)
+    template = module.ABOUT.phrase_for(module.Settings(**learner.candidates[0]))
     words = text(template, **shown)
 
     defaults = {}
     if not lookup.is_import_path(method):
-        defaults = lookup.load(method).Settings().model_dump(mode="json")
+        defaults = module.Settings().model_dump(mode="json")
     notes = [
         text("{} = {}", key, shown[key])
         for key, value in values.items()

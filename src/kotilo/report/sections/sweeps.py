@@ -1,12 +1,16 @@
 """How the error depends on a method's settings."""
 
-import re
+import json
+import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from kotilo.experiment.recipe import Recipe
+from kotilo.methods import imported, lookup
 from kotilo.report.items import Block, Column, Figure, Heading, Table
 from kotilo.report.plots import curves
 from kotilo.report.results import Results
@@ -23,11 +27,13 @@ def blocks(results: Results) -> Iterator[Block]:
     for table in results.sweeps:
         yield from _sweep(results, table)
     splits = results.ranking["splits"]
-    tuned = splits[splits["tuned"] != ""].groupby("experiment", sort=False)["tuned"]
+    tuned = splits[in_words(splits["tuned"]) != ""].groupby("experiment", sort=False)[
+        "tuned"
+    ]
     if tuned.ngroups:
         yield Heading("Tuning")
         for name, own in tuned:
-            if edges := _edges(results.experiments["recipe"][name], own.mode()[0]):
+            if edges := [*_edges(results.experiments["recipe"][name], own.mode()[0])]:
                 yield text(
                     "{} most often chose {}, on the edge of its list: widen it if "
                     "you can.",
@@ -38,7 +44,7 @@ def blocks(results: Results) -> Iterator[Block]:
             "The values that tuning chose",
             "In how many training sets cross-validation chose each value. An even "
             "spread means that the choice hardly matters.",
-            pd.concat({name: own.value_counts() for name, own in tuned})
+            pd.concat({name: in_words(own).value_counts() for name, own in tuned})
             .rename_axis(["experiment", "tuned"])
             .reset_index(name="splits"),
             [
@@ -49,20 +55,40 @@ def blocks(results: Results) -> Iterator[Block]:
         )
 
 
-def _edges(recipe: Recipe, chosen: str) -> list[str]:
-    """Return the chosen numbers that are the least or the greatest of three or more."""
-    edges = []
-    for learner in recipe.learners:
-        for key, values in learner.tuned.items():
+def in_words(tuned: pd.Series) -> pd.Series:
+    """Return what each fit's tuning chose as "k = 3", or "" if nothing was tuned."""
+
+    def worded(line: str) -> str:
+        return ", ".join(f"{key} = {value}" for key, value in json.loads(line).items())
+
+    def of_fit(lines: str) -> str:
+        return "; ".join(filter(None, map(worded, lines.splitlines())))
+
+    return tuned.map({lines: of_fit(lines) for lines in tuned.unique()})
+
+
+def _edges(recipe: Recipe, chosen: str) -> Iterator[str]:
+    """Yield the chosen numbers that are the least or the greatest of three or more."""
+    for learner, line in zip(recipe.learners, chosen.splitlines(), strict=True):
+        for key, value in json.loads(line).items():
+            values = learner.tuned[key]
             if len(values) > 2 and all(type(v) in (int, float) for v in values):
-                ends = min(values), max(values)
-                edges += [f"{key} = {end}" for end in ends if not _is_least(end)]
-    return [edge for edge in edges if edge in re.split("[,;] ", chosen)]
+                on_edge = value in (min(values), max(values))
+                if on_edge and not _is_least(learner.method, key, value):
+                    yield f"{key} = {value}"
 
 
-def _is_least(value: object) -> bool:
-    """Whether nothing lies below: one neighbour or unit, or no decay."""
-    return value == 0 or str(value) == "1"
+def _is_least(method: str, setting: str, value: float) -> bool:
+    """Whether the method's own bounds admit nothing below the value."""
+    for lower in (int(value) - 1, math.nextafter(value, -math.inf)):
+        with suppress(ValueError):
+            given: dict[str, Any] = {setting: lower}
+            if lookup.is_import_path(method):
+                imported.check(imported.Settings(path=method, parameters=given))
+            else:
+                lookup.load(method).Settings(**given)
+            return False
+    return True
 
 
 def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
@@ -78,7 +104,13 @@ def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
     )
     if best["on_edge"]:
         words += " That is on the edge of the values tried"
-        words += "." if _is_least(best["value"]) else ": widen them if you can."
+        method = results.study.sweeps[name].method
+        method = getattr(results.study.methods.get(method), "method", None) or method
+        words += (
+            "."
+            if _is_least(method, setting, best["value"])
+            else ": widen them if you can."
+        )
     if failed := table["failed"].sum():
         words += text(" {} fits failed, and count as the baseline.", failed)
     yield Heading(title)
@@ -111,7 +143,9 @@ def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
         [
             Column(setting, "value"),
             Column("Times best", "times_best", ".1f"),
-            Column("Error (SD)", "mean_error", ".3f", sd="sd_error", bold="best"),
+            Column(
+                "Error", "mean_error", ".3f", spread="SD", sd="sd_error", bold="best"
+            ),
             Column("Failed", "failed"),
         ],
         place="folded",

@@ -146,9 +146,10 @@ def _coefficients(results: Results, table: pd.DataFrame) -> Iterator[Block]:
     terms = by_class[first["class"]]["term"]
     columns = [
         Column(
-            "Estimate (SE)",
+            "Estimate",
             own["estimate"].to_numpy(),
             ".3g",
+            spread="SE",
             sd=own["standard_error"].to_numpy(),
             group=class_name(name),
         )

@@ -1,16 +1,15 @@
-"""How unlike the training specimens a new one is, and columns in other units."""
+"""Values far outside the known ones, and columns in other units."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-NEIGHBOURS = 2
-# Directions in which a class varies less than this, against the mean, are noise.
-LEAST_VARIANCE = 0.2
+from kotilo.data.neighbours import nearest
+
 REFERENCE_ROWS = 20_000
-CELLS_AT_ONCE = 4_000_000
 # A value is wild this many training ranges beyond the range, or this many times
 # below the smallest of positive values.
 WILD = 5.0
@@ -19,7 +18,7 @@ ROWS_TO_JUDGE_UNITS = (8, 300)
 
 
 @dataclass(frozen=True)
-class Reference:
+class Ranges:
     """Training specimens to measure new ones against."""
 
     X: np.ndarray
@@ -29,7 +28,7 @@ class Reference:
     highest: np.ndarray
 
     @classmethod
-    def of(cls, X: np.ndarray, y: np.ndarray, categorical: np.ndarray) -> "Reference":
+    def of(cls, X: np.ndarray, y: np.ndarray, categorical: np.ndarray) -> Self:
         most = max(REFERENCE_ROWS // len(np.unique(y)), 100)
         by_class = (np.flatnonzero(y == code) for code in np.unique(y))
         kept = np.concatenate(
@@ -37,20 +36,6 @@ class Reference:
         )
         ends = np.fmin.reduce(X, axis=0), np.fmax.reduce(X, axis=0)
         return cls(X[kept], y[kept], categorical, *ends)
-
-    def strangeness(self, X: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        """Return each row's distance to the class that it is taken for.
-
-        The distance is between ranks, with correlated features counted as one. It is
-        divided by that which is usual within the class, as some species vary more.
-        """
-        points = self._ranks(X) @ self._whitening
-        result = np.empty(len(X))
-        for code in np.unique(predicted):
-            rows, own = predicted == code, self._own_points[self.y == code]
-            distances = _nearest(points[rows], own, NEIGHBOURS)[1].mean(axis=1)
-            result[rows] = distances / self._usual[code]
-        return result
 
     def wild_values(self, X: np.ndarray) -> np.ndarray:
         """Return which cells lie far outside all training values, or are new kinds."""
@@ -70,7 +55,7 @@ class Reference:
         """
         fewest, most = ROWS_TO_JUDGE_UNITS
         X = X[:: math.ceil(len(X) / most)]
-        similar = self.X[_nearest(self._ranks(X), self._own_ranks, 1)[0][:, 0]]
+        similar = self.X[nearest(self._ranks(X), self._own_ranks, 1)[0][:, 0]]
         wild = self.wild_values(X)
         factors = {}
         for j in np.flatnonzero(~self.categorical):
@@ -110,44 +95,3 @@ class Reference:
     @cached_property
     def _own_ranks(self) -> np.ndarray:
         return self._ranks(self.X)
-
-    @cached_property
-    def _whitening(self) -> np.ndarray:
-        within = self._own_ranks.copy()
-        for code in np.unique(self.y):
-            within[self.y == code] -= within[self.y == code].mean(axis=0)
-        variances, axes = np.linalg.eigh(within.T @ within / len(within))
-        return axes / np.sqrt(variances + LEAST_VARIANCE * variances.mean() + 1e-9)
-
-    @cached_property
-    def _own_points(self) -> np.ndarray:
-        return self._own_ranks @ self._whitening
-
-    @cached_property
-    def _usual(self) -> dict[int, float]:
-        """Per class, the usual distance from a member to its neighbours."""
-        usual = {}
-        for code in np.unique(self.y):
-            own = self._own_points[self.y == code]
-            distances = _nearest(
-                own[:: math.ceil(len(own) / 300)], own, NEIGHBOURS + 1
-            )[1]
-            usual[code] = np.median(distances.sum(axis=1)) / NEIGHBOURS
-        # Halfway to the common value, since a small class gives a noisy figure.
-        common = np.mean(list(usual.values())) + 1e-9
-        return {code: (own + common) / 2 for code, own in usual.items()}
-
-
-def _nearest(X: np.ndarray, among: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the places of each row's k nearest, in no order, and their distances."""
-    k = min(k, len(among))
-    squares = (among**2).sum(axis=1)
-    places, distances = np.empty((len(X), k), dtype=np.intp), np.empty((len(X), k))
-    step = max(CELLS_AT_ONCE // len(among), 1)
-    for start in range(0, len(X), step):
-        part = slice(start, start + step)
-        partial = squares - 2 * X[part] @ among.T
-        places[part] = np.argpartition(partial, k - 1, axis=1)[:, :k]
-        nearest = np.take_along_axis(partial, places[part], axis=1)
-        distances[part] = nearest + (X[part] ** 2).sum(axis=1, keepdims=True)
-    return places, np.sqrt(distances.clip(0))

@@ -1,0 +1,57 @@
+"""How unlike the training specimens a new one is."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from kotilo.data.meaning.ranges import Ranges
+from kotilo.data.neighbours import nearest
+
+NEIGHBOURS = 2
+# Directions in which a class varies less than this, against the mean, are noise.
+LEAST_VARIANCE = 0.2
+
+
+class Reference(Ranges):
+    """Training specimens by class, to measure new ones against."""
+
+    def strangeness(self, X: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        """Return each row's distance to the class that it is taken for.
+
+        The distance is between ranks, with correlated features counted as one. It is
+        divided by that which is usual within the class, as some species vary more.
+        """
+        points = self._ranks(X) @ self._whitening
+        result = np.empty(len(X))
+        for code in np.unique(predicted):
+            rows, own = predicted == code, self._own_points[self.y == code]
+            distances = nearest(points[rows], own, NEIGHBOURS)[1].mean(axis=1)
+            result[rows] = distances / self._usual[code]
+        return result
+
+    @cached_property
+    def _whitening(self) -> np.ndarray:
+        within = self._own_ranks.copy()
+        for code in np.unique(self.y):
+            within[self.y == code] -= within[self.y == code].mean(axis=0)
+        variances, axes = np.linalg.eigh(within.T @ within / len(within))
+        return axes / np.sqrt(variances + LEAST_VARIANCE * variances.mean() + 1e-9)
+
+    @cached_property
+    def _own_points(self) -> np.ndarray:
+        return self._own_ranks @ self._whitening
+
+    @cached_property
+    def _usual(self) -> dict[int, float]:
+        """Per class, the usual distance from a member to its neighbours."""
+        usual = {}
+        for code in np.unique(self.y):
+            own = self._own_points[self.y == code]
+            distances = nearest(own[:: math.ceil(len(own) / 300)], own, NEIGHBOURS + 1)[
+                1
+            ]
+            usual[code] = np.median(distances.sum(axis=1)) / NEIGHBOURS
+        # Halfway to the common value, since a small class gives a noisy figure.
+        common = np.mean(list(usual.values())) + 1e-9
+        return {code: (own + common) / 2 for code, own in usual.items()}
