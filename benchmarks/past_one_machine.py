@@ -20,7 +20,7 @@ from collections import defaultdict
 from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
-from unittest.mock import Mock, patch
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -28,20 +28,22 @@ import psutil
 
 from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.specimens import ColumnUse, Profile
-from kotilo.experiment import predictions, runner, selecting
+from kotilo.experiment import runner, selecting
 from kotilo.experiment.design import Design, Split
 from kotilo.experiment.recipe import Learner, Selector
 from kotilo.launch.bundles import divide
 from kotilo.methods.registry import METHODS
 from kotilo.plan.costs import Costs
-from kotilo.plan.planner import WORKFLOW, make_plan
-from kotilo.plan.steps import Plan, Steps
-from kotilo.plan.survey import survey
+from kotilo.plan.planner import make_plan
+from kotilo.plan.steps import WORKFLOW, Plan, Steps
+from kotilo.plan.survey import Found, survey
 from kotilo.resample import splits, standardize
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import SplitSettings, StandardizeSettings
 from kotilo.selection.registry import SELECTIONS
-from kotilo.store.results_folder import ResultsFolder, write_whole
+from kotilo.store import predictions
+from kotilo.store.drafts import write_whole
+from kotilo.store.results_folder import ResultsFolder
 from kotilo.study.yaml_file import load_study
 
 ROWS, FEATURES, CLASSES, SPLITS = 1_000_000, 50, 100, 1000
@@ -187,9 +189,10 @@ def stand_in(folder, methods=()):
     )
     out = ResultsFolder(folder / "results")
     out.claim()
-    with patch("kotilo.data.sources.read", return_value=Mock(profile=profile)):
-        cached = survey(study, Steps(WORKFLOW / "workflow" / "scripts"), out.path).cache
-    write_whole(out.path / cached, profile.model_dump_json())
+    found = Found(profile=profile, content="simulated")
+    with patch("kotilo.plan.survey._read", return_value=found):
+        for name, text in survey(study, Steps(), out.path).to_cache.items():
+            write_whole(out.path / name, text)
     return study, out.path
 
 

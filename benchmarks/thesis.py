@@ -105,10 +105,8 @@ def by_job(records: Path, plan: Plan, cpu: float) -> pd.DataFrame:
 def kind(step: Step) -> str:
     if step.rule == "fit":
         return f"fit: {step.task['learner']['method']}"
-    if step.rule == "choose":
-        return f"choose: {step.task['selector']['selection']}"
-    if step.rule == "vary":
-        return f"vary: {'subsets' if 'subsets' in step.task else 'sweeps'}"
+    if step.rule == "select_variables":
+        return f"select: {step.task['selector']['selection']}"
     return step.rule
 
 

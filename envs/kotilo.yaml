@@ -29,6 +29,6 @@ dependencies:
       - chardet>=7.8
       - python-calamine>=0.12
       - simplejpeg>=1.9
-      - snakemake>=9.27,<10
+      - snakemake>=9.27,<9.28
       - snakemake-executor-plugin-cluster-generic>=1.0.9
       - snakemake-executor-plugin-slurm>=2.8

@@ -1,8 +1,11 @@
 """Checking the figures of a real run."""
 
+from types import SimpleNamespace
+
 import matplotlib.pyplot as plt
 import viewers
 
+from kotilo.plan.tasks.reporting import RenderTask
 from kotilo.report.items import Figure
 from kotilo.report.plots.style import styled
 from kotilo.report.render import build
@@ -12,13 +15,19 @@ from kotilo.report.results import read_results
 def collisions(lab):
     """Draw the run's figures again, and return their overlapping or clipped texts."""
     step = list(lab.plan["steps"].values())[-1]
-    inputs = {
-        name: lab.results / paths
-        if type(paths) is str
-        else [lab.results / p for p in paths]
-        for name, paths in step["inputs"].items()
-    }
-    results = read_results(inputs, step["task"])
+    task = RenderTask.model_validate(step["task"])
+
+    def of(*rules):
+        return [lab.results / p for p in step["needs"] if p.split("/")[1] in rules]
+
+    inputs = SimpleNamespace(
+        read=lab.step("read"),
+        measured=of("measure"),
+        comparisons=of("aggregate"),
+        analyses=of("summarize", "coefficients"),
+        model=of("model"),
+    )
+    results = read_results(task.contents, inputs, task.data)
     figures = [item for item in build(results).items() if isinstance(item, Figure)]
     assert len(figures) > 15
     with styled(results.study.report):

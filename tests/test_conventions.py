@@ -1,5 +1,6 @@
 """The repository as Snakemake's tools and its workflow catalogue expect it."""
 
+import ast
 import re
 import runpy
 import tomllib
@@ -56,9 +57,20 @@ def test_every_rule_states_its_log_environment_and_needs():
     assert set(rules) == {path.stem for path in ROOT.glob("workflow/scripts/*.py")}
     for name, body in rules.items():
         wanted = ["log:", "conda:", "threads:", "mem_mb=", "runtime="]
-        if name != "publish":
-            wanted += [f'placement.group("{name}")', "lane=1"]
+        if not name.startswith("publish"):
+            wanted += [f'placement.group("{name}")', "job_slot=1"]
         assert [word for word in wanted if word not in body] == [], name
+
+
+def test_no_script_branches_and_each_validates_its_task():
+    for script in ROOT.glob("workflow/scripts/*.py"):
+        nodes = list(ast.walk(ast.parse(script.read_text())))
+        branches = ast.If, ast.IfExp, ast.BoolOp, ast.Match, ast.Try
+
+        assert not [node for node in nodes if isinstance(node, branches)], script.name
+        assert re.search(
+            r"step\(snakemake, \w+Task\)|Task.model_val", script.read_text()
+        )
 
 
 def test_snakemakes_own_report_holds_the_results(tmp_path):

@@ -36,20 +36,21 @@ def count_fits(plan: Plan, out: Path, features: int) -> Counter[Fit]:
 
 def _fits(step: Step, plan: Plan, out: Path, features: int) -> Iterator[Fit]:
     task = step.task
-    if step.rule in ("assess", "model", "weights"):
+    if step.rule in ("assess", "model", "coefficients"):
         yield from [Fit("final model and diagrams")] * task.get("folds", 1)
-    if step.rule not in ("choose", "fit", "vary"):
+    if step.rule not in ("select_variables", "fit", "sweep", "subsets"):
         return
-    if selected := step.inputs.get("selected"):
+    needs = {plan.steps[path].rule: path for path in step.needs}
+    if selected := needs.get("select_variables"):
         widths = cache.read(out / selected, "selected")["features"].map(len).tolist()
     else:
-        block = range(*plan.steps[step.inputs["splits"]].task["block"])
+        block = range(*plan.steps[needs["splits"]].task["block"])
         widths = [len(task["columns"] or range(features))] * len(block)
     widths = widths[: task.get("splits")]
-    if "subsets" in task:
-        sets = draw_subsets(features, task["subsets"], task["seed"])
+    if step.rule == "subsets":
+        sets = draw_subsets(features, task["count"], task["seed"])
         widths = [len(each) for each in sets[slice(*task["part"])]] * len(widths)
-    if step.rule == "choose":
+    if step.rule == "select_variables":
         yield from (Fit(task["selector"]["selection"], width) for width in widths)
         return
     for learner in task.get("learners") or [task["learner"]]:

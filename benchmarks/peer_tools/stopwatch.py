@@ -46,10 +46,10 @@ def watch_steps(job: Any) -> None:
     step = job.step
 
     @contextmanager
-    def watched(output: str, *args: Any, **kwargs: Any) -> Iterator[Any]:
-        os.environ[STEP] = "/".join(Path(output).parts[-3:])
-        with charged("work"), step(output, *args, **kwargs) as folder:
-            yield folder
+    def watched(snakemake: Any, *args: Any) -> Iterator[Any]:
+        os.environ[STEP] = "/".join(Path(snakemake.output[0]).parts[-3:])
+        with charged("work"), step(snakemake, *args) as given:
+            yield given
 
     job.step = watched
 

@@ -1,5 +1,6 @@
 """Compare classifiers on measured specimens, and name the rest."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,5 @@ if TYPE_CHECKING:
 
 def load(path: str | Path) -> "SavedClassifier":
     """Open a model.kotilo as a scikit-learn classifier, running no code from it."""
-    # Imported here, or every command and job would wait for scikit-learn.
-    from kotilo.identify.classifier import SavedClassifier
-    from kotilo.model import model_file
-
-    return SavedClassifier(model_file.load(path))
+    # By name: every command would wait for it, and every step's key would cover it.
+    return import_module("kotilo.identify.classifier").load(path)

@@ -20,6 +20,16 @@ def fold(name: str) -> str:
     return re.sub(r"^[#!]+(?=.)|[\s_.\-]+", "", plain)
 
 
+def label_key(label: str) -> str:
+    """Return what labels that differ only in spacing, width or a last stop share."""
+    return unicodedata.normalize("NFKC", label).replace(" ", "").rstrip(".")
+
+
+def caseless_key(name: str) -> str:
+    """Return what names that also differ in letter case share."""
+    return label_key(name).casefold()
+
+
 def words_of(name: str) -> list[str]:
     """Split a name such as `sampleID_2` into lower-case words, without numbers."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))

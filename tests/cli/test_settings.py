@@ -110,7 +110,8 @@ def test_snakemake_refuses_alike_and_inherits_nothing_from_the_example(tmp_path)
     lab = Lab.of(tmp_path, blobs())
 
     assert set(lab.jobs("--dry-run")) == {
-        *("read", "splits", "standardize", "fit", "aggregate", "render", "publish")
+        *("read", "specimens", "splits", "standardize", "fit", "aggregate"),
+        *("render", "publish"),
     }
     lab.config["splits"] = {"repets": 3}
     assert "Did you mean 'repeats'?" in lab.snakemake(status=2)
@@ -160,7 +161,7 @@ def test_a_large_table_gets_fewer_splits_and_is_told_so(folder):
     plan, _ = make_plan(study, folder / "results")
 
     assert "10 instead of 100 splits" in plan.notice
-    assert plan.final.task["settings"]["splits"]["repeats"] == 10
+    assert plan.by_key[plan.key].task["contents"]["settings"]["splits"]["repeats"] == 10
 
 
 def test_a_huge_table_leaves_out_the_heavy_methods_unless_they_are_named(folder):
@@ -181,7 +182,10 @@ def test_the_settings_as_run_keep_a_null_and_plan_the_same_fits(folder):
     config = {"data": {"path": "data.csv", "label": "species"}, "methods": {"t": tree}}
 
     plan, _ = make_plan(load_study(config), folder / "results")
-    again, _ = make_plan(load_study(plan.final.task["settings"]), folder / "results")
+    again, _ = make_plan(
+        load_study(plan.by_key[plan.key].task["contents"]["settings"]),
+        folder / "results",
+    )
 
     assert again.predictions == plan.predictions
 
@@ -193,7 +197,7 @@ def test_a_slow_fit_and_what_it_waits_for_come_before_a_quick_one(folder):
     (slow,), (quick,) = plan.predictions["backprop"], plan.predictions["knn"]
 
     chains = plan.seconds_to_end
-    assert chains[plan.steps[slow].inputs["splits"]] > chains[slow] > chains[quick]
+    assert chains[plan.steps[slow].needs[1]] > chains[slow] > chains[quick]
 
 
 def test_help_loads_no_library():
@@ -219,7 +223,7 @@ def test_numbers_mean_what_a_user_of_r_means(tmp_path):
 
     run(tmp_path, *command)
 
-    task = list(lab.plan["steps"].values())[-1]["task"]
+    task = list(lab.plan["steps"].values())[-1]["task"]["contents"]
     knn, svc, _ = (each["recipe"]["learners"][0] for each in task["experiments"])
     assert [each["k"] for each in knn["candidates"]] == [1, 2, 3]
     assert svc["candidates"][0]["parameters"] == {"C": 0.01}

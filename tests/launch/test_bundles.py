@@ -11,6 +11,7 @@ from workflows import BIN, ROOT, run
 from kotilo.launch import bundles
 from kotilo.plan.planner import make_plan
 from kotilo.plan.steps import Plan, Step
+from kotilo.store import cache
 
 
 def random_plan(seed, count, most_seconds):
@@ -26,13 +27,13 @@ def random_plan(seed, count, most_seconds):
             rule="render" if number == count else "fit",
             key=f"{number:x}",
             description="",
-            inputs={"needs": needs},
+            needs=needs,
             task={},
             seconds=rng.uniform(1, most_seconds),
             memory_mb=rng.choice([900, 1500, 9000]),
         )
         steps[step.path] = step
-    return Plan(steps=steps, predictions={}, survey="", notice="")
+    return Plan(steps=steps)
 
 
 def distinct(by_key):
@@ -70,6 +71,7 @@ def test_finished_steps_do_not_thin_out_the_jobs_of_the_rest(tmp_path):
     plan = random_plan(1, 300, 60)
     for path in list(plan.steps)[:-1:2]:
         (tmp_path / path).mkdir(parents=True)
+        cache.list_contents(tmp_path / path)
 
     for job in distinct(bundles.divide(plan, tmp_path)):
         assert len({(tmp_path / step.path).exists() for step in job.steps}) == 1
@@ -94,5 +96,5 @@ def test_the_example_keeps_light_rules_local_and_bundles_its_fits(tmp_path):
     alone = set(re.findall(r"^(?:local)?rule (\w+):", printed, re.M))
     grouped = re.findall(r"^ +(?:local)?rule (\w+):", printed, re.M)
     assert alone == bundles.MAY_BE_LIGHT | {"all", "publish"}
-    assert {"fit", "vary", "choose"} <= set(grouped)
+    assert {"fit", "sweep", "select_variables"} <= set(grouped)
     assert 1 < printed.count("Group job ") < len(grouped) / 5

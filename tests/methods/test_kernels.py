@@ -11,6 +11,7 @@ import pytest
 from llvmlite.binding import get_host_cpu_features
 from network_checks import blobs
 
+from kotilo import code_digest
 from kotilo.methods import backprop, logit, network
 from kotilo.methods.contract import Training
 from kotilo.methods.kernels import compile as compiling
@@ -132,7 +133,9 @@ def output(process):
 FIT_ALL = """
 import hashlib, sys
 import numpy as np
+from kotilo import code_digest
 from kotilo.methods import backprop, logit, network
+from kotilo import code_digest
 from kotilo.methods.contract import Training
 
 assert "numba" not in sys.modules
@@ -161,6 +164,7 @@ class Install:
         self.root, self.package = root, root / "site" / "kotilo"
         self.package.mkdir(parents=True)
         shutil.copy(compiling.__file__, self.package)
+        shutil.copy(code_digest.__file__, self.package)
         files = {
             "__init__": "",
             "value": "VALUE = 1",

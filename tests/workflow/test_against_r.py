@@ -6,6 +6,8 @@ import pytest
 from vehicle import reference
 from workflows import Lab
 
+from kotilo.store import cache
+
 AS_R = {"max_iterations": 100, "tolerance": 1e-8, "optimizer": "bfgs"}
 METHODS = {
     "nnet_decay0": {"method": "network", "hidden": 14, "decay": 0, **AS_R},
@@ -42,6 +44,7 @@ def errors(tmp_path_factory):
     ]
     splits = pd.DataFrame(tested, columns=["split", "row"])
     splits.to_parquet(lab.step("splits") / "splits.parquet")
+    cache.list_contents(lab.step("splits"))
     lab.scored()
     found = pd.read_parquet(lab.step("aggregate") / "splits.parquet")
     found = found.pivot(index="split", columns="experiment", values="error")

@@ -8,6 +8,8 @@ import pytest
 from simulated_tables import blobs
 from workflows import Lab, copy_checkout, kotilo
 
+from kotilo.model import model_file
+
 AFTER_FITS = ["aggregate", "publish", "render"]
 
 
@@ -92,6 +94,8 @@ def test_a_figure_setting_refits_nothing_and_leaves_no_old_files(lab):
         ("methods/knn.py", 1, AFTER_FITS),
         ("methods/gaussian.py", 1, AFTER_FITS),
         ("methods/kernels/*.py", 0, None),
+        ("methods/registry.py", 0, ["publish", "render"]),
+        ("data/tables/formats/arff.py", 0, ["publish", "read", "render"]),
         ("experiment/runner.py", 3, AFTER_FITS),
     ],
 )
@@ -118,6 +122,33 @@ def test_an_edited_estimator_changes_its_own_results_only(lab, tmp_path):
     after = lab.table("errors").set_index("method")["mean_error"]
     assert after["lda"] > before["lda"] + 0.2
     assert after["knn"] == before["knn"]
+
+
+def test_a_method_takes_two_files_and_refits_no_other(lab, tmp_path):
+    lab.checkout = copy_checkout(tmp_path / "checkout")
+    methods = lab.checkout / "src/kotilo/methods"
+    shutil.copy(methods / "naive_bayes.py", methods / "newcomer.py")
+    listed = (methods / "registry.py").read_text()
+    (methods / "registry.py").write_text(
+        listed.replace('"svm"', '"svm", "newcomer"', 1)
+    )
+    lab.config["methods"]["newcomer"] = {}
+
+    assert lab.jobs() == sorted(["fit", *AFTER_FITS])
+    assert "newcomer" in lab.table("errors")["method"].tolist()
+
+
+def test_renaming_the_data_refits_nothing_not_even_the_model(lab):
+    lab.config["model"] = {"folds": 2, "repeats": 1}
+    lab.snakemake()
+    (lab.folder / "data.csv").rename(lab.folder / "snails.csv")
+    lab.config["data"]["path"] = "snails.csv"
+
+    assert lab.jobs() == ["publish", "read", "render"]
+    assert "snails.csv" in (lab.results / "report.html").read_text()
+    assert (
+        model_file.load(lab.results / "model.kotilo").card.data.source == "snails.csv"
+    )
 
 
 def test_changed_data_with_an_old_time_and_the_same_size_is_not_stale(lab):

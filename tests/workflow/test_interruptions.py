@@ -84,7 +84,7 @@ def test_ctrl_c_stops_cleanly_and_the_run_goes_on_under_a_progress_bar(lab, expe
     assert process.returncode == 130
     assert "give the same command to go on" in printed
     assert "Traceback" not in printed
-    assert "0 of 13 steps" in printed and "\x1b" not in printed
+    assert "0 of 14 steps" in printed and "\x1b" not in printed
 
     reader, terminal = pty.openpty()
     process = subprocess.Popen(

@@ -1,36 +1,15 @@
-rule choose:
-    """Select variables inside each training set of a block."""
-    input:
-        unpack(planned_inputs),
-    output:
-        directory(study.output("choose")),
-    log:
-        study.log("choose"),
-    priority: study.priority
-    group:
-        placement.group("choose")
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=placement.memory_mb,
-        runtime=placement.minutes,
-        lane=1,
-    params:
-        task=study.task,
-    script:
-        "../scripts/choose.py"
-
-
 rule fit:
     """Fit one method to a block of splits, and predict their test rows."""
     input:
-        unpack(planned_inputs),
+        specimens=study.output_of("specimens"),
+        splits=study.output_of("splits"),
+        scalings=study.output_of("standardize"),
+        selected=study.outputs_of("select_variables", "select_on_all_rows"),
     output:
         directory(study.output("fit")),
     log:
         study.log("fit"),
-    priority: study.priority
+    priority: placement.priority
     group:
         placement.group("fit")
     conda:
@@ -39,7 +18,7 @@ rule fit:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
@@ -49,12 +28,12 @@ rule fit:
 rule average:
     """Average the members' probabilities for a block of splits."""
     input:
-        unpack(planned_inputs),
+        members=study.outputs_of("fit"),
     output:
         directory(study.output("average")),
     log:
         study.log("average"),
-    priority: study.priority
+    priority: placement.priority
     group:
         placement.group("average")
     localrule: placement.is_light("average")
@@ -64,32 +43,35 @@ rule average:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
         "../scripts/average.py"
 
 
-rule vary:
-    """Fit many settings or variable subsets to a block of splits."""
+rule aggregate:
+    """Score, rank and test experiments that share their splits."""
     input:
-        unpack(planned_inputs),
+        specimens=study.output_of("specimens"),
+        fits=study.outputs_of("fit", "average"),
+        selected=study.outputs_of("select_variables", "select_on_all_rows"),
     output:
-        directory(study.output("vary")),
+        directory(study.output("aggregate")),
     log:
-        study.log("vary"),
-    priority: study.priority
+        study.log("aggregate"),
+    priority: placement.priority
     group:
-        placement.group("vary")
+        placement.group("aggregate")
+    localrule: placement.is_light("aggregate")
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
-        "../scripts/vary.py"
+        "../scripts/aggregate.py"

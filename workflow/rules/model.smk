@@ -1,12 +1,13 @@
 rule assess:
     """Cross-validate the best method once."""
     input:
-        unpack(planned_inputs),
+        specimens=study.output_of("specimens"),
+        ranking=study.output_of("aggregate"),
     output:
         directory(study.output("assess")),
     log:
         study.log("assess"),
-    priority: study.priority
+    priority: placement.priority
     group:
         placement.group("assess")
     conda:
@@ -15,46 +16,25 @@ rule assess:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
         "../scripts/assess.py"
 
 
-rule learn:
-    """Train the best method on growing parts of the data."""
-    input:
-        unpack(planned_inputs),
-    output:
-        directory(study.output("learn")),
-    log:
-        study.log("learn"),
-    priority: study.priority
-    group:
-        placement.group("learn")
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=placement.memory_mb,
-        runtime=placement.minutes,
-        lane=1,
-    params:
-        task=study.task,
-    script:
-        "../scripts/learn.py"
-
-
 rule model:
-    """Train the best method on all rows, calibrate it and save it."""
+    """Train the best method on all rows, and calibrate it."""
     input:
-        unpack(planned_inputs),
+        specimens=study.output_of("specimens"),
+        ranking=study.output_of("aggregate"),
+        held_out=study.outputs_of("assess"),
+        measured=study.outputs_of("measure"),
     output:
         directory(study.output("model")),
     log:
         study.log("model"),
-    priority: study.priority
+    priority: placement.priority
     group:
         placement.group("model")
     conda:
@@ -63,7 +43,7 @@ rule model:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:

@@ -7,6 +7,7 @@ rule measure:
         directory(study.output("measure")),
     log:
         study.log("measure"),
+    priority: placement.priority
     group:
         placement.group("measure")
     conda:
@@ -15,22 +16,23 @@ rule measure:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
-        memory=study.path(PHOTO_MEMORY),
+        memory=str(study.folder.path / PHOTO_MEMORY),
     script:
         "../scripts/measure.py"
 
 
 rule read:
-    """Read and check the specimens."""
+    """Read and check the table, or the measured photos."""
     input:
-        unpack(planned_inputs),
+        measured=study.outputs_of("measure"),
     output:
         directory(study.output("read")),
     log:
         study.log("read"),
+    priority: placement.priority
     group:
         placement.group("read")
     localrule: placement.is_light("read")
@@ -40,8 +42,33 @@ rule read:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
         "../scripts/read.py"
+
+
+rule specimens:
+    """Keep the specimens apart from their file, so that fits follow content alone."""
+    input:
+        read=study.output_of("read"),
+    output:
+        directory(study.output("specimens")),
+    log:
+        study.log("specimens"),
+    priority: placement.priority
+    group:
+        placement.group("specimens")
+    localrule: placement.is_light("specimens")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        job_slot=1,
+    params:
+        task=study.task,
+    script:
+        "../scripts/specimens.py"

@@ -1,7 +1,11 @@
 rule render:
-    """Write every table and figure, and the page."""
+    """Write every table and figure, the page and the model's file."""
     input:
-        unpack(planned_inputs),
+        read=study.output_of("read"),
+        measured=study.outputs_of("measure"),
+        comparisons=study.outputs_of("aggregate"),
+        analyses=study.outputs_of("summarize", "coefficients"),
+        model=study.outputs_of("model"),
     output:
         report(
             directory(study.output("render")),
@@ -11,6 +15,7 @@ rule render:
         ),
     log:
         study.log("render"),
+    priority: placement.priority
     group:
         placement.group("render")
     localrule: placement.is_light("render")
@@ -20,7 +25,7 @@ rule render:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
@@ -30,9 +35,11 @@ rule render:
 rule publish:
     """Copy the results from the cache to where people look for them."""
     input:
-        rendered=ancient(study.path(study.plan.final.path)),
+        rendered=study.steps[-1:],
+        outdated=lambda wildcards: study.marker,
+        data=[local(path) for path in study.upstream],
     output:
-        study.readable,
+        report=study.path("report.html"),
         stamp=touch(study.stamp),
     log:
         study.path("logs/publish.log"),
@@ -43,5 +50,31 @@ rule publish:
     resources:
         mem_mb=1000,
         runtime=10,
+    params:
+        task=study.publish_task,
     script:
         "../scripts/publish.py"
+
+
+rule published_file:
+    """Let any table or figure, or the model, be a target or another rule's input."""
+    input:
+        rendered=ancient(study.steps[-1:]),
+        stamp=ancient(study.stamp),
+    output:
+        study.path("{published}"),
+    log:
+        study.path("logs/published_file/{published}.log"),
+    wildcard_constraints:
+        published=r"(tables|figures)/.+|model\.kotilo|summary\.txt|settings\.yaml",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        runtime=10,
+    params:
+        task=study.publish_task,
+    script:
+        "../scripts/published_file.py"

@@ -1,12 +1,12 @@
 rule splits:
     """Draw a block of the splits that every method shares."""
     input:
-        unpack(planned_inputs),
+        specimens=study.output_of("specimens"),
     output:
         directory(study.output("splits")),
     log:
         study.log("splits"),
-    priority: study.priority
+    priority: placement.priority
     group:
         placement.group("splits")
     localrule: placement.is_light("splits")
@@ -16,7 +16,7 @@ rule splits:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:
@@ -26,12 +26,13 @@ rule splits:
 rule standardize:
     """Learn each split's fill values and scales from its training rows."""
     input:
-        unpack(planned_inputs),
+        specimens=study.output_of("specimens"),
+        splits=study.output_of("splits"),
     output:
         directory(study.output("standardize")),
     log:
         study.log("standardize"),
-    priority: study.priority
+    priority: placement.priority
     group:
         placement.group("standardize")
     localrule: placement.is_light("standardize")
@@ -41,7 +42,7 @@ rule standardize:
     resources:
         mem_mb=placement.memory_mb,
         runtime=placement.minutes,
-        lane=1,
+        job_slot=1,
     params:
         task=study.task,
     script:

@@ -1,6 +1,9 @@
-from kotilo.experiment import predictions, runner
-from kotilo.store import job
+from kotilo.experiment import runner
+from kotilo.plan.tasks.fitting import (
+    AverageTask,
+)
+from kotilo.store import cache, job, predictions
 
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
-    members = [predictions.read(member) for member in snakemake.input.members]
-    predictions.write(folder, runner.average(members))
+with job.step(snakemake, AverageTask) as (task, folder):
+    members = cache.picked(snakemake.input.members, task.members)
+    predictions.write(folder, runner.average(list(map(predictions.read, members))))

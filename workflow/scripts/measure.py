@@ -1,18 +1,17 @@
 from pathlib import Path
 
-from kotilo.data.fingerprint import check_unchanged
 from kotilo.data.photos.measure import measure_folder
-from kotilo.data.photos.settings import PhotoSettings
+from kotilo.plan.tasks.reading import MeasureTask
 from kotilo.store import job
-from kotilo.store.measurements import write_measurements
+from kotilo.store.fingerprint import check_unchanged
+from kotilo.store.measurements import (
+    write_measurements,
+)
 
-task = snakemake.params.task
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
-    measurements = measure_folder(
-        task["folder"],
-        PhotoSettings(**task["settings"]),
-        threads=snakemake.threads,
-        memory=Path(snakemake.params.memory),
+with job.step(snakemake, MeasureTask) as (task, folder):
+    memory = Path(snakemake.params.memory)
+    measured = measure_folder(
+        task.folder, task.settings, threads=snakemake.threads, memory=memory
     )
-    check_unchanged({task["folder"]: task["listing"]})
-    write_measurements(folder, measurements)
+    check_unchanged({task.folder: task.listing})
+    write_measurements(folder, measured)

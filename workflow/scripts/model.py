@@ -1,25 +1,30 @@
-from kotilo.model import final, heldout, model_file
-from kotilo.model.model import SITUATIONS, Origin
+from kotilo.model import final, heldout
+from kotilo.model.model import Origin
+from kotilo.plan.tasks.best import ModelTask
 from kotilo.store import cache, job
-from kotilo.store.measurements import settings_used
+from kotilo.store.measurements import (
+    settings_used,
+)
+from kotilo.store.model import write_model
+from kotilo.store.specimens import (
+    read_specimens,
+)
 
-task = snakemake.params.task
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake, ModelTask) as (task, folder):
     errors = cache.read(snakemake.input.ranking, "errors")
-    measured = snakemake.input.get("measured")
-    photos = measured and settings_used(measured).model_dump(mode="json")
-    model, tables = final.build(
-        *heldout.choose(errors, task["candidates"]),
-        cache.read_specimens(snakemake.input.specimens),
-        {
-            situation: cache.read_joined(folds, "held_out")
-            for situation in SITUATIONS
-            if (folds := snakemake.input.get(situation))
-        },
-        Origin(**task["origin"], photos=photos),
-        task["accuracy"],
-        task["seed"],
+    name, recipe = heldout.choose(errors, task.candidates)
+    held_out = {
+        situation: cache.read_joined(
+            cache.picked(snakemake.input.held_out, keys), "held_out"
+        )
+        for situation, keys in task.held_out.items()
+    }
+    photos = (
+        settings_used(each).model_dump(mode="json") for each in snakemake.input.measured
     )
-    model_file.save(model, folder / "model.kotilo")
-    (folder / "card.json").write_text(model.card.model_dump_json(), "utf-8")
-    cache.write(folder, tables)
+    origin = Origin(merge=task.merge, missing=task.missing, photos=next(photos, None))
+    specimens = read_specimens(snakemake.input.specimens)
+    model, tables = final.build(
+        name, recipe, specimens, held_out, origin, task.accuracy, task.seed
+    )
+    write_model(folder, model, tables)

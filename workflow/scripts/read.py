@@ -1,15 +1,16 @@
 from kotilo.data import sources
-from kotilo.data.fingerprint import check_unchanged
-from kotilo.data.meaning.settings import DataSettings
-from kotilo.store import cache, job
-from kotilo.store.measurements import read_measurements
+from kotilo.plan.tasks.reading import ReadTask
+from kotilo.store import job
+from kotilo.store.fingerprint import check_unchanged
+from kotilo.store.measurements import (
+    read_measurements,
+)
+from kotilo.store.specimens import (
+    write_specimens,
+)
 
-task = snakemake.params.task
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
-    settings = DataSettings(**task["settings"], **task["paths"])
-    measured = snakemake.input.get("measured")
-    specimens = sources.read(
-        settings, task["corrections"], measured and read_measurements(measured)
-    )
-    check_unchanged(task["hashes"])
-    cache.write_specimens(folder, specimens)
+with job.step(snakemake, ReadTask) as (task, folder):
+    measured = map(read_measurements, snakemake.input.measured)
+    specimens = sources.read(task.settings, task.corrections, *measured)
+    check_unchanged(task.fingerprints)
+    write_specimens(folder, specimens)

@@ -1,7 +1,8 @@
+from kotilo.plan.tasks.reporting import RenderTask
 from kotilo.report.render import render
 from kotilo.report.results import read_results
 from kotilo.store import job
 
-task = snakemake.params.task
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
-    render(read_results(snakemake.input, task), folder, snakemake.threads)
+with job.step(snakemake, RenderTask) as (task, folder):
+    results = read_results(task.contents, snakemake.input, task.data)
+    render(results, folder, snakemake.threads)

@@ -1,13 +1,12 @@
+from kotilo.plan.tasks.resampling import StandardizeTask
 from kotilo.resample import standardize
-from kotilo.resample.sample import read_sample
-from kotilo.resample.settings import StandardizeSettings
 from kotilo.store import cache, job
+from kotilo.store.specimens import (
+    read_sample,
+)
 
-task = snakemake.params.task
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
-    scalings = standardize.learn_for_splits(
-        read_sample(snakemake.input.specimens),
-        cache.read(snakemake.input.splits, "splits"),
-        StandardizeSettings(**task["settings"]),
-    )
+with job.step(snakemake, StandardizeTask) as (task, folder):
+    sample = read_sample(snakemake.input.specimens)
+    drawn = cache.read(snakemake.input.splits, "splits")
+    scalings = standardize.learn_for_splits(sample, drawn, task.settings)
     cache.write(folder, {"scalings": scalings})

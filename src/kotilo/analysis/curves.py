@@ -1,20 +1,21 @@
 """Curves from the trials of sweeps, random subsets and growing training sets."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import corrected_se, t_quantile
+from kotilo.data.meaning.specimens import Specimens
+from kotilo.experiment.variants import draw_subsets
 from kotilo.resample.sample import Sample
 
 
 def sweep(
-    trials: pd.DataFrame, values: Sequence[Any], units: np.ndarray
-) -> pd.DataFrame:
+    specimens: Specimens, trials: pd.DataFrame, values: list[Any], about: dict[str, str]
+) -> dict[str, pd.DataFrame]:
     """Return per value its error, and in how many splits it was best, ties shared."""
-    table = _by_variant(trials, units)
+    table = _by_variant(trials, Sample.of(specimens).units)
     # A failed fit only predicts the majority, which must not pass for a win.
     usable = trials["error"].mask(trials["failed"])
     is_best = usable == usable.groupby(trials["split"]).transform("min")
@@ -27,29 +28,36 @@ def sweep(
     table["on_edge"] = table["best"] & (
         numeric and values[best] in (min(values), max(values))
     )
-    return table.drop(columns=["training_rows", "variables"])
+    return {"sweep": table.drop(columns=["training_rows", "variables"]).assign(**about)}
 
 
 def subsets(
-    trials: pd.DataFrame, names: Sequence[Sequence[str]], units: np.ndarray
+    specimens: Specimens, trials: pd.DataFrame, seed: int, experiment: str
 ) -> dict[str, pd.DataFrame]:
     """Return each subset's error, and the least-squares line against its size."""
-    table = _by_variant(trials, units)[["mean_error", "sd_error", "failed"]].copy()
+    sample = Sample.of(specimens)
+    table = _by_variant(trials, sample.units)[
+        ["mean_error", "sd_error", "failed"]
+    ].copy()
+    sets = draw_subsets(len(sample.features), len(table), seed)
+    names = [[sample.features[j] for j in each] for each in sets]
     table.insert(0, "size", [len(each) for each in names])
     table["columns"] = [", ".join(each) for each in names]
     size, error = table["size"], table["mean_error"]
     slope = size.cov(error) / size.var() if size.var() else 0.0
     line = {"intercept": error.mean() - slope * size.mean(), "slope": slope}
-    return {"subsets": table, "subset_line": pd.DataFrame([line])}
+    tables = {"subsets": table, "subset_line": pd.DataFrame([line])}
+    return {name: each.assign(experiment=experiment) for name, each in tables.items()}
 
 
 def learning(
-    trials: pd.DataFrame, counts: pd.DataFrame, sample: Sample
+    specimens: Specimens, trials: pd.DataFrame, counts: pd.DataFrame
 ) -> dict[str, pd.DataFrame]:
     """Return the learning curve, each class's curve, and what the last doubling gave.
 
     `gain` is the fall in a class's error from half of the training rows to all.
     """
+    sample = Sample.of(specimens)
     classes, y = sample.classes, sample.y
     overall = _by_variant(trials, sample.units).drop(columns="variables")
     sizes = np.bincount(y)

@@ -1,25 +1,26 @@
 """`kotilo clean`: removing the cached steps that the latest run did not use."""
 
+import json
 from argparse import Namespace
 from pathlib import Path
 
 from kotilo.errors import UserError
-from kotilo.plan.steps import Plan
 from kotilo.store.results_folder import PHOTO_MEMORY, ResultsFolder
 
 
 def main(options: Namespace) -> int:
     folder = ResultsFolder(Path(options.folder))
-    if not folder.plan.exists():
+    try:
+        json.loads(folder.plan.read_bytes())
+    except (OSError, ValueError):
         raise UserError(
-            f"{folder.path} holds no run of kotilo. Name the results folder: "
-            "kotilo clean DIR"
-        )
-    lock = folder.lock()
-    plan = Plan.model_validate_json(folder.plan.read_bytes())
-    if not any(step.rule == "measure" for step in plan.steps.values()):
-        (folder.path / PHOTO_MEMORY).unlink(missing_ok=True)
-    steps, size = folder.prune({*plan.steps, plan.survey})
-    lock.release()
+            f"{folder.path} holds no record of a run. Name the results folder, as in "
+            "`kotilo clean DIR`, or run its study again."
+        ) from None
+    with folder.locked():
+        plan = json.loads(folder.plan.read_bytes())
+        if not any(step["rule"] == "measure" for step in plan["steps"].values()):
+            (folder.path / PHOTO_MEMORY).unlink(missing_ok=True)
+        steps, size = folder.prune({*plan["steps"], *plan["survey"]})
     print(f"Removed {steps} unused steps, {size / 1e6:.1f} MB, from {folder.path}.")
     return 0

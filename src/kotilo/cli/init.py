@@ -12,7 +12,7 @@ import yaml
 from kotilo.cli.options import study_from
 from kotilo.data.meaning.specimens import Profile
 from kotilo.errors import UserError
-from kotilo.plan.full import with_every_analysis
+from kotilo.plan.analyses.registry import ANALYSES, with_every_analysis
 from kotilo.plan.planner import make_plan
 from kotilo.study.effort import effort_for, with_methods_for
 from kotilo.study.settings import FORMAT, Study
@@ -25,15 +25,9 @@ COMMENTS = {
     "is tuned inside each training set.",
     "variables": "Each method runs on each set: all, stepwise_logit, stepwise_lda, "
     "stepwise_qda, or a list such as `size: [Area, Major]`.",
-    "explore": "Summaries, scatter plots and correlations.",
-    "neighbours": "One query and its nearest neighbours.",
-    "sweeps": "The error at each value of a setting.",
-    "subsets": "The error on random sets of variables.",
-    "duel": "Two models on more splits.",
-    "learning_curve": "Would more specimens help?",
     "model": "The accuracy wanted of the specimens that are not marked for review.",
     "report": "How the tables and figures look.",
-}
+} | {analysis.name: analysis.comment for analysis in ANALYSES}
 
 
 def main(options: Namespace) -> int:
@@ -41,16 +35,16 @@ def main(options: Namespace) -> int:
     if target.exists():
         raise UserError(f"{target} already exists. Name another file with --out.")
     study = study_from(options)
-    _, profile = make_plan(study, Path(study.out))
-    study = with_methods_for(study, profile.specimens)
+    plan, profile = make_plan(study, Path(study.out), options.full)
     full = with_every_analysis(study, profile)
+    study = with_methods_for(study, profile.specimens)
     config = _settings(full if options.full else study, profile, target)
     optional = {
         key: value
         for key, value in _settings(full, profile, target).items()
         if key not in config
     }
-    lines = [*_findings(profile, target), *_sections(config)]
+    lines = [*_findings(profile, target), *_comment(plan.notice), *_sections(config)]
     if optional:
         lines += ["", "# Further analyses: remove the # from those that you want."]
         lines += _sections(optional, "# ")
@@ -109,7 +103,9 @@ def _findings(profile: Profile, target: Path) -> Iterator[str]:
         )
     for finding in profile.findings:
         yield "#"
-        yield from _comment("Warning: " * finding.misleads + finding.text)
+        yield from _comment(
+            f"Warning: {finding.text}" if finding.misleads else finding.text
+        )
 
 
 def _sections(config: dict[str, Any], prefix: str = "") -> Iterator[str]:

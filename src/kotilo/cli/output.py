@@ -1,7 +1,6 @@
 """Writing a table of any length as CSV, xlsx or Parquet, whole or not at all."""
 
 import re
-import tempfile
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -11,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kotilo.errors import UserError
+from kotilo.store.drafts import drafted
 
 EXCEL_ROWS = 1_048_575
 # As a number these lose nothing, unlike the codes 007 and 1.10.
@@ -36,11 +36,8 @@ def checked_target(options: Namespace, *inputs: str | None) -> Path:
 
 def write(target: Path, parts: Iterable[pd.DataFrame]) -> None:
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".draft-") as folder:
-            draft = Path(folder) / "table"
+        with drafted(target) as draft:
             WRITERS[target.suffix.lower()](draft, parts)
-            draft.replace(target)
     except OSError as error:
         raise UserError(
             f"Cannot write {target}: {error.strerror or error}. Close it if it is "

@@ -1,5 +1,6 @@
 """`kotilo run`: the same workflow as `snakemake` runs, from any folder."""
 
+import json
 import os
 import signal
 import subprocess
@@ -7,64 +8,59 @@ import sys
 import tempfile
 import time
 from argparse import Namespace
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, Any
 
 from kotilo.cli import progress
 from kotilo.cli.options import study_from
 from kotilo.errors import UserError, nearest
 from kotilo.launch import advice
-from kotilo.launch import run as launch
 from kotilo.launch.cores import usable_cores
-from kotilo.plan.full import with_every_analysis
-from kotilo.plan.planner import WORKFLOW
-from kotilo.plan.steps import Step
+from kotilo.launch.run import FROZEN_PLAN, summary, taken
+from kotilo.launch.snakemake_internals import option_parser
+from kotilo.plan.planner import make_plan
+from kotilo.plan.steps import WORKFLOW, Plan, Step
 from kotilo.store import job
 from kotilo.store.results_folder import ResultsFolder
 from kotilo.study.settings import Study
 
-# With these Snakemake tells something rather than runs the study.
-TELLING = {
-    *("-n", "--dry-run", "--dryrun", "--dag", "--rulegraph", "--filegraph", "--lint"),
-    *("--report", "--summary", "-S", "--list", "-l", "--list-rules", "--until", "-U"),
-}
+# With these Snakemake shows something, and runs no job.
+SHOWING = ("dryrun", "dag", "rulegraph", "filegraph", "lint", "list_rules", "summary")
 
 
 def main(options: Namespace) -> int:
     study = study_from(options, options.out)
-    further = _checked(options.snakemake)
-    folder, plan, profile = launch.prepare(study)
-    if options.full:
-        study = with_every_analysis(study, profile)
-        folder, plan, profile = launch.prepare(study)
-    telling = any(word.partition("=")[0] in TELLING for word in further)
+    further, asked = _checked(options.snakemake)
+    folder = ResultsFolder(Path(study.out).expanduser())
+    folder.check()
+    plan, profile = make_plan(study, folder.path, options.full)
     what = f"specimens with {len(profile.features)} variables"
     if Path(study.data.path).is_dir():
-        what = "photos" + " and reviewed specimens" * bool(study.corrections)
+        what = "photos and reviewed specimens" if study.corrections else "photos"
     print(
         f"{profile.source}: {profile.specimens:,} {what}, in {len(profile.classes)} "
         f"classes. {plan.notice}".strip(),
         file=sys.stderr,
     )
-
+    arguments = [*_arguments(options.cores, further), *further]
+    if any(asked.get(name) for name in SHOWING):
+        # Snakemake writes where it starts, so it gets a scratch folder.
+        with tempfile.TemporaryDirectory() as scratch:
+            Path(scratch, "results").symlink_to(folder.path.resolve())
+            with _snakemake(plan, Path(scratch), "results", arguments) as process:
+                return process.wait()
+    with taken(folder, plan):  # Any waiting is done here, where it can be seen.
+        pending, started = plan.pending(folder.path), time.time()
+    if asked.get("report") or asked.get("until"):
+        with _snakemake(plan, folder.path, ".", arguments) as process:
+            return process.wait()
     log = folder.path / "logs" / "snakemake.log"
     log.parent.mkdir(exist_ok=True)
-    # Snakemake starts in the results folder, so its own files land there too.
-    config = study.model_copy(update={"out": "."}).model_dump_json(exclude_unset=True)
-    with tempfile.NamedTemporaryFile(dir=folder.own, suffix=".json") as file:
-        file.write(config.encode())
-        file.flush()
-        command = _command(folder, Path(file.name), options.cores, further)
-        environment = os.environ | {launch.QUIET: "1"}
-        if telling:
-            return subprocess.run(command, env=environment).returncode
-        folder.lock().release()  # Any waiting is done here, where it can be seen.
-        pending, started = plan.pending(folder.path), time.time()
-        with log.open("w") as lines:
-            output = None if options.verbose else lines
-            process = subprocess.Popen(
-                command, env=environment, stdout=output, stderr=output
-            )
+    with log.open("w") as lines:
+        output = None if options.verbose else lines
+        with _snakemake(plan, folder.path, ".", arguments, output) as process:
             try:
                 if not options.verbose:
                     progress.follow(process, pending, folder.path)
@@ -79,18 +75,34 @@ def main(options: Namespace) -> int:
                 return 130
     if status:
         return _explain_failure(folder, pending, log, started)
-    print(launch.summary(folder, plan))
+    print(summary(folder, plan))
     return 0
 
 
-def _checked(words: list[str]) -> list[str]:
+@contextmanager
+def _snakemake(
+    plan: Plan, start: Path, out: str, arguments: list[str], output: IO | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    """Start Snakemake in the folder `start`, on this very plan."""
+    with tempfile.TemporaryDirectory(dir=start.resolve(), prefix=".run-") as own:
+        config, frozen = Path(own, "config.json"), Path(own, "plan.json")
+        config.write_text(json.dumps({"out": out}))
+        frozen.write_text(plan.model_dump_json(), "utf-8")
+        command = [sys.executable, "-m", "snakemake", "--configfile", str(config)]
+        yield subprocess.Popen(
+            [*command, "--directory", str(start.resolve()), *arguments],
+            env=os.environ | {FROZEN_PLAN: str(frozen)},
+            stdout=output,
+            stderr=output,
+        )
+
+
+def _checked(words: list[str]) -> tuple[list[str], dict[str, Any]]:
     """Refuse what is no option of Snakemake's, and find the bundled profiles."""
     if not words:
-        return words
-    from snakemake.cli import get_argument_parser
-
-    parser = get_argument_parser()
-    known = [*parser._option_string_actions, "--label", "--group", "--methods"]
+        return words, {}
+    parser, known = option_parser()
+    known += ["--label", "--group", "--methods"]
     known += ["--select", "--repeats", "--seed", "--full", "--out", "--sheet", "--set"]
     if not words[0].startswith("-"):
         raise UserError(
@@ -112,23 +124,17 @@ def _checked(words: list[str]) -> list[str]:
             meant = "--repeats" if word in ("--splits", "--runs", "--folds") else word
             remedy = f"Write --set {key}=VALUE." if key else nearest(meant, known)
             raise UserError(f"There is no option {word}. {remedy}")
-    return words
+    return words, vars(parser.parse_args(words))
 
 
-def _command(
-    folder: ResultsFolder, config: Path, cores: int | None, further: list[str]
-) -> list[str]:
+def _arguments(cores: int | None, further: list[str]) -> list[str]:
     # A profile has its own idea of cores.
     if cores is None and "--profile" not in further:
         cores = usable_cores()
     return [
-        *(sys.executable, "-m", "snakemake"),
         *("--snakefile", str(WORKFLOW / "Snakefile")),
-        *("--configfile", str(config.resolve())),
         *("--workflow-profile", str(WORKFLOW / "profiles" / "default")),
         *(("--cores", str(cores)) if cores else ()),
-        *("--directory", str(folder.path.resolve())),
-        *further,
     ]
 
 

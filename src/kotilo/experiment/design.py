@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from kotilo.methods.contract import Training
 from kotilo.resample import splits, standardize
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import StandardizeSettings
-from kotilo.store import cache
 
 EVERY_SPLIT = -1
 
@@ -69,15 +69,15 @@ class Split:
     test: np.ndarray
 
 
-def read_block(
-    sample: Sample, folders: Mapping[str, str], columns: list[str] | None
+def block(
+    sample: Sample,
+    drawn: pd.DataFrame,
+    learnt: pd.DataFrame,
+    chosen: Mapping[int, Sequence[str]],
+    columns: list[str] | None,
 ) -> Iterator[Split]:
-    """Yield a block's cached splits, each with its named or selected features."""
-    chosen = {}
-    if selected := folders.get("selected"):
-        chosen = cache.read(selected, "selected").set_index("split")["features"]
-    sides = splits.sides(cache.read(folders["splits"], "splits"), len(sample.y))
-    scalings = standardize.scalings(cache.read(folders["scalings"], "scalings"))
+    """Yield splits with their scalings, each with its chosen or named features."""
+    sides, scalings = splits.sides(drawn, len(sample.y)), standardize.scalings(learnt)
     for (number, training, test), scaling in zip(sides, scalings, strict=True):
         names = chosen.get(number, chosen.get(EVERY_SPLIT, columns))
         yield Split(number, Design.of(sample, scaling, names), training, test)

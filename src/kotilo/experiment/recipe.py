@@ -4,7 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from kotilo.methods import lookup as methods
 from kotilo.resample.settings import StandardizeSettings
+from kotilo.selection import lookup as selections
 
 
 class Learner(BaseModel, frozen=True):
@@ -13,6 +15,12 @@ class Learner(BaseModel, frozen=True):
     method: str
     candidates: list[dict[str, Any]] = [{}]
     folds: int = 5
+
+    @property
+    def modules(self) -> list[str]:
+        """Those that fitting it loads by name."""
+        theirs = self.method.rpartition(".")[0]
+        return [methods.module_name(self.method), *filter(None, [theirs])]
 
     @property
     def tuned(self) -> dict[str, list[Any]]:
@@ -38,6 +46,11 @@ class Selector(BaseModel, frozen=True):
     runs: int = 1
     judge: Learner | None = None
 
+    @property
+    def modules(self) -> list[str]:
+        of_judge = self.judge.modules if self.judge else []
+        return [selections.module_name(self.selection), *of_judge]
+
 
 class Recipe(BaseModel, frozen=True):
     """All that turns labelled rows into a classifier."""
@@ -47,3 +60,33 @@ class Recipe(BaseModel, frozen=True):
     standardize: StandardizeSettings = StandardizeSettings()
     columns: list[str] | None = None
     selector: Selector | None = None
+
+    @property
+    def modules(self) -> list[str]:
+        parts: list[Learner | Selector] = [
+            *self.learners,
+            *filter(None, [self.selector]),
+        ]
+        return [name for part in parts for name in part.modules]
+
+
+class Experiment(BaseModel, frozen=True):
+    """A method on a variable set."""
+
+    method: str
+    variables: str
+    optimistic: bool
+    recipe: Recipe
+
+    @property
+    def name(self) -> str:
+        """The name shown everywhere, so that the mark of optimism cannot be lost."""
+        if self.variables == "all":
+            return self.method
+        mark = ", optimistic" if self.optimistic else ""
+        return f"{self.method} ({self.variables}{mark})"
+
+    @property
+    def kind(self) -> str:
+        learners = self.recipe.learners
+        return learners[0].method if len(learners) == 1 else "average"

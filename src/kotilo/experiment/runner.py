@@ -3,16 +3,32 @@
 import json
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from kotilo.experiment.design import Split
 from kotilo.experiment.fitting import fit_and_predict
-from kotilo.experiment.predictions import Outcome
 from kotilo.experiment.recipe import Learner, as_given
 from kotilo.methods.shared.rowwise import mean_probabilities
 
 # The training error only shows overfitting, which a sample of rows does as well.
 ROWS_FOR_TRAINING_ERROR = 2000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One fit's probabilities for its test rows, and for a sample of its own."""
+
+    split: int
+    rows: np.ndarray
+    probabilities: np.ndarray
+    training_rows: np.ndarray
+    training_probabilities: np.ndarray
+    converged: bool
+    failure: str
+    tuned: str
+    """The tuned settings' chosen values: a line of JSON for each learner."""
 
 
 def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcome]:

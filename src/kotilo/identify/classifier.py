@@ -1,6 +1,7 @@
 """A saved model as a scikit-learn classifier."""
 
 import warnings
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.identify import naming
+from kotilo.model import model_file
 from kotilo.model.model import Model
 
 
@@ -81,3 +83,7 @@ class SavedClassifier(ClassifierMixin, BaseEstimator):
     def __repr__(self, N_CHAR_MAX: int = 700) -> str:
         card = self.model.card
         return f"Classifier({card.experiment!r}, trained on {card.data.source!r})"
+
+
+def load(path: str | Path) -> SavedClassifier:
+    return SavedClassifier(model_file.load(path))

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from kotilo.data.tables.match import caseless_key
 from kotilo.identify import abundance, naming
 from kotilo.identify.new_data import Part
 from kotilo.identify.sampling import Sampling
 from kotilo.model.model import Model
+from kotilo.wording import caseless_key
 
 UNMEASURED = "(not measured)"
 FIGURES = ["raw", "corrected", "low", "high"]

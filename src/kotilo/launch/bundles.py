@@ -9,8 +9,8 @@ from kotilo.plan.steps import Plan, Step
 
 # These fit nothing, so for a small table a queue would only hold them up.
 MAY_BE_LIGHT = {
-    *("read", "splits", "standardize", "average", "aggregate", "curve", "explore"),
-    "render",
+    *("read", "specimens", "splits", "standardize", "average", "aggregate"),
+    *("summarize", "render"),
 }
 # The most that one rule's steps together may ask of a login node.
 LIGHT_SECONDS = 120

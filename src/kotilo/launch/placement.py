@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from kotilo.launch import bundles
+from kotilo.launch.snakemake_internals import Engine
 from kotilo.plan.steps import Plan
 
-LANE = "lane"
+SLOT = "job_slot"
 """A resource of which every step takes 1, and a cluster's job has 1. Snakemake then
 runs a bundle's steps in turn: it adds up their times, and takes their most memory."""
 
@@ -17,29 +18,31 @@ runs a bundle's steps in turn: it adds up their times, and takes their most memo
 class Placement:
     """Methods that take `wildcards` are the rules' functions of their job."""
 
-    workflow: Any
     plan: Plan
-    light: set[str] = field(default_factory=set)
+    light: set[str]
     by_key: dict[str, bundles.Bundle] = field(default_factory=dict)
 
-    @classmethod
-    def of(cls, workflow: Any, plan: Plan, out: Path) -> "Placement":
-        if not on_cluster(workflow):
-            return cls(workflow, plan, bundles.MAY_BE_LIGHT)
-        workflow.global_resources[LANE] = 1
-        if workflow.is_main_process:
-            _log_why_bundles_fail()
-            light = bundles.light_rules(plan)
-            return cls(workflow, plan, light, bundles.divide(plan, out))
-        # A node is given one bundle's steps and no others, and keeps them together.
-        given = bundles.Bundle("bundle", list(plan.steps.values()))
-        return cls(workflow, plan, set(), dict.fromkeys(plan.by_key, given))
+    def bundle(self, engine: Engine, out: Path) -> None:
+        """Share the steps among a cluster's jobs."""
+        if engine.is_main_process:
+            self.by_key.update(bundles.divide(self.plan, out))
+        else:  # A node is given one bundle's steps and no others.
+            given = bundles.Bundle("bundle", list(self.plan.steps.values()))
+            self.by_key.update(dict.fromkeys(self.plan.by_key, given))
+        sizes = {each.name: len(each.steps) for each in self.by_key.values()}
+        engine.run_groups_in_turn(sizes, SLOT)
 
     def is_light(self, rule: str) -> bool:
         return rule in self.light
 
-    def group(self, rule: str) -> Callable[[Any], str] | None:
-        return self._bundle if self.by_key and rule not in self.light else None
+    def group(self, rule: str) -> Callable[[Any], str | None] | None:
+        return None if rule in self.light else self._bundle_name
+
+    def priority(self, wildcards: Any) -> int:
+        """Long chains start first, so that no core is left idle near the end."""
+        return round(
+            10 * self.plan.seconds_to_end[self.plan.by_key[wildcards.key].path]
+        )
 
     def memory_mb(self, wildcards: Any, attempt: int) -> int:
         return self.plan.by_key[wildcards.key].memory_mb * 2 ** (attempt - 1)
@@ -50,34 +53,5 @@ class Placement:
         sharing = len(bundle.steps) if bundle else 1
         return bundles.minutes(step, sharing) * 2 ** (attempt - 1)
 
-    def _bundle(self, wildcards: Any) -> str:
-        bundle = self.by_key[wildcards.key]
-        # Unless told so, Snakemake parts a group's unconnected jobs. It takes this
-        # setting from the command line, and only after it has read the Snakefile.
-        settings = self.workflow.group_settings
-        if bundle.name not in settings.group_components:
-            sizes = {each.name: len(each.steps) for each in self.by_key.values()}
-            settings.group_components = sizes
-        return bundle.name
-
-
-def on_cluster(workflow: Any) -> bool:
-    """Whether this process submits jobs, or is one that was submitted."""
-    return workflow.remote_exec or workflow.resource_settings.nodes is not None
-
-
-def _log_why_bundles_fail() -> None:
-    """Of a failed group, Snakemake drops the job's id and the scheduler's reason."""
-    from snakemake.jobs import GroupJob
-    from snakemake.logging import logger
-
-    log_error = GroupJob.log_error
-
-    def with_reason(job: Any, msg: str | None = None, **details: Any) -> None:
-        log_error(job, msg, **details)
-        if msg:
-            logger.error(msg)
-        if job_id := details.get("external_jobid"):
-            logger.error(f"external_jobid: {job_id}")
-
-    GroupJob.log_error = with_reason
+    def _bundle_name(self, wildcards: Any) -> str | None:
+        return self.by_key[wildcards.key].name if self.by_key else None

@@ -1,39 +1,48 @@
-"""What the Snakefile needs of the package: a plan, and look-ups in it for the rules."""
+"""A plan as the rules look it up, and its results folder while Snakemake runs."""
 
+import json
 import os
-import shlex
 import sys
-from dataclasses import dataclass
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from filelock import BaseFileLock
-
-from kotilo.data.meaning.specimens import Profile
-from kotilo.errors import UserError
 from kotilo.launch.cores import limit_threads, usable_cores
-from kotilo.launch.placement import Placement, on_cluster
-from kotilo.plan.steps import Plan, Step
-from kotilo.store.results_folder import ResultsFolder, write_whole
+from kotilo.launch.placement import Placement
+from kotilo.launch.snakemake_internals import Engine, Execution
+from kotilo.plan.steps import Plan
+from kotilo.plan.tasks.reporting import PublishTask
+from kotilo.store.drafts import write_whole
+from kotilo.store.results_folder import ResultsFolder
 
-if TYPE_CHECKING:
-    from kotilo.study.settings import Study
-
-# Set by `kotilo run`, which says these things itself.
-QUIET = "KOTILO_QUIET"
+FROZEN_PLAN = "KOTILO_PLAN"
+"""The file in which `kotilo run` hands over its plan. It then does the talking."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
     """Methods that take `wildcards` are the rules' functions of their job."""
 
+    engine: Engine
+    out: Path
+    """As the rules spell it, before a module's prefix."""
     folder: ResultsFolder
     plan: Plan
     placement: Placement
-    lock: BaseFileLock | None = None
+    is_module: bool
+    upstream: list[str]
+    """The user's files, if another workflow's rules may make them."""
+    given: set[str] = field(default_factory=set)
+    outdated: bool = False
+    marker: list[str] = field(default_factory=list)
+    """A file that is newer than the published results while those are outdated."""
 
-    def path(self, relative: str | Path) -> str:
-        return str(self.folder.path / relative)
+    def path(self, relative: str) -> str:
+        return str(self.out / relative)
 
     def output(self, rule: str) -> str:
         return self.path(f"cache/{rule}/{{key}}")
@@ -41,117 +50,98 @@ class Run:
     def log(self, rule: str) -> str:
         return self.path(f"logs/{rule}/{{key}}.log")
 
-    def step(self, wildcards: Any) -> Step:
-        return self.plan.by_key[wildcards.key]
+    def task(self, wildcards: Any) -> str:
+        return json.dumps(self.plan.by_key[wildcards.key].task)
 
-    def inputs(self, wildcards: Any) -> dict[str, str | list[str]]:
-        return {
-            name: self.path(paths)
-            if isinstance(paths, str)
-            else [*map(self.path, paths)]
-            for name, paths in self.step(wildcards).inputs.items()
-        }
+    def outputs_of(self, *rules: str) -> Callable[[Any], list[str]]:
+        """Return an input function: the steps of these rules that a job needs."""
 
-    def task(self, wildcards: Any) -> dict[str, Any]:
-        return self.step(wildcards).task
+        def paths(wildcards: Any) -> list[str]:
+            needs = self.plan.by_key[wildcards.key].needs
+            return [self.path(p) for p in needs if self.plan.steps[p].rule in rules]
 
-    def priority(self, wildcards: Any) -> int:
-        """Long chains start first, so that no core is left idle near the end."""
-        return round(10 * self.plan.seconds_to_end[self.step(wildcards).path])
+        return paths
+
+    def output_of(self, rule: str) -> Callable[[Any], str]:
+        return lambda wildcards: self.outputs_of(rule)(wildcards)[0]
+
+    @property
+    def steps(self) -> list[str]:
+        return list(map(self.path, self.plan.steps))
 
     @property
     def stamp(self) -> str:
-        return str(self.folder.stamp(self.plan.final.key))
+        return str(ResultsFolder(self.out).stamp(self.plan.key))
 
     @property
-    def readable(self) -> list[str]:
-        names = ["report.html", "tables/errors.csv"]
-        names += ["model.kotilo"] if "model" in self.plan.final.inputs else []
-        return [self.path(name) for name in names]
+    def publish_task(self) -> str:
+        planned = self.plan.fingerprints if self.upstream else {}
+        task = PublishTask(results=str(self.folder.path), fingerprints=planned)
+        return task.model_dump_json()
 
-    def begin(self) -> None:
-        """Record the plan for cluster jobs, whose own libraries might key it anew."""
-        write_whole(self.folder.plan, self.plan.model_dump_json())
-        if not on_cluster(workflow := self.placement.workflow):
-            # Every finished job would leave it a timer that reschedules each second.
-            workflow.scheduler.job_rate_limiter = None
-        if self.plan.notice and not os.environ.get(QUIET):
-            print(self.plan.notice, file=sys.stderr)
+    @contextmanager
+    def executing(self, how: Execution) -> Iterator[None]:
+        folder, plan = self.folder, self.plan
+        speaks = self.engine.is_main_process and FROZEN_PLAN not in os.environ
+        with ExitStack() as stack:
+            if self.engine.is_main_process:
+                self._take_folder(how, stack)
+            if how.on_cluster:
+                self.placement.bundle(self.engine, folder.path)
+            elif not self.is_module:
+                limit_threads(self.engine.use_at_most(usable_cores()))
+            if speaks and not self.outdated:
+                print(f"Up to date: {folder.path / 'report.html'}", file=sys.stderr)
+            elif speaks and plan.notice:
+                print(plan.notice, file=sys.stderr)
+            try:
+                yield
+            finally:
+                self.given.clear()
+            if speaks and self.outdated and not how.dry:
+                print(summary(folder, plan))
 
-    def end(self) -> None:
-        if not os.environ.get(QUIET):
-            print(summary(self.folder, self.plan))
+    def _take_folder(self, how: Execution, stack: ExitStack) -> None:
+        folder, plan = self.folder, self.plan
+        marker = folder.own / "outdated"
+        if not how.dry:
+            stack.enter_context(taken(folder, plan))
+        self.outdated = not folder.is_published(plan.key)
+        if self.outdated:
+            if how.dry:
+                marker = Path(stack.enter_context(tempfile.TemporaryDirectory()), "new")
+            marker.write_text(str(time.time_ns()))
+        self.marker = [str(marker.resolve())] if marker.exists() else []
+        pending = {folder.path / step.path for step in plan.pending(folder.path)}
+        # A dry run leaves damaged steps in place.
+        self.engine.redo(str(path) for path in pending if path.exists())
+        # A step's key covers all that it rests on, so a finished one is like data.
+        finished = {folder.path / path for path in plan.steps} - pending
+        self.given |= set(map(str, folder.users_files()))
+        self.given |= set() if how.forced else set(map(str, finished))
+        self.engine.take_as_given(self.given.__contains__)
+
+
+@contextmanager
+def taken(folder: ResultsFolder, plan: Plan) -> Iterator[None]:
+    """Hold the results folder for this plan."""
+    folder.claim()
+    with folder.locked():
+        folder.forget_damaged(plan.steps, plan.key)
+        # Cluster jobs follow this plan, as their own libraries might key it anew.
+        write_whole(folder.plan, plan.model_dump_json())
+        for name, found in plan.survey.items():
+            write_whole(folder.path / name, found)
+        yield
 
 
 def summary(folder: ResultsFolder, plan: Plan) -> str:
     """Return the ranking, the answer and where the rest is."""
     out = folder.path
-    if not folder.stamp(plan.final.key).exists():
+    if not folder.stamp(plan.key).exists():
         return f"Only a part of the study was run, so {out} has no new report."
     lines = ["", (out / "summary.txt").read_text("utf-8")]
     lines.append(f"Report: {out / 'report.html'}")
     if (out / "model.kotilo").exists():
         lines.append(f"Model:  {out / 'model.kotilo'}")
     return "\n".join(lines)
-
-
-def start(config: dict[str, Any], workflow: Any) -> Run:
-    """Plan the study and take its results folder, or stop with one message."""
-    os.environ["KOTILO_PYTHON"] = sys.executable  # For profiles/cluster.
-    _let_python_have_spaces()
-    if not workflow.is_main_process:
-        folder = ResultsFolder(Path(config.get("out", "results")).expanduser())
-        plan = Plan.model_validate_json(folder.plan.read_bytes())
-        return Run(folder, plan, Placement.of(workflow, plan, folder.path))
-
-    _use_no_more_cores_than_exist(workflow)
-    from snakemake.utils import update_config
-
-    from kotilo.study.yaml_file import load_study, read_config
-
-    try:
-        files = workflow.overwrite_configfiles or workflow.configfiles
-        # Read again, as Snakemake's own reader has all of YAML's surprises.
-        config = {}
-        for part in [*map(read_config, files), workflow.config_settings.config]:
-            update_config(config, part)
-        study = load_study(config, files[-1])
-        if {"{", "}"} & set(study.out):
-            raise UserError(f"out: Snakemake cannot use {study.out}. Drop the braces.")
-        folder, plan, _ = prepare(study)
-    except UserError as error:
-        print(error, file=sys.stderr, flush=True)
-        os._exit(2)  # Snakemake would turn any exception into a traceback.
-    lock = folder.lock()
-    folder.forget_damaged(list(plan.steps))
-    if folder.stamp(plan.final.key).exists() and not os.environ.get(QUIET):
-        print(f"Up to date: {folder.path / 'report.html'}", file=sys.stderr)
-    return Run(folder, plan, Placement.of(workflow, plan, folder.path), lock)
-
-
-def prepare(study: "Study") -> tuple[ResultsFolder, Plan, Profile]:
-    """Plan a study, and only if it is sound, make its results folder."""
-    from kotilo.plan.planner import make_plan
-
-    folder = ResultsFolder(Path(study.out).expanduser())
-    folder.check()
-    plan, profile = make_plan(study, folder.path)
-    folder.claim()
-    write_whole(folder.path / plan.survey, profile.model_dump_json())
-    return folder, plan, profile
-
-
-def _use_no_more_cores_than_exist(workflow: Any) -> None:
-    """Snakemake would run eight jobs on two cores, slower and in more memory."""
-    given = workflow.resource_settings
-    if given.cores and not on_cluster(workflow):
-        workflow.global_resources["_cores"] = min(given.cores, usable_cores())
-        limit_threads(given.cores)
-
-
-def _let_python_have_spaces() -> None:
-    """Snakemake puts the interpreter's path in shell commands without quotes."""
-    python = Path(sys.executable)
-    if shlex.quote(str(python)) != str(python):
-        os.environ["PATH"] = f"{python.parent}{os.pathsep}{os.environ['PATH']}"
-        sys.executable = python.name

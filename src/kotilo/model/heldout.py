@@ -1,7 +1,6 @@
 """Cross-validated predictions of the recipe that becomes the model."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,10 +12,12 @@ from kotilo.resample.folds import deal_folds
 from kotilo.resample.sample import Sample
 
 
-def choose(errors: pd.DataFrame, candidates: Mapping[str, Any]) -> tuple[str, Recipe]:
+def choose(
+    errors: pd.DataFrame, candidates: Mapping[str, Recipe]
+) -> tuple[str, Recipe]:
     """Return the candidate that stands first in the ranking, and its recipe."""
     name = next(name for name in errors["experiment"] if name in candidates)
-    return name, Recipe.model_validate(candidates[name])
+    return name, candidates[name]
 
 
 def predict_held_out(

@@ -6,17 +6,16 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
-from kotilo.data.tables.match import caseless_key
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.model.calibration import Calibration
 from kotilo.model.novelty import Reference
+from kotilo.wording import caseless_key
 
 # A name that is more likely wrong than right is never accepted unseen.
 LEAST_PROBABILITY = 0.5
 
 Situation = Literal["new", "familiar"]
 """With groups, a `familiar` specimen is from a group that was in training."""
-SITUATIONS: tuple[Situation, ...] = ("new", "familiar")
 
 
 class Feature(BaseModel, frozen=True):
@@ -56,9 +55,9 @@ class Assessment(BaseModel, frozen=True):
 class Origin(BaseModel, frozen=True):
     """The labelled data, and how its columns were read."""
 
-    source: str
-    sha256: str
-    label: str
+    source: str = ""
+    sha256: str = ""
+    label: str = ""
     id: str | None = None
     group: str | None = None
     groups: list[str] = []

@@ -24,6 +24,17 @@ MEMBER = ("method", "settings", "raw", "converged", "failure")
 
 
 def save(model: Model, path: Path) -> None:
+    add_header(path, save_arrays(model, path))
+
+
+def add_header(path: Path, header: str) -> None:
+    """Finish a file. Its header names the data's file, on which no fit depends."""
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(_entry(HEADER), header)
+
+
+def save_arrays(model: Model, path: Path) -> str:
+    """Write all but the header, and return that."""
     scaling, members = model.pipeline.scaling, model.pipeline.members
     arrays = {f"scaling/{name}": getattr(scaling, name) for name in NUMBERS}
     arrays |= {f"levels/{j}": c for j, c in enumerate(scaling.levels) if c is not None}
@@ -42,11 +53,10 @@ def save(model: Model, path: Path) -> None:
         ],
     }
     with zipfile.ZipFile(path, "w") as archive:
-        text = json.dumps(header, indent=1, ensure_ascii=False, default=np.generic.item)
-        archive.writestr(_entry(HEADER), text)
         for name, array in arrays.items():
             with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as file:
                 np.save(file, array, allow_pickle=False)
+    return json.dumps(header, indent=1, ensure_ascii=False, default=np.generic.item)
 
 
 def load(path: str | Path) -> Model:

@@ -18,10 +18,11 @@ MICRO = 1e-6
 # Bytes per probability of the whole table, for the copies that a rule holds.
 PER_PROBABILITY = {
     "fit": 40,
-    "vary": 40,
+    "sweep": 40,
+    "subsets": 40,
     "average": 60,
     "assess": 60,
-    "learn": 60,
+    "learning_curve": 60,
     "model": 120,
 }
 # For the further processes that draw, and the photos that are open at once.

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from kotilo.errors import UserError, nearest
+from kotilo.experiment.recipe import Experiment
 from kotilo.methods.lookup import is_savable
-from kotilo.plan.fits import FitPlanner, recipe_modules
-from kotilo.plan.recipes import BASELINE, Experiment
-from kotilo.plan.steps import Step
+from kotilo.plan.fits import FitPlanner
+from kotilo.plan.recipes import BASELINE
+from kotilo.plan.steps import Step, keys
 from kotilo.plan.survey import Survey
-from kotilo.study.effort import Effort
+from kotilo.plan.tasks.best import AssessTask, BestMethodTask, ModelTask, Situation
 from kotilo.study.settings import Study
-
-Inputs = dict[str, Step | list[Step] | None]
 
 
 def candidates(study: Study, experiments: Sequence[Experiment]) -> list[Experiment]:
@@ -45,68 +44,49 @@ def candidates(study: Study, experiments: Sequence[Experiment]) -> list[Experime
 
 
 @dataclass(frozen=True)
-class ModelPlanner:
+class BestMethodPlanner:
     fits: FitPlanner
-    effort: Effort
     ranking: Step
     candidates: Sequence[Experiment]
 
-    def model(self, survey: Survey) -> Step | None:
-        study = self.fits.study
-        if not study.model or not self.candidates:
-            return None
-        folds, repeats = self.effort.model_folds, self.effort.model_repeats
-        if 0 < survey.profile.groups <= folds:
-            repeats = 1  # Each group is a fold, however they are dealt.
-        inputs: Inputs = {"measured": survey.measure}
-        inputs["new"] = [self._held_out(repeat, True) for repeat in range(repeats)]
-        if survey.profile.group:
-            inputs["familiar"] = [self._held_out(0, False)]
-        origin = {
-            "source": survey.profile.source,
-            "sha256": survey.sha256,
-            "label": "",
-            "merge": study.data.merge,
-            "missing": study.data.missing,
-        }
-        task = {"origin": origin, "accuracy": study.model.accuracy}
-        return self._add("model", "training the model", task, 1.5, inputs)
+    @property
+    def common(self) -> dict[str, Any]:
+        recipes = {each.name: each.recipe for each in self.candidates}
+        return {"candidates": recipes, "seed": self.fits.study.splits.seed}
 
-    def learning_curve(self) -> Step | None:
-        if not self.fits.study.learning_curve or not self.candidates:
-            return None
-        what, repeats = "drawing learning curves", self.effort.learning_curves
-        size = max(self.effort.block // 20, 1)
-        trials = [
-            self._add("learn", what, {"block": [a, min(a + size, repeats)]}, 2 * size)
-            for a in range(0, repeats, size)
+    def add(
+        self, task: BestMethodTask, what: str, fits: float, needs: Sequence[Step] = ()
+    ) -> Step:
+        """Add a step that takes as long as this many fits to all rows."""
+        costs = self.fits.costs
+        slowest = max(costs.recipe(each.recipe, 1) for each in self.candidates)
+        needs = [self.fits.specimens, self.ranking, *needs]
+        return self.fits.steps.add(task, what, needs, fits * slowest + costs.assessing)
+
+    def model(self, survey: Survey) -> list[Step]:
+        study, effort = self.fits.study, self.fits.effort
+        if not study.model or not self.candidates:
+            return []
+        repeats = effort.model_repeats
+        if 0 < survey.profile.groups <= effort.model_folds:
+            repeats = 1  # Each group is a fold, however they are dealt.
+        held_out: dict[Situation, list[Step]] = {
+            "new": [self._held_out(n, grouped=True) for n in range(repeats)]
+        }
+        if survey.profile.group:
+            held_out["familiar"] = [self._held_out(0, grouped=False)]
+        task = ModelTask(
+            held_out={situation: keys(steps) for situation, steps in held_out.items()},
+            accuracy=study.model.accuracy,
+            **study.data.model_dump(include={"merge", "missing"}),
+            **self.common,
+        )
+        needs = [
+            step for steps in (survey.measure, *held_out.values()) for step in steps
         ]
-        return self.fits.curve(what, trials, {"kind": "learning"})
+        return [self.add(task, "training the model", 1.5, needs)]
 
     def _held_out(self, repeat: int, grouped: bool) -> Step:
-        folds = self.effort.model_folds
-        task = {"folds": folds, "repeat": repeat, "grouped": grouped}
-        return self._add("assess", "cross-validating the model", task, folds - 1)
-
-    def _add(
-        self,
-        rule: str,
-        description: str,
-        task: dict[str, Any],
-        whole_fits: float,
-        inputs: Inputs | None = None,
-    ) -> Step:
-        recipes = {each.name: each.recipe for each in self.candidates}
-        slowest = max(self.fits.costs.recipe(each, 1) for each in recipes.values())
-        return self.fits.steps.add(
-            rule,
-            description,
-            {
-                "specimens": self.fits.specimens,
-                "ranking": self.ranking,
-                **(inputs or {}),
-            },
-            {"candidates": recipes, **self.fits.common, **task},
-            whole_fits * slowest + self.fits.costs.assessing,
-            [name for recipe in recipes.values() for name in recipe_modules(recipe)],
-        )
+        folds = self.fits.effort.model_folds
+        task = AssessTask(folds=folds, repeat=repeat, grouped=grouped, **self.common)
+        return self.add(task, "cross-validating the model", folds - 1)

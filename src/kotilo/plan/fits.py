@@ -1,15 +1,21 @@
-"""The steps from specimens to an experiment's predictions."""
+"""The steps from specimens to predictions, and to their comparison."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from kotilo.experiment.recipe import Learner, Recipe
-from kotilo.methods import lookup as methods
+from kotilo.experiment.recipe import Experiment
 from kotilo.plan.costs import Costs
-from kotilo.plan.recipes import Experiment
-from kotilo.plan.steps import Step, Steps
-from kotilo.selection import lookup as selections
+from kotilo.plan.steps import Step, Steps, keys
+from kotilo.plan.tasks.fitting import (
+    AverageTask,
+    FitTask,
+    SelectOnAllRowsTask,
+    SelectTask,
+    SweepTask,
+)
+from kotilo.plan.tasks.resampling import SplitsTask, StandardizeTask
+from kotilo.plan.tasks.summarizing import AggregateTask, Compared, SummarizeTask
 from kotilo.study import effort
 from kotilo.study.settings import Study
 
@@ -20,111 +26,117 @@ class FitPlanner:
     steps: Steps
     costs: Costs
     specimens: Step
-    block: int
+    effort: effort.Effort
     grouped: bool = True
 
     @property
     def share(self) -> float:
         return 1 - self.study.splits.test_share
 
-    @property
-    def common(self) -> dict[str, int | bool]:
-        return {"seed": self.study.splits.seed, "grouped": self.grouped}
+    def common(self, experiment: Experiment) -> dict[str, Any]:
+        """Return the fields that every task on a block of splits has."""
+        columns, seed = experiment.recipe.columns, self.study.splits.seed
+        return {"columns": columns, "seed": seed, "grouped": self.grouped}
 
     def blocks(self, repeats: int) -> list[range]:
         grow = self.study.splits.block is None
-        return list(effort.blocks(repeats, self.block, grow))
+        return list(effort.blocks(repeats, self.effort.block, grow))
 
-    def predictions(self, experiment: Experiment, repeats: int) -> list[Step]:
-        return [self._predict(experiment, block) for block in self.blocks(repeats)]
-
-    def inputs(self, experiment: Experiment, block: range) -> dict[str, Step | None]:
-        """Return what a job needs to fit the experiment on a block of splits."""
-        return self._scaled(block) | {"selected": self.selection(experiment, block)}
-
-    def selection(self, experiment: Experiment, block: range) -> Step | None:
-        recipe = experiment.recipe
-        if recipe.selector is None:
-            return None
-        once = experiment.optimistic
-        seconds = self.costs.selection(recipe.selector, self.share)
-        return self.steps.add(
-            "choose",
-            f"selecting {experiment.variables}, {'all rows' if once else span(block)}",
-            {"specimens": self.specimens} if once else self._scaled(block),
-            recipe.model_dump(exclude={"learners"}) | self.common,
-            seconds * (2 if once else len(block)),
-            _selector_modules(recipe),
+    def comparison(
+        self, experiments: Sequence[Experiment], repeats: int, what: str
+    ) -> Step:
+        """Return the step that scores, ranks and tests experiments on shared splits."""
+        blocks = self.blocks(repeats)
+        fits = {e.name: [self._predict(e, b) for b in blocks] for e in experiments}
+        selections = {
+            e.variables: {s.key: s for b in blocks for s in self._selection(e, b)}
+            for e in experiments
+            if e.recipe.selector
+        }
+        task = AggregateTask(
+            experiments=[
+                Compared(experiment=e.name, **e.model_dump(exclude={"recipe"}))
+                for e in experiments
+            ],
+            fits={name: keys(steps) for name, steps in fits.items()},
+            selections={name: list(steps) for name, steps in selections.items()},
+            grouped=self.grouped,
         )
+        needs = [self.specimens, *(s for steps in fits.values() for s in steps)]
+        needs += [s for steps in selections.values() for s in steps.values()]
+        seconds = len(experiments) * (0.1 + self.costs.rows * (repeats + 100) / 1e7)
+        return self.steps.add(task, f"scoring {what}", needs, seconds)
 
-    def curve(self, description: str, trials: list[Step], task: dict[str, Any]) -> Step:
-        """Return the step that summarizes the trials of many variants."""
-        return self.steps.add(
-            "curve", description, {"specimens": self.specimens, "trials": trials}, task
-        )
+    def trials(
+        self, experiment: Experiment, task: SweepTask, what: str, seconds: float
+    ) -> list[Step]:
+        """Share a task's splits among the blocks. `seconds` is one split's."""
+        steps = []
+        for block in self.blocks(max(task.splits, self.effort.splits)):
+            if used := range(block.start, min(block.stop, task.splits)):
+                own = task.model_copy(update={"splits": len(used)})
+                needs = self._scaled(block) + self._selection(experiment, block)
+                doing = f"{what}, {_span(used)}"
+                steps.append(self.steps.add(own, doing, needs, seconds * len(used)))
+        return steps
 
-    def _scaled(self, block: range) -> dict[str, Step | None]:
-        settings = self.study.splits.model_dump(exclude={"repeats", "block"})
+    def summary(
+        self, task: SummarizeTask, what: str, trials: Sequence[Step] = ()
+    ) -> Step:
+        seconds = 0 if trials else 0.5 + self.costs.cells
+        return self.steps.add(task, what, [self.specimens, *trials], seconds)
+
+    def _selection(self, experiment: Experiment, block: range) -> list[Step]:
+        if (selector := experiment.recipe.selector) is None:
+            return []
+        task = SelectTask(selector=selector, **self.common(experiment))
+        what = f"selecting {experiment.variables}"
+        seconds = self.costs.selection(selector, self.share)
+        if experiment.optimistic:
+            task = SelectOnAllRowsTask(standardize=self.study.standardize, **dict(task))
+            return [self.steps.add(task, what, [self.specimens], 2 * seconds)]
+        what += f", {_span(block)}"
+        return [self.steps.add(task, what, self._scaled(block), seconds * len(block))]
+
+    def _scaled(self, block: range) -> list[Step]:
+        settings = self.study.splits.model_copy(update={"repeats": None, "block": None})
         splits = self.steps.add(
-            "splits",
-            f"drawing {span(block)}",
-            {"specimens": self.specimens},
-            {"settings": settings, "block": [block.start, block.stop], **self.common},
+            SplitsTask(
+                settings=settings, block=(block.start, block.stop), grouped=self.grouped
+            ),
+            f"drawing {_span(block)}",
+            [self.specimens],
             self.costs.loading + self.costs.rows * len(block) / 1e6,
         )
-        inputs: dict[str, Step | None] = {"specimens": self.specimens, "splits": splits}
         scalings = self.steps.add(
-            "standardize",
-            f"standardizing {span(block)}",
-            inputs,
-            {"settings": self.study.standardize},
+            StandardizeTask(settings=self.study.standardize),
+            f"standardizing {_span(block)}",
+            [self.specimens, splits],
             self.costs.loading + self.costs.standardizing(self.share) * len(block),
         )
-        return inputs | {"scalings": scalings}
+        return [self.specimens, splits, scalings]
 
     def _predict(self, experiment: Experiment, block: range) -> Step:
-        recipe = experiment.recipe
         on = "" if experiment.variables == "all" else f" on {experiment.variables}"
+        needs = self._scaled(block) + self._selection(experiment, block)
         fits = [
             self.steps.add(
-                "fit",
-                f"fitting {learner.method}{on}, {span(block)}",
-                self.inputs(experiment, block),
-                {"learner": learner, "columns": recipe.columns, **self.common},
+                FitTask(learner=learner, **self.common(experiment)),
+                f"fitting {learner.method}{on}, {_span(block)}",
+                needs,
                 self.costs.loading + self.costs.fit(learner, self.share) * len(block),
-                learner_modules([learner]),
             )
-            for learner in recipe.learners
+            for learner in experiment.recipe.learners
         ]
         if len(fits) == 1:
             return fits[0]
         # The members' fits are those of the comparison, so none is made twice.
-        description = f"averaging{on}, {span(block)}"
+        what = f"averaging{on}, {_span(block)}"
         seconds = self.costs.averaging(len(fits), self.share) * len(block)
-        return self.steps.add("average", description, {"members": fits}, {}, seconds)
+        return self.steps.add(AverageTask(members=keys(fits)), what, fits, seconds)
 
 
-def span(block: range) -> str:
+def _span(block: range) -> str:
     if len(block) == 1:
         return f"split {block.stop}"
     return f"splits {block.start + 1} to {block.stop}"
-
-
-def learner_modules(learners: Iterable[Learner]) -> list[str]:
-    names = []
-    for learner in learners:
-        names.append(methods.module_name(learner.method))
-        if methods.is_import_path(learner.method):
-            names.append(learner.method.rpartition(".")[0])
-    return names
-
-
-def recipe_modules(recipe: Recipe) -> list[str]:
-    return learner_modules(recipe.learners) + _selector_modules(recipe)
-
-
-def _selector_modules(recipe: Recipe) -> list[str]:
-    if (selector := recipe.selector) is None:
-        return []
-    judge = learner_modules([selector.judge] if selector.judge else [])
-    return [selections.module_name(selector.selection), *judge]

@@ -5,77 +5,70 @@ from pathlib import Path
 from typing import Any
 
 from kotilo.data.meaning.specimens import Profile
-from kotilo.plan import analyses, final_model
+from kotilo.plan import final_model
+from kotilo.plan.analyses.contract import Planners
+from kotilo.plan.analyses.registry import ANALYSES, with_every_analysis
 from kotilo.plan.costs import Costs
 from kotilo.plan.fits import FitPlanner
-from kotilo.plan.recipes import Experiment, Resolver
-from kotilo.plan.steps import Plan, Steps
+from kotilo.plan.recipes import Resolver
+from kotilo.plan.steps import Plan, Steps, keys
 from kotilo.plan.survey import survey
+from kotilo.plan.tasks.reporting import RenderTask
+from kotilo.report.contents import Contents
 from kotilo.study import effort
 from kotilo.study.settings import Study
 
-_BUNDLE = Path(__file__).parents[1] / "_bundle"
-WORKFLOW = _BUNDLE if _BUNDLE.exists() else Path(__file__).parents[3]
-"""The folder of the Snakefile: inside an installed package, or the checkout."""
 
-
-def make_plan(study: Study, out: Path) -> tuple[Plan, Profile]:
+def make_plan(study: Study, out: Path, full: bool = False) -> tuple[Plan, Profile]:
     """Check the study against its data and return its steps, writing nothing."""
-    steps = Steps(WORKFLOW / "workflow" / "scripts")
+    steps = Steps()
     data = survey(study, steps, out)
-    profile = data.profile
-    notice = effort.explain(study, profile.specimens)
-    study = effort.with_methods_for(study, profile.specimens)
-    amount = effort.effort_for(study, profile.specimens, len(profile.features))
-    costs = Costs(profile.specimens, len(profile.features), len(profile.classes))
+    profile, rows = data.profile, data.profile.specimens
+    notice = effort.explain(study, rows, full)
+    study = with_every_analysis(study, profile) if full else study
+    study = effort.with_methods_for(study, rows)
+    amount = effort.effort_for(study, rows, len(profile.features))
+    costs = Costs(rows, len(profile.features), len(profile.classes))
     steps.resize(costs.memory_mb)
     names = Resolver(study, profile, amount.tuning_folds)
     experiments = names.experiments()
 
-    fits = FitPlanner(study, steps, costs, data.read, amount.block)
-    ranking = analyses.comparison(fits, experiments, amount.splits, "the methods")
-    ungrouped = None
+    fits = FitPlanner(study, steps, costs, data.specimens, amount)
+    ranking = fits.comparison(experiments, amount.splits, "the methods")
+    ungrouped = []
     if profile.group_guessed:
-        ungrouped = analyses.comparison(
-            replace(fits, grouped=False), experiments, amount.splits, "random splits"
-        )
+        random = replace(fits, grouped=False)
+        ungrouped = [random.comparison(experiments, amount.splits, "random splits")]
     candidates = final_model.candidates(study, experiments)
-    chosen = final_model.ModelPlanner(fits, amount, ranking, candidates)
-    inputs = {
-        "specimens": data.read,
-        "measured": data.measure,
-        "ranking": ranking,
-        "ungrouped": ungrouped,
-        "explored": analyses.exploration(fits, names),
-        "weights": analyses.fits_to_show(fits, experiments),
-        "sweeps": analyses.sweeps(fits, names, amount.splits),
-        "subsets": analyses.subsets(fits, names, amount.splits),
-        "duel": analyses.duel(fits, names),
-        "learning": chosen.learning_curve(),
-        "model": chosen.model(data),
-    }
-    task = {
-        "settings": _as_run(study, amount),
-        "experiments": [_described(each) for each in experiments],
-        "sha256": data.sha256,
-        "notice": notice,
-        "fonts": _fonts("".join(profile.names)),
-    }
-    seconds = 5 + len(experiments) / 2 + 5 * bool(study.explore) + costs.cells / 2
-    steps.add(
-        "render",
-        "writing the report",
-        inputs,
-        task,
-        seconds,
-        unkeyed={"folder": study.data.path},
+    best = final_model.BestMethodPlanner(fits, ranking, candidates)
+    planners = Planners(fits, best, names, experiments)
+    analyses = {each.name: found for each in ANALYSES if (found := each.plan(planners))}
+
+    contents = Contents(
+        settings=_as_run(study, amount),
+        experiments=experiments,
+        sha256=data.fingerprints[study.data.path],
+        notice=notice,
+        ranking=ranking.key,
+        ungrouped=keys(ungrouped),
+        analyses={name: keys(found) for name, found in analyses.items()},
     )
-    predictions = {
-        each.name: list(ranking.inputs[f"fits_{number}"])
-        for number, each in enumerate(experiments)
-    }
+    needs = [*data.measure, data.read, ranking, *ungrouped, *best.model(data)]
+    steps.add(
+        RenderTask(contents=contents, data=study.data.path, fonts=_fonts(profile)),
+        "writing the report",
+        needs + [step for found in analyses.values() for step in found],
+        5 + len(experiments) / 2 + 2 * len(analyses) + costs.cells / 2,
+    )
+    paths = {step.key: path for path, step in steps.by_path.items()}
     plan = Plan(
-        steps=steps.by_path, predictions=predictions, survey=data.cache, notice=notice
+        steps=steps.by_path,
+        predictions={
+            n: [paths[k] for k in own] for n, own in ranking.task["fits"].items()
+        },
+        fingerprints=data.fingerprints,
+        survey=data.to_cache,
+        notice=notice,
     )
     return plan, profile
 
@@ -102,21 +95,11 @@ def _as_run(study: Study, amount: effort.Effort) -> dict[str, Any]:
     return settings
 
 
-def _fonts(names: str) -> list[str]:
-    """Return the fonts that the names need, so that installing one redraws them."""
+def _fonts(profile: Profile) -> list[str]:
+    names = "".join(profile.names)
     # Latin letters need no search, nor the slow import.
     if max(names) < "\u0250":
         return []
     from kotilo.report.plots.fonts import families
 
     return families(names)
-
-
-def _described(experiment: Experiment) -> dict[str, Any]:
-    return {
-        "name": experiment.name,
-        "method": experiment.method,
-        "variables": experiment.variables,
-        "kind": experiment.kind,
-        "recipe": experiment.recipe,
-    }

@@ -8,7 +8,7 @@ from typing import Any
 
 from kotilo.data.meaning.specimens import Profile
 from kotilo.errors import UserError, nearest
-from kotilo.experiment.recipe import Learner, Recipe, Selector
+from kotilo.experiment.recipe import Experiment, Learner, Recipe, Selector
 from kotilo.experiment.settings import MOST_VALUES, MethodEntry, VariableEntry, expand
 from kotilo.methods import imported
 from kotilo.methods import lookup as methods
@@ -21,27 +21,6 @@ from kotilo.study.validation import validate
 from kotilo.wording import fold
 
 BASELINE = "majority"
-
-
-@dataclass(frozen=True)
-class Experiment:
-    method: str
-    variables: str
-    optimistic: bool
-    recipe: Recipe
-
-    @property
-    def name(self) -> str:
-        """The name shown everywhere, so that the mark of optimism cannot be lost."""
-        if self.variables == "all":
-            return self.method
-        mark = ", optimistic" if self.optimistic else ""
-        return f"{self.method} ({self.variables}{mark})"
-
-    @property
-    def kind(self) -> str:
-        learners = self.recipe.learners
-        return learners[0].method if len(learners) == 1 else "average"
 
 
 @dataclass(frozen=True)
@@ -83,7 +62,12 @@ class Resolver:
             columns=columns,
             selector=selector,
         )
-        return Experiment(method, variables, entry.on_all_rows, recipe)
+        return Experiment(
+            method=method,
+            variables=variables,
+            optimistic=entry.on_all_rows,
+            recipe=recipe,
+        )
 
     def learners(self, name: str, place: str, within: str = "") -> list[Learner]:
         """Return the method's learner or, for an average, its members'."""

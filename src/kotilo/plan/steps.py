@@ -1,27 +1,31 @@
 """The record of a plan: keyed steps, each a folder that one job writes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic_core import to_jsonable_python
 
-from kotilo.plan.keys import code_digest, digest
+from kotilo.code_digest import code_digest, digest
+from kotilo.plan.tasks import Task
+from kotilo.store import cache
 
 JOB_START_SECONDS = 0.7
+_BUNDLE = Path(__file__).parents[1] / "_bundle"
+WORKFLOW = _BUNDLE if _BUNDLE.exists() else Path(__file__).parents[3]
+"""The folder of the Snakefile: inside an installed package, or the checkout."""
 
 
 class Step(BaseModel, frozen=True):
     rule: str
     key: str
     description: str
-    inputs: dict[str, str | list[str]]
+    needs: list[str]
     """The paths of the steps that it reads."""
     task: dict[str, Any]
-    """The settings that its script is given."""
+    """Its rule's `Task`, as JSON."""
     seconds: float
     memory_mb: int
 
@@ -33,25 +37,23 @@ class Step(BaseModel, frozen=True):
     def log(self) -> str:
         return f"logs/{self.rule}/{self.key}.log"
 
-    @property
-    def needs(self) -> Iterator[str]:
-        for paths in self.inputs.values():
-            yield from [paths] if isinstance(paths, str) else paths
-
 
 class Plan(BaseModel, frozen=True):
-    steps: dict[str, Step]
+    steps: dict[str, Step] = {}
     """By path within the results folder. The last renders the results."""
-    predictions: dict[str, list[str]]
+    predictions: dict[str, list[str]] = {}
     """Per experiment, the steps that hold its predictions."""
-    survey: str
-    """The cached file that says how the data was read."""
-    notice: str
+    fingerprints: dict[str, str] = {}
+    """The hash of each of the user's files."""
+    survey: dict[str, str] = {}
+    """By its file in the cache, what reading the data found."""
+    notice: str = ""
     """What a user should know before waiting for the results."""
 
     @property
-    def final(self) -> Step:
-        return next(reversed(self.steps.values()))
+    def key(self) -> str:
+        """The last step's, which covers all the others."""
+        return next(reversed(self.by_key), "unplanned")
 
     @cached_property
     def by_key(self) -> dict[str, Step]:
@@ -68,20 +70,21 @@ class Plan(BaseModel, frozen=True):
         return chains
 
     def pending(self, out: Path) -> list[Step]:
-        """Return the missing steps that the final one needs."""
-        found, waiting = {}, [self.final.path]
-        while waiting:
-            if (path := waiting.pop()) not in found and not (out / path).exists():
-                found[path] = self.steps[path]
-                waiting += found[path].needs
-        return list(found.values())
+        return [s for s in self.steps.values() if not cache.is_whole(out / s.path)]
+
+
+def keys(steps: Iterable[Step]) -> list[str]:
+    return [step.key for step in steps]
+
+
+def script_of(rule: str) -> Path:
+    return WORKFLOW / "workflow" / "scripts" / f"{rule}.py"
 
 
 @dataclass
 class Steps:
     """Gathers steps. Adding the same work twice gives the same step."""
 
-    scripts: Path
     memory_mb: Callable[[str, Iterable[str]], int] = lambda rule, modules: 1000
     by_path: dict[str, Step] = field(default_factory=dict)
 
@@ -94,33 +97,22 @@ class Steps:
 
     def add(
         self,
-        rule: str,
+        task: Task,
         description: str,
-        inputs: Mapping[str, Step | Sequence[Step] | None],
-        task: Mapping[str, Any],
+        needs: Iterable[Step],
         seconds: float = 0,
-        modules: Iterable[str] = (),
-        unkeyed: Mapping[str, Any] | None = None,
+        keyed_by_needs: bool = True,
     ) -> Step:
-        """Add a step. `modules` are those that its script loads by name.
-
-        `unkeyed` goes to the script too, but changes no result: where a file is.
-        """
-        paths: dict[str, str | list[str]] = {
-            name: steps.path if isinstance(steps, Step) else [s.path for s in steps]
-            for name, steps in inputs.items()
-            if steps is not None
-        }
-        task = to_jsonable_python(task)
-        loaded = tuple(sorted(set(modules)))
-        code = code_digest(self.scripts / f"{rule}.py", loaded)
+        paths = list(dict.fromkeys(step.path for step in needs))
+        modules = sorted(set(task.modules()))
+        code = code_digest(script_of(task.rule), *modules)
         step = Step(
-            rule=rule,
-            key=digest([code, paths, task])[:16],
+            rule=task.rule,
+            key=digest([code, keyed_by_needs and paths, task.keyed()])[:16],
             description=description,
-            inputs=paths,
-            task={**task, **(unkeyed or {})},
+            needs=paths,
+            task=task.model_dump(mode="json"),
             seconds=JOB_START_SECONDS + seconds,
-            memory_mb=self.memory_mb(rule, loaded),
+            memory_mb=self.memory_mb(task.rule, modules),
         )
         return self.by_path.setdefault(step.path, step)

@@ -7,67 +7,102 @@ resources follow its size. The answer is cached, so that later runs skip it.
 from dataclasses import dataclass
 from pathlib import Path
 
-from kotilo.data.fingerprint import fingerprint
+from pydantic import BaseModel
+
+from kotilo.code_digest import code_digest, digest
 from kotilo.data.meaning.specimens import Profile
 from kotilo.data.photos.listing import list_photos
 from kotilo.errors import UserError
-from kotilo.plan.steps import Step, Steps
+from kotilo.plan.steps import Step, Steps, keys, script_of
+from kotilo.plan.tasks.reading import MeasureTask, ReadTask
+from kotilo.plan.tasks.resampling import SpecimensTask
+from kotilo.store.fingerprint import check_unchanged, fingerprint
 from kotilo.study.settings import Study
 
 PHOTOS_PER_SECOND = 50
 
 
+class Found(BaseModel, frozen=True):
+    profile: Profile
+    content: str
+    """The hash of the specimens, or of all that decides them."""
+
+
 @dataclass(frozen=True)
 class Survey:
     profile: Profile
-    sha256: str
-    """Of the table, or of the photos' names, sizes and times."""
+    fingerprints: dict[str, str]
+    measure: list[Step]
+    """Empty for a table."""
     read: Step
-    measure: Step | None
-    cache: str
+    specimens: Step
+    to_cache: dict[str, str]
+
+
+def input_files(study: Study) -> list[str]:
+    return [study.data.path, *filter(None, [study.data.metadata]), *study.corrections]
 
 
 def survey(study: Study, steps: Steps, out: Path) -> Survey:
     data = Path(study.data.path)
     if not data.exists():
         raise UserError(_missing_data(study))
-    files = [*filter(None, [study.data.metadata]), *study.corrections]
-    hashes = {name: fingerprint(name) for name in [str(data), *files]}
-    sha256 = hashes[str(data)]
-    measure = None
-    if data.is_dir():
-        photos = list_photos(data)
-        measure = steps.add(
-            "measure",
-            f"measuring {len(photos):,} photos",
-            {},
-            {"settings": study.photos, "listing": sha256},
-            len(photos) / PHOTOS_PER_SECOND + sum(p.size for p in photos) / 5e6,
-            unkeyed={"folder": str(data)},
-        )
-    paths = {"path": str(data), "metadata": study.data.metadata}
-    read = steps.add(
-        "read",
-        f"reading {data.name}",
-        {"measured": measure},
-        {
-            "settings": study.data.model_dump(exclude=set(paths)),
-            "contents": [(Path(name).name, value) for name, value in hashes.items()],
-        },
-        sum(Path(name).stat().st_size for name in hashes) / 1e7,
-        unkeyed={"paths": paths, "corrections": study.corrections, "hashes": hashes},
+    hashes = {name: fingerprint(name) for name in input_files(study)}
+    measure = [_measure(study, steps, hashes[str(data)])] if data.is_dir() else []
+    task = ReadTask(
+        settings=study.data, corrections=study.corrections, fingerprints=hashes
     )
-    cache = f"cache/survey/{read.key}.json"
-    if (out / cache).exists():
-        profile = Profile.model_validate_json((out / cache).read_bytes())
-    else:
-        from kotilo.data import sources
+    seconds = sum(Path(name).stat().st_size for name in hashes) / 1e7
+    read = steps.add(task, f"reading {data.name}", measure, seconds)
+    cached = f"cache/survey/{read.key}.json"
+    try:
+        found = Found.model_validate_json((out / cached).read_bytes())
+    except (OSError, ValueError):
+        found = _foresee(task, measure) if measure else _read(task)
+    specimens = steps.add(
+        SpecimensTask(content=found.content),
+        "storing the specimens",
+        [read],
+        keyed_by_needs=False,
+    )
+    to_cache = {cached: found.model_dump_json()}
+    return Survey(found.profile, hashes, measure, read, specimens, to_cache)
 
-        if measure:
-            profile = sources.foresee_photos(study.data, study.corrections)
-        else:
-            profile = sources.read(study.data, study.corrections).profile
-    return Survey(profile, sha256, read, measure, cache)
+
+def _measure(study: Study, steps: Steps, listing: str) -> Step:
+    photos = list_photos(study.data.path)
+    return steps.add(
+        MeasureTask(folder=study.data.path, listing=listing, settings=study.photos),
+        f"measuring {len(photos):,} photos",
+        [],
+        len(photos) / PHOTOS_PER_SECOND + sum(p.size for p in photos) / 5e6,
+    )
+
+
+def _read(task: ReadTask) -> Found:
+    from kotilo.data import sources
+
+    specimens = sources.read(task.settings, task.corrections)
+    check_unchanged(task.fingerprints)
+    return Found(
+        profile=specimens.profile, content=specimens.apart_from_file().digest()
+    )
+
+
+def _foresee(task: ReadTask, measure: list[Step]) -> Found:
+    from kotilo.data import sources
+
+    settings, _, *tables = task.keyed()
+    code = code_digest(script_of(task.rule), skip=None if tables else _reads_files)
+    return Found(
+        profile=sources.foresee_photos(task.settings, task.corrections),
+        content=digest([keys(measure), settings, tables, code]),
+    )
+
+
+def _reads_files(module: str) -> bool:
+    package, _, name = module.rpartition(".")
+    return package.endswith("tables.formats") and name not in ("block", "columnar")
 
 
 def _missing_data(study: Study) -> str:

@@ -1,10 +1,12 @@
 """The report's sections put together, and written with the terminal's summary."""
 
-import shutil
 import textwrap
+from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
-from kotilo.report.items import Report, Section, plain_text
+from kotilo.report.contents import section_of
+from kotilo.report.items import Block, Report, Section, plain_text
 from kotilo.report.results import Results
 from kotilo.report.sections import (
     answer,
@@ -14,16 +16,22 @@ from kotilo.report.sections import (
     model,
     photos,
     reproduce,
-    sweeps,
+    tuning,
     variables,
 )
 from kotilo.report.text import text
 from kotilo.report.write import write_report
+from kotilo.store.model import finish_model
 
 WIDTH = 88
 
 
 def build(results: Results) -> Report:
+    def analyses(chapter: str) -> Iterator[Block]:
+        for name, found in results.analyses.items():
+            if chapter == (section := import_module(section_of(name))).CHAPTER:
+                yield from section.blocks(results, found)
+
     profile = results.profile
     return Report(
         title=f"Naming the specimens of {profile.source}",
@@ -36,13 +44,17 @@ def build(results: Results) -> Report:
         ),
         answer=answer.blocks(results),
         sections=[
-            Section("The data", [*data.blocks(results)]),
+            Section("The data", [*data.blocks(results), *analyses("data")]),
             Section("The photos", [*photos.blocks(results)]),
-            Section("The comparison", [*comparison.blocks(results)]),
+            Section(
+                "The comparison", [*comparison.blocks(results), *analyses("comparison")]
+            ),
             Section("Confusions", [*confusions.blocks(results)]),
-            Section("Variables", [*variables.blocks(results)]),
-            Section("Sweeps and tuning", [*sweeps.blocks(results)]),
-            Section("The model", [*model.blocks(results)]),
+            Section("Variables", [*variables.blocks(results), *analyses("variables")]),
+            Section(
+                "Sweeps and tuning", [*analyses("tuning"), *tuning.blocks(results)]
+            ),
+            Section("The model", [*model.blocks(results), *analyses("model")]),
             Section("Methods, and how to reproduce", [*reproduce.blocks(results)]),
         ],
     )
@@ -53,7 +65,8 @@ def render(results: Results, folder: Path, threads: int) -> None:
     write_report(report, settings, folder, threads)
     (folder / "settings.yaml").write_text(reproduce.settings_text(results), "utf-8")
     if results.model_step:
-        shutil.copyfile(results.model_step / "model.kotilo", folder / "model.kotilo")
+        source, sha256 = results.profile.source, results.contents.sha256
+        finish_model(results.model_step, source, sha256, folder / "model.kotilo")
     lines = [
         textwrap.fill(line, WIDTH, subsequent_indent="  " * line.startswith("- "))
         for line in plain_text(report.answer, settings.decimal_mark).split("\n")

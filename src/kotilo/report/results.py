@@ -1,6 +1,5 @@
 """Everything that a study's steps left, as the report's sections take it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +9,12 @@ import pandas as pd
 
 from kotilo.analysis.doubtful import doubtful_labels
 from kotilo.data.meaning.specimens import Profile, Specimens
-from kotilo.experiment.recipe import Recipe
 from kotilo.model.model import Card
+from kotilo.report.contents import Contents
 from kotilo.report.plots.style import Palette
 from kotilo.store import cache
+from kotilo.store.model import read_card
+from kotilo.store.specimens import read_specimens
 from kotilo.study.settings import Study
 
 Tables = dict[str, pd.DataFrame]
@@ -21,27 +22,23 @@ Tables = dict[str, pd.DataFrame]
 
 @dataclass(frozen=True)
 class Results:
-    """An analysis that the study leaves out has no tables."""
-
+    contents: Contents
     study: Study
-    settings: dict[str, Any]
-    sha256: str
-    notice: str
-    experiments: pd.DataFrame
-    """Indexed by name, in the study's order: method, variables, kind and recipe."""
     specimens: Specimens
     ranking: Tables
     ungrouped: Tables
-    explored: Tables
-    weights: list[Tables]
-    sweeps: list[pd.DataFrame]
-    subsets: Tables
-    duel: Tables
-    learning: Tables
+    analyses: dict[str, list[Tables]]
+    """By name, the tables of each of an analysis's steps."""
     model: Tables
     model_step: Path | None
     measured_step: Path | None
     data_path: Path
+
+    @cached_property
+    def experiments(self) -> pd.DataFrame:
+        """Indexed by name, in the study's order: method, variables, kind and recipe."""
+        rows = {e.name: dict(e, kind=e.kind) for e in self.contents.experiments}
+        return pd.DataFrame(rows.values(), index=list(rows))
 
     @property
     def profile(self) -> Profile:
@@ -74,9 +71,7 @@ class Results:
 
     @cached_property
     def card(self) -> Card | None:
-        if self.model_step is None:
-            return None
-        return Card.model_validate_json((self.model_step / "card.json").read_bytes())
+        return read_card(self.model_step) if self.model_step else None
 
     @cached_property
     def doubtful(self) -> pd.DataFrame | None:
@@ -101,35 +96,25 @@ class Results:
         return own.drop(columns="experiment").reset_index(drop=True)
 
 
-def read_results(inputs: Mapping[str, Any], task: Mapping[str, Any]) -> Results:
-    """Read the folders that the plan gives the rendering step."""
+def read_results(contents: Contents, inputs: Any, data: str) -> Results:
+    """Read the folders that the rule `render` is given."""
 
-    def folder(name: str) -> Path | None:
-        return Path(inputs[name]) if inputs.get(name) else None
+    def tables(*keys: str) -> list[Tables]:
+        folders = [*inputs.comparisons, *inputs.analyses]
+        return list(map(cache.read_all, cache.picked(folders, keys)))
 
-    def tables(name: str) -> Tables:
-        return cache.read_all(inputs[name]) if inputs.get(name) else {}
-
-    experiments = pd.DataFrame(task["experiments"]).set_index("name")
-    experiments["recipe"] = [Recipe(**recipe) for recipe in experiments["recipe"]]
-    specimens = cache.read_specimens(inputs["specimens"])
+    specimens = read_specimens(inputs.read)
+    ranking, *ungrouped = tables(contents.ranking, *contents.ungrouped)
+    model_step = next(map(Path, inputs.model), None)
     return Results(
-        study=Study.model_validate(task["settings"]),
-        settings=task["settings"],
-        sha256=task["sha256"],
-        notice=task["notice"],
-        experiments=experiments,
+        contents=contents,
+        study=Study.model_validate(contents.settings),
         specimens=specimens,
-        ranking=tables("ranking"),
-        ungrouped=tables("ungrouped") if specimens.profile.group else {},
-        explored=tables("explored"),
-        weights=[cache.read_all(each) for each in inputs.get("weights") or []],
-        sweeps=[cache.read(each, "sweep") for each in inputs.get("sweeps") or []],
-        subsets=tables("subsets"),
-        duel=tables("duel"),
-        learning=tables("learning"),
-        model=tables("model"),
-        model_step=folder("model"),
-        measured_step=folder("measured"),
-        data_path=Path(task["folder"]),
+        ranking=ranking,
+        ungrouped=ungrouped[0] if ungrouped and specimens.profile.group else {},
+        analyses={name: tables(*keys) for name, keys in contents.analyses.items()},
+        model=cache.read_all(model_step) if model_step else {},
+        model_step=model_step,
+        measured_step=next(map(Path, inputs.measured), None),
+        data_path=Path(data),
     )

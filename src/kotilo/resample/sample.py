@@ -8,7 +8,6 @@ import pandas as pd
 
 from kotilo.data.meaning.specimens import Specimens
 from kotilo.errors import UserError
-from kotilo.store import cache
 
 
 @dataclass(frozen=True)
@@ -65,10 +64,6 @@ class Sample:
                 "feature. Take it out of `variables`, or name it in data.include."
             )
         return np.array([place[name] for name in names], dtype=np.intp)
-
-
-def read_sample(folder: str, grouped: bool = True) -> Sample:
-    return Sample.of(cache.read_specimens(folder), grouped)
 
 
 def categories_of(features: pd.DataFrame) -> dict[str, list[str]]:

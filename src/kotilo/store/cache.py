@@ -5,23 +5,36 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kotilo.data.meaning.specimens import Profile, Specimens
-
 if TYPE_CHECKING:
     import pandas as pd
 
 CONTENTS = ".contents.json"
 
 
-def contents(folder: Path) -> list[str]:
-    """Return the files that a step wrote, relative to its folder."""
-    return list(json.loads((folder / CONTENTS).read_text()))
+def list_contents(folder: Path) -> None:
+    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
+    (folder / CONTENTS).write_text(json.dumps(sizes))
+
+
+def contents(folder: Path) -> dict[str, int]:
+    """Return the size of each file that a step wrote, by its path in the folder."""
+    return dict(json.loads((folder / CONTENTS).read_bytes()))
 
 
 def is_whole(folder: Path) -> bool:
-    return (folder / CONTENTS).exists() and all(
-        (folder / name).exists() for name in contents(folder)
-    )
+    try:
+        return all(
+            (folder / n).stat().st_size == s for n, s in contents(folder).items()
+        )
+    except (OSError, ValueError):
+        return False
+
+
+def picked(folders: Iterable[str | Path], keys: Iterable[str]) -> list[Path]:
+    """Return those of a job's input folders that have these keys, in their order."""
+    by_key = {Path(folder).name: Path(folder) for folder in folders}
+    return [by_key[key] for key in keys]
 
 
 def write(folder: Path, tables: "Mapping[str, pd.DataFrame]") -> None:
@@ -44,13 +57,3 @@ def read_joined(folders: Iterable[str | Path], name: str) -> "pd.DataFrame":
 
 def read_all(folder: str | Path) -> "dict[str, pd.DataFrame]":
     return {p.stem: read(folder, p.stem) for p in Path(folder).glob("*.parquet")}
-
-
-def write_specimens(folder: Path, specimens: Specimens) -> None:
-    write(folder, {"features": specimens.features, "rows": specimens.rows})
-    (folder / "profile.json").write_text(specimens.profile.model_dump_json(), "utf-8")
-
-
-def read_specimens(folder: str | Path) -> Specimens:
-    profile = Profile.model_validate_json((Path(folder) / "profile.json").read_bytes())
-    return Specimens(read(folder, "features"), read(folder, "rows"), profile)

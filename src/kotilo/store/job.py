@@ -2,24 +2,27 @@
 
 import atexit
 import gc
-import json
 import os
 import resource
 import shutil
 import sys
-import tempfile
 import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
 
 from kotilo.errors import UserError
-from kotilo.store.cache import CONTENTS, is_whole
+from kotilo.store import cache
+from kotilo.store.drafts import drafted
 
 DONE = "Done: "
 REFUSED = "Cannot go on: "
 FAILED = "Failed: "
+T = TypeVar("T", bound=BaseModel)
 
 # Looking for garbage among the libraries' objects, as they load and again at the end,
 # would take a fifth of a short job's time.
@@ -30,6 +33,7 @@ atexit.register(gc.freeze)
 @contextmanager
 def logged(log: str) -> Iterator[None]:
     """Send this process's output to `log`, whose last line says how it ended."""
+    terminal = os.dup(sys.stderr.fileno())
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
         os.dup2(file.fileno(), sys.stderr.fileno())
@@ -41,6 +45,7 @@ def logged(log: str) -> Iterator[None]:
         print(f"{DONE}{time.process_time():.2f} s of CPU time, at most {peak:.0f} MB")
     except UserError as error:
         print(REFUSED + str(error), file=sys.stderr)
+        os.write(terminal, f"{error}\n".encode(errors="replace"))
         sys.exit(2)
     except Exception as error:
         traceback.print_exc()
@@ -49,19 +54,12 @@ def logged(log: str) -> Iterator[None]:
 
 
 @contextmanager
-def step(output: str, log: str) -> Iterator[Path]:
-    """Yield a draft folder, which becomes `output` once the step has succeeded."""
-    final = Path(output)
-    with (
-        logged(log),
-        tempfile.TemporaryDirectory(dir=final.parent, prefix=".draft-") as scratch,
-    ):
-        draft = Path(scratch) / final.name
+def step(snakemake: Any, kind: type[T]) -> Iterator[tuple[T, Path]]:
+    """Yield a job's task, and a draft folder that becomes its output on success."""
+    final = Path(snakemake.output[0])
+    with logged(snakemake.log[0]), drafted(final) as draft:
         draft.mkdir()
-        yield draft
-        files = sorted(p.relative_to(draft) for p in draft.rglob("*") if p.is_file())
-        (draft / CONTENTS).write_text(json.dumps([p.as_posix() for p in files]))
+        yield kind.model_validate_json(snakemake.params.task), draft
+        cache.list_contents(draft)
         # A job that outlived a killed run may have finished the same step.
-        if not is_whole(final):
-            shutil.rmtree(final, ignore_errors=True)
-            draft.rename(final)
+        shutil.rmtree(draft if cache.is_whole(final) else final, ignore_errors=True)

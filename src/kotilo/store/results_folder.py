@@ -1,18 +1,20 @@
 """The results folder: claiming it, locking it, publishing into it and pruning it."""
 
+import filecmp
 import json
-import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from kotilo.data.photos.listing import RESULTS_MARK
-from kotilo.errors import UserError
+from kotilo.errors import UserError, nearest
 from kotilo.store import cache
+from kotilo.store.drafts import write_whole
 
 PHOTO_MEMORY = "cache/photos.sqlite"
 NOBODYS_FILES = {".gitkeep", ".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -44,7 +46,8 @@ class ResultsFolder:
 
     def check(self) -> None:
         """Refuse a folder whose files a run might overwrite."""
-        if self.own.is_dir() or not self.path.exists():
+        steps = self.path.glob(f"cache/*/*/{cache.CONTENTS}")
+        if self.own.is_dir() or not self.path.exists() or any(steps):
             return
         if not self.path.is_dir() or any(
             entry.name not in NOBODYS_FILES for entry in self.path.iterdir()
@@ -64,7 +67,8 @@ class ResultsFolder:
                 f"with {self.option}."
             ) from None
 
-    def lock(self) -> BaseFileLock:
+    @contextmanager
+    def locked(self) -> Iterator[None]:
         """Wait for the folder. The system frees the lock when its holder dies."""
         lock = FileLock(self.own / "lock", thread_local=False)
         try:
@@ -72,15 +76,38 @@ class ResultsFolder:
         except Timeout:
             print(f"Waiting for another run in {self.path} to end.", file=sys.stderr)
             lock.acquire()
-        return lock
+        try:
+            yield
+        finally:
+            lock.release()
 
-    def forget_damaged(self, steps: list[str]) -> None:
-        """Have anything redone from which a file was deleted."""
+    def is_published(self, key: str) -> bool:
+        """Whether the results with this key stand whole in their readable places."""
+        rendered = self.rendered(key)
+        return (
+            self.stamp(key).exists()
+            and cache.is_whole(rendered)
+            and self._published() == list(cache.contents(rendered))
+            and not any(
+                _is_damaged(self.path / n, rendered / n) for n in self._published()
+            )
+        )
+
+    def rendered(self, key: str) -> Path:
+        return self.path / "cache" / "render" / key
+
+    def users_files(self) -> set[Path]:
+        """Return the tables and figures that kotilo did not put there."""
+        found = {*self.path.glob("tables/**/*.*"), *self.path.glob("figures/**/*.*")}
+        return found - {self.path / name for name in self._published()}
+
+    def forget_damaged(self, steps: Iterable[str], key: str) -> None:
+        """Have anything redone of which a file was deleted or cut short."""
         for step in steps:
-            if (self.path / step).exists() and not cache.is_whole(self.path / step):
-                shutil.rmtree(self.path / step)
-        if not all((self.path / name).exists() for name in self._published()):
-            self._unstamp()
+            if not cache.is_whole(self.path / step):
+                shutil.rmtree(self.path / step, ignore_errors=True)
+        if not self.is_published(key):
+            self.stamp(key).unlink(missing_ok=True)
 
     def publish(self, rendered: Path) -> None:
         """Copy rendered results to their readable places, in place of earlier ones.
@@ -88,7 +115,7 @@ class ResultsFolder:
         Files that kotilo did not put there stay.
         """
         self._unstamp()
-        earlier, names = self._published(), cache.contents(rendered)
+        earlier, names = self._published(), list(cache.contents(rendered))
         # Listed before copying, so that a killed job leaves no file unaccounted for.
         write_whole(self.own / "files.json", json.dumps([*earlier, *names]))
         for name in set(earlier) - set(names):
@@ -97,8 +124,15 @@ class ResultsFolder:
                 if (path := self.path / folder).is_dir() and not any(path.iterdir()):
                     path.rmdir()
         for name in names:
-            write_whole(self.path / name, (rendered / name).read_bytes())
+            self.copy_out(rendered, name)
         write_whole(self.own / "files.json", json.dumps(names))
+
+    def copy_out(self, rendered: Path, name: str) -> None:
+        """Publish one file, which a user has asked Snakemake for by name."""
+        if not (rendered / name).is_file():
+            offer = nearest(name, cache.contents(rendered))
+            raise UserError(f"This study makes no {name}. {offer}")
+        write_whole(self.path / name, (rendered / name).read_bytes())
 
     def prune(self, used: set[str]) -> tuple[int, int]:
         """Remove cached steps not in `used`; return their number and their bytes."""
@@ -120,17 +154,23 @@ class ResultsFolder:
                 yield path
 
     def _published(self) -> list[str]:
-        listing = self.own / "files.json"
-        return list(json.loads(listing.read_bytes())) if listing.exists() else []
+        try:
+            return list(json.loads((self.own / "files.json").read_bytes()))
+        except (OSError, ValueError):
+            return []
 
     def _unstamp(self) -> None:
         for stamp in self.stamps.glob("*"):
             stamp.unlink()
 
 
-def write_whole(path: Path, content: str | bytes) -> None:
-    """Write under another name first, so that no reader meets half a file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".draft-{os.getpid()}")
-    draft.write_bytes(content.encode() if isinstance(content, str) else content)
-    draft.replace(path)
+def _is_damaged(published: Path, original: Path) -> bool:
+    """Whether it is gone or cut short. A table or figure that was edited may stay."""
+    if not published.is_file():
+        return True
+    if published.suffix == ".kotilo":
+        return not filecmp.cmp(published, original, shallow=False)
+    return (
+        published.stat().st_size < original.stat().st_size
+        and original.read_bytes().startswith(published.read_bytes())
+    )

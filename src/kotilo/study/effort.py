@@ -34,9 +34,19 @@ MOST_ROWS_FOR_EVERY_METHOD = 200_000
 HEAVY = tuple(name for name in DEFAULT_METHODS if lookup.load(name).ABOUT.heavy)
 
 
+def too_heavy(study: Study, rows: int) -> list[str]:
+    """Return the methods that are left out at this size, not being named."""
+    named = () if _has_default_methods(study) else study.methods
+    return [m for m in HEAVY if rows > MOST_ROWS_FOR_EVERY_METHOD and m not in named]
+
+
+def _has_default_methods(study: Study) -> bool:
+    return "methods" not in study.model_fields_set
+
+
 def with_methods_for(study: Study, rows: int) -> Study:
     """Return the study with fewer default methods, if the table is very large."""
-    if rows <= MOST_ROWS_FOR_EVERY_METHOD or "methods" in study.model_fields_set:
+    if rows <= MOST_ROWS_FOR_EVERY_METHOD or not _has_default_methods(study):
         return study
     methods = {name: e for name, e in study.methods.items() if name not in HEAVY}
     members = [name for name in average.Settings().members if name not in HEAVY]
@@ -61,7 +71,7 @@ def effort_for(study: Study, rows: int, features: int = 0) -> Effort:
     return replace(default, **{n: v for n, v in zip(names, given, strict=True) if v})
 
 
-def explain(study: Study, rows: int) -> str:
+def explain(study: Study, rows: int, full: bool = False) -> str:
     """Say what the table's size changed, or nothing if it changed nothing."""
     chosen, usual = effort_for(study, rows), effort_for(study, 0)
     words = {
@@ -80,9 +90,9 @@ def explain(study: Study, rows: int) -> str:
     if changes:
         listed = ", ".join(changes)
         sentences.append(f"With {rows:,} specimens fewer rounds will do: {listed}.")
-    if with_methods_for(study, rows) is not study:
+    if (heavy := too_heavy(study, rows)) and (full or _has_default_methods(study)):
         sentences.append(
-            f"At this size {', '.join(HEAVY)} are too heavy to run unless they are "
+            f"At this size {', '.join(heavy)} are too heavy to run unless they are "
             "named."
         )
     return " ".join(sentences)

@@ -1,6 +1,7 @@
 """Checked data, as every later stage sees it."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel
@@ -85,3 +86,18 @@ class Specimens:
     and `unit`. Exact copies, and specimens of one photo, share a `copy_set`. A `unit`
     joins copy sets and groups: it is what stays on one side of a split."""
     profile: Profile
+
+    def apart_from_file(self) -> "Specimens":
+        """Return what fits depend on: not the file's name, form or unused columns."""
+        used = [column for column in self.profile.columns if column.role != "unused"]
+        blank = {"source": "", "form": "", "rows_read": 0, "findings": []}
+        profile = self.profile.model_copy(update={**blank, "columns": used})
+        return replace(self, profile=profile)
+
+    def digest(self) -> str:
+        from pandas.util import hash_pandas_object
+
+        hashed = hashlib.sha256(self.profile.model_dump_json().encode())
+        for _, column in (*self.features.items(), *self.rows.items()):
+            hashed.update(hash_pandas_object(column, index=False).to_numpy())
+        return hashed.hexdigest()

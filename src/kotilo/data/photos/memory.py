@@ -1,17 +1,15 @@
 """Remember results photo by photo, in an SQLite file that survives a killed run."""
 
-import hashlib
 import json
 import sqlite3
 import time
 from collections.abc import Iterable
+from contextlib import closing
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import cv2
-
+from kotilo.code_digest import code_digest, digest
 from kotilo.data.photos.listing import Photo
 from kotilo.errors import UserError
 
@@ -83,6 +81,8 @@ class Memory:
 def _open(path: Path) -> sqlite3.Connection:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        if not _is_sound(path):
+            path.unlink()
         database = sqlite3.connect(path, timeout=60)
         database.executescript(SCHEMA)
     except (OSError, sqlite3.Error) as error:
@@ -93,6 +93,14 @@ def _open(path: Path) -> sqlite3.Connection:
     return database
 
 
+def _is_sound(path: Path) -> bool:
+    with closing(sqlite3.connect(path, timeout=60)) as database:
+        try:
+            return database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+        except sqlite3.DatabaseError as error:
+            return isinstance(error, sqlite3.OperationalError)  # The disk's fault.
+
+
 def _key(photo: Photo) -> str:
     return f"{photo.file!a} {photo.size} {photo.mtime_ns} {photo.ctime_ns}"
 
@@ -100,7 +108,4 @@ def _key(photo: Photo) -> str:
 @cache
 def _digest(recipe: str) -> str:
     """Hash a recipe with the measuring code and the libraries that decide pixels."""
-    digest = hashlib.sha256(f"{recipe} {version('pillow')} {cv2.__version__}".encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
-        digest.update(source.read_bytes())
-    return digest.hexdigest()[:16]
+    return digest([recipe, code_digest("kotilo.data.photos.photo")])[:16]

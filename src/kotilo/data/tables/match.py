@@ -1,6 +1,5 @@
 """Finding a table's columns and labels, however they are spelt."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -11,7 +10,16 @@ import pyarrow.compute as pc
 from kotilo.data.tables.numbers import Numbers, to_text
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError, closest, nearest
-from kotilo.wording import count, fold, listing, quote, row_list, tidy
+from kotilo.wording import (
+    caseless_key,
+    count,
+    fold,
+    label_key,
+    listing,
+    quote,
+    row_list,
+    tidy,
+)
 
 NO_VALUE = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "?")
 """What programs and people write in a text column for a value that is not known."""
@@ -55,16 +63,6 @@ def coded_text(table: CellTable, name: str) -> tuple[np.ndarray, pa.Array]:
 def spelling(text: str) -> str:
     """Return a label from the settings as it would be if it stood in a table."""
     return _spelt_alike(pa.array([text], pa.string()))[0].as_py()
-
-
-def label_key(label: str) -> str:
-    """Return what labels that differ only in spacing, width or a last stop share."""
-    return unicodedata.normalize("NFKC", label).replace(" ", "").rstrip(".")
-
-
-def caseless_key(name: str) -> str:
-    """Return what names that also differ in letter case share."""
-    return label_key(name).casefold()
 
 
 def category_column(table: CellTable, name: str) -> pd.Categorical:

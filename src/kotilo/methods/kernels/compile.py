@@ -4,7 +4,6 @@ numba's own cache does not serve: it watches only the function's own file, lets 
 that start together race on one index file, and imports SciPy on every load.
 """
 
-import ast
 import hashlib
 import os
 import pickle
@@ -24,6 +23,8 @@ from numba.core.compiler import CompileResult
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
+
+from kotilo.code_digest import sources
 
 _CONFIG: Any = numba.config
 _OPTIONS: dict[str, Any] = {
@@ -74,7 +75,7 @@ class _Store(NullCache):
             raise TypeError("A kernel cannot be a closure: pass values as arguments.")
         self._name = f"{function.__module__}.{function.__name__}"
         # Read on import: a file edited later is not the code that gets compiled.
-        self._sources = _sources(function.__module__)
+        self._sources = sources([function.__module__])[0]
         self._line = function.__code__.co_firstlineno
 
     def _file_name(self, sig: Any) -> str:
@@ -108,30 +109,6 @@ class _Store(NullCache):
             with suppress(OSError):
                 path = folder / self._file_name(sig)
                 path.write_bytes(hashlib.sha256(stored).digest() + stored)
-
-
-def _sources(module: str) -> list[tuple[str, str]]:
-    """Return digests of a module and of what it imports, however indirectly."""
-    packages = ("kotilo", module.partition(".")[0])
-    digests, waiting = {}, [module]
-    while waiting:
-        name = waiting.pop()
-        path = getattr(sys.modules.get(name), "__file__", None)
-        if path and name not in digests and name.partition(".")[0] in packages:
-            digests[name], imported = _scan(Path(path).read_bytes())
-            waiting += imported
-    return sorted(digests.items())
-
-
-@cache
-def _scan(source: bytes) -> tuple[str, list[str]]:
-    imported = []
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.Import):
-            imported += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            imported += [node.module, *(f"{node.module}.{a.name}" for a in node.names)]
-    return hashlib.sha256(source).hexdigest(), imported
 
 
 def _folders() -> list[Path]:

@@ -10,7 +10,7 @@ from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Heading
 from kotilo.report.plots import distributions, rows
 from kotilo.report.plots.style import Palette
 from kotilo.report.results import Results
-from kotilo.report.sections import sweeps, tests
+from kotilo.report.sections import tests
 from kotilo.report.text import text
 
 MOST_OVERLAID = 6
@@ -26,7 +26,7 @@ def blocks(results: Results) -> Iterator[Block]:
         sizes["training_rows"],
         sizes["test_rows"],
         f", with each {group} wholly on one side" if group else "",
-        results.notice,
+        results.contents.notice,
     )
     if best["different_splits"] < best["splits"]:
         yield text(
@@ -211,7 +211,7 @@ def _distributions(results: Results) -> Iterator[Block]:
         "Errors split by split",
         "The mean and range of each method's errors. The CSV file has every split, "
         "with any failure and the tuned values.",
-        results.ranking["splits"].assign(tuned=lambda t: sweeps.in_words(t["tuned"])),
+        results.ranking["splits"].assign(tuned=lambda t: tuning.in_words(t["tuned"])),
         [
             Column("Method", list(spread)),
             Column("Mean", [each.mean() for each in spread.values()], ".3f"),

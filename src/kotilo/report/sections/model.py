@@ -18,7 +18,7 @@ from kotilo.report.items import (
 )
 from kotilo.report.plots import rows
 from kotilo.report.results import Results
-from kotilo.report.sections import learning, review
+from kotilo.report.sections import review
 from kotilo.report.text import Text, Words, joined, text
 
 
@@ -72,8 +72,6 @@ def blocks(results: Results) -> Iterator[Block]:
             "No model was saved: a classifier given by import path, or one marked "
             "optimistic, is compared but not saved. Add a built-in method on `all`."
         )
-    if results.learning:
-        yield from learning.blocks(results)
 
 
 def _errors(card: Card) -> Text:

@@ -27,7 +27,7 @@ def blocks(results: Results) -> Iterator[Block]:
                 *("settings.yaml", results.profile.source, "kotilo run settings.yaml"),
             ),
             text("Seed: {}.", results.study.splits.seed),
-            text("SHA-256 of {}: {:code}", what, results.sha256),
+            text("SHA-256 of {}: {:code}", what, results.contents.sha256),
             f"Python {platform.python_version()}, {versions}.",
         ]
     )
@@ -36,5 +36,8 @@ def blocks(results: Results) -> Iterator[Block]:
 
 def settings_text(results: Results) -> str:
     return yaml.safe_dump(
-        results.settings, sort_keys=False, allow_unicode=True, default_flow_style=None
+        results.contents.settings,
+        sort_keys=False,
+        allow_unicode=True,
+        default_flow_style=None,
     )

@@ -6,7 +6,6 @@ import pandas as pd
 
 from kotilo.report.items import Block, Column, Heading, Table
 from kotilo.report.results import Results
-from kotilo.report.text import text
 
 OVERCONFIDENT = ["plain_t", "plain_p", "paired_t", "paired_p"]
 PAIR = [Column("First", "first"), Column("Second", "second")]
@@ -31,18 +30,20 @@ def blocks(results: Results) -> Iterator[Block]:
         f"{results.best['experiment']} against the other ranked methods",
         HOW_TO_READ + holm,
         against_best,
-        [Column("Second", "second"), *_corrected(against_best)],
+        [Column("Second", "second"), *corrected_columns(against_best)],
     )
     yield Table(
         "comparisons",
         "Every pair of methods",
         HOW_TO_READ + holm,
         honest,
-        [*PAIR, *_corrected(honest)],
+        [*PAIR, *corrected_columns(honest)],
         labels=2,
         place="folded",
     )
-    yield _overconfident("overconfident_tests", "The plain and paired t tests", pairs)
+    yield overconfident_table(
+        "overconfident_tests", "The plain and paired t tests", pairs
+    )
     if "best_of_many" in results.ranking:
         yield Table(
             "best_of_many",
@@ -58,11 +59,9 @@ def blocks(results: Results) -> Iterator[Block]:
             ],
             place="folded",
         )
-    if results.duel:
-        yield from _duel(results.duel["errors"], results.duel["comparisons"])
 
 
-def _corrected(pairs: pd.DataFrame) -> list[Column]:
+def corrected_columns(pairs: pd.DataFrame) -> list[Column]:
     tally = [f"{row.wins}–{row.ties}–{row.losses}" for row in pairs.itertuples()]
     return [
         Column("Difference", "difference", "+.3f"),
@@ -74,7 +73,7 @@ def _corrected(pairs: pd.DataFrame) -> list[Column]:
     ]
 
 
-def _overconfident(name: str, title: str, pairs: pd.DataFrame) -> Table:
+def overconfident_table(name: str, title: str, pairs: pd.DataFrame) -> Table:
     return Table(
         name,
         f"{title} (overconfident)",
@@ -91,32 +90,4 @@ def _overconfident(name: str, title: str, pairs: pd.DataFrame) -> Table:
         ],
         labels=2,
         place="linked",
-    )
-
-
-def _duel(errors: pd.DataFrame, pair: pd.DataFrame) -> Iterator[Block]:
-    first, second = errors.iloc[0], errors.iloc[1]
-    title = text("Two models on {:,} splits", first["splits"])
-    failed = errors["failed"].sum()
-    yield Heading(title)
-    yield text(
-        "{} errs {:.1%} and {} errs {:.1%}. The corrected test {} them apart. More "
-        "splits steady the means, but only more specimens narrow the interval.{}",
-        first["experiment"],
-        first["mean_error"],
-        second["experiment"],
-        second["mean_error"],
-        "tells" if pair["p_value"][0] < 0.05 else "does not tell",
-        f" {failed} of the fits failed." if failed else "",
-    )
-    table = pair.drop(columns=[*OVERCONFIDENT, "p_holm"]).assign(
-        first_error=first["mean_error"],
-        second_error=second["mean_error"],
-        splits=first["splits"],
-        failed=failed,
-    )
-    columns = [each for each in _corrected(pair) if each.values != "p_holm"]
-    yield Table("duel", title, HOW_TO_READ, table, [*PAIR, *columns], labels=2)
-    yield _overconfident(
-        "duel_overconfident", "The two models' plain and paired t", pair
     )

@@ -1,16 +1,16 @@
 from kotilo.experiment import variants
 from kotilo.model import heldout
-from kotilo.resample.sample import read_sample
+from kotilo.plan.tasks.best import LearningCurveTask
 from kotilo.store import cache, job
+from kotilo.store.specimens import (
+    read_sample,
+)
 
-task = snakemake.params.task
-with job.step(snakemake.output[0], snakemake.log[0]) as folder:
+with job.step(snakemake, LearningCurveTask) as (task, folder):
     errors = cache.read(snakemake.input.ranking, "errors")
-    name, recipe = heldout.choose(errors, task["candidates"])
+    name, recipe = heldout.choose(errors, task.candidates)
     sample = read_sample(snakemake.input.specimens)
-    trials = variants.learning_curve(
-        recipe, sample, range(*task["block"]), task["seed"]
-    )
+    trials = variants.learning_curve(recipe, sample, range(*task.block), task.seed)
     tables = variants.tabulate(trials, len(sample.classes))
     tables["trials"]["experiment"] = name
     cache.write(folder, tables)

@@ -1,7 +1,6 @@
 """Test-row predictions on disk, written and read a few splits at a time."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -9,24 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from kotilo.experiment.runner import Outcome
 from kotilo.store import cache
 
 CELLS_IN_MEMORY = 2_000_000
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One fit's probabilities for its test rows, and for a sample of its own."""
-
-    split: int
-    rows: np.ndarray
-    probabilities: np.ndarray
-    training_rows: np.ndarray
-    training_probabilities: np.ndarray
-    converged: bool
-    failure: str
-    tuned: str
-    """The tuned settings' chosen values: a line of JSON for each learner."""
 
 
 def write(folder: Path, outcomes: Iterable[Outcome]) -> None:

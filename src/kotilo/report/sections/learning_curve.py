@@ -5,12 +5,15 @@ from functools import partial
 
 from kotilo.report.items import Block, Column, Figure, Heading, Table
 from kotilo.report.plots import curves
-from kotilo.report.results import Results
+from kotilo.report.results import Results, Tables
 from kotilo.report.text import text
 
+CHAPTER = "model"
 
-def blocks(results: Results) -> Iterator[Block]:
-    curve, gains = results.learning["learning"], results.learning["learning_gains"]
+
+def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
+    (tables,) = found
+    curve, gains = tables["learning"], tables["learning_gains"]
     half, full = curve[curve["half"]].iloc[0], curve.iloc[-1]
     wanted = gains["class"][gains["collect"]].tolist()[:4]
     advice = (
@@ -54,7 +57,7 @@ def blocks(results: Results) -> Iterator[Block]:
             name=results.experiments["method"][full["experiment"]],
         ),
     )
-    by_class = results.learning["learning_classes"]
+    by_class = tables["learning_classes"]
     yield Figure(
         "learning_by_class",
         "Learning curves by class",

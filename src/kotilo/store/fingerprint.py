@@ -22,4 +22,7 @@ def fingerprint(path: str | Path) -> str:
 def check_unchanged(fingerprints: Mapping[str, str]) -> None:
     for path, planned in fingerprints.items():
         if fingerprint(path) != planned:
-            raise UserError(f"{path} changed during the run. Give the command again.")
+            raise UserError(
+                f"{path} was made or changed during the run, but kotilo plans from the "
+                "data as it is at the start. Give the same command again."
+            )

@@ -1,0 +1,33 @@
+"""The tasks that read the user's files."""
+
+from pathlib import Path
+from typing import Any
+
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.photos.settings import PhotoSettings
+from kotilo.plan.tasks import Task
+
+
+class MeasureTask(Task, frozen=True):
+    rule = "measure"
+    folder: str
+    listing: str
+    """The hash of the photos' names, sizes and times."""
+    settings: PhotoSettings
+
+    def keyed(self) -> Any:
+        return self.model_dump(mode="json", exclude={"folder"})
+
+
+class ReadTask(Task, frozen=True):
+    rule = "read"
+    settings: DataSettings
+    corrections: list[str]
+    fingerprints: dict[str, str]
+    """By path, the data's first."""
+
+    def keyed(self) -> Any:
+        files = [
+            (Path(path).name, sha256) for path, sha256 in self.fingerprints.items()
+        ]
+        return [self.settings.model_dump(exclude={"path", "metadata"}), *files]

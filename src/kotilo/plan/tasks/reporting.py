@@ -1,0 +1,29 @@
+"""The tasks that write the results for people to read."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from kotilo.plan.tasks import Task
+from kotilo.report.contents import Contents, section_of
+
+
+class RenderTask(Task, frozen=True):
+    rule = "render"
+    contents: Contents
+    data: str
+    """Where the data is, for showing its photos."""
+    fonts: list[str]
+    """Those that the names need, so that installing one redraws them."""
+
+    def keyed(self) -> Any:
+        return self.model_dump(mode="json", exclude={"data"})
+
+    def modules(self) -> Iterable[str]:
+        return map(section_of, self.contents.analyses)
+
+
+class PublishTask(Task, frozen=True):
+    rule = "publish"
+    results: str
+    fingerprints: dict[str, str]
+    """Of the files that another workflow's rules may have made since planning."""

@@ -1,0 +1,32 @@
+"""The model's step: its file, less the name of the data, and its tables."""
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from kotilo.model import model_file
+from kotilo.model.model import Card, Model
+from kotilo.store import cache
+
+ARRAYS = "arrays.zip"
+
+
+def write_model(folder: Path, model: Model, tables: Mapping[str, pd.DataFrame]) -> None:
+    header = model_file.save_arrays(model, folder / ARRAYS)
+    (folder / model_file.HEADER).write_text(header, "utf-8")
+    cache.write(folder, tables)
+
+
+def read_card(folder: Path) -> Card:
+    return Card.model_validate_json((folder / model_file.HEADER).read_bytes())
+
+
+def finish_model(folder: Path, source: str, sha256: str, target: Path) -> None:
+    """Write the model's file, which says what data it learnt from."""
+    header = json.loads((folder / model_file.HEADER).read_bytes())
+    header["data"] |= {"source": source, "sha256": sha256}
+    shutil.copyfile(folder / ARRAYS, target)
+    model_file.add_header(target, json.dumps(header, indent=1, ensure_ascii=False))

@@ -1,0 +1,38 @@
+"""Specimens, and blocks of their splits, in steps' folders."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kotilo.data.meaning.specimens import Profile, Specimens
+from kotilo.experiment import design
+from kotilo.resample.sample import Sample
+from kotilo.store import cache
+
+
+def write_specimens(folder: Path, specimens: Specimens) -> None:
+    cache.write(folder, {"features": specimens.features, "rows": specimens.rows})
+    (folder / "profile.json").write_text(specimens.profile.model_dump_json(), "utf-8")
+
+
+def read_specimens(folder: str | Path) -> Specimens:
+    profile = Profile.model_validate_json((Path(folder) / "profile.json").read_bytes())
+    return Specimens(
+        cache.read(folder, "features"), cache.read(folder, "rows"), profile
+    )
+
+
+def read_sample(folder: str | Path, grouped: bool = True) -> Sample:
+    return Sample.of(read_specimens(folder), grouped)
+
+
+def read_block(
+    sample: Sample, inputs: Any, columns: list[str] | None
+) -> Iterator[design.Split]:
+    """Read a job's inputs `splits`, `scalings` and, if it has any, `selected`."""
+    chosen = {}
+    for folder in inputs.get("selected", []):
+        chosen = dict(cache.read(folder, "selected").set_index("split")["features"])
+    drawn = cache.read(inputs.splits, "splits")
+    scalings = cache.read(inputs.scalings, "scalings")
+    return design.block(sample, drawn, scalings, chosen, columns)
