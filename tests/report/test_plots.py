@@ -12,7 +12,7 @@ from kotilo.report.plots import curves, distributions, fonts, heat_maps, rows, s
 from kotilo.report.plots.canvas import single
 from kotilo.report.plots.labels import fit_all, widest
 from kotilo.report.plots.style import Palette, styled
-from kotilo.report.settings import ReportSettings
+from kotilo.study.report_settings import ReportSettings
 
 FINNISH = ReportSettings(decimal_mark=",", italic_classes=True, dpi=100)
 cached_plots = cache(plots)

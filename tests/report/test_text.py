@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from kotilo.report.formats.cells import grid_of, plain
 from kotilo.report.items import Bullets, Caution, Column, Table, plain_text
 from kotilo.report.names import catalogue, file_stems
-from kotilo.report.settings import ReportSettings
 from kotilo.report.text import text
+from kotilo.study.report_settings import ReportSettings
 
 
 def test_only_numbers_follow_the_decimal_mark():

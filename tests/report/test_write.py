@@ -16,8 +16,8 @@ from report_samples import AWKWARD, errors_table, large_tables, plots, small_rep
 from viewers import check_page, compile_latex, open_in_libreoffice, pdf_text, require
 
 from kotilo.report.items import Column, Figure, Picture, Report, Section, Table
-from kotilo.report.settings import ReportSettings
 from kotilo.report.write import write_report
+from kotilo.study.report_settings import ReportSettings
 
 FINNISH = ReportSettings(decimal_mark=",", italic_classes=True, svg=True, dpi=100)
 

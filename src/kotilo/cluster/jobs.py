@@ -17,10 +17,8 @@ import time
 from pathlib import Path
 
 from kotilo.errors import UserError
-from kotilo.launch.schedulers import Request, Scheduler, find
+from kotilo.launch.schedulers import FOLDER, REFUSED, Request, Scheduler, find
 
-FOLDER = Path(".snakemake/cluster_logs")
-REFUSED = "The scheduler refused a job: "
 # An outcome may be slow to show on a shared disk, and a scheduler briefly down.
 PATIENCE_SECONDS = 120
 WRAPPER = """\

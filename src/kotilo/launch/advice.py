@@ -4,9 +4,9 @@ import re
 import shutil
 from importlib.util import find_spec
 
-from kotilo.cluster.jobs import FOLDER, REFUSED
 from kotilo.errors import UserError
 from kotilo.launch import schedulers
+from kotilo.launch.schedulers import FOLDER, REFUSED
 
 PLUGINS = {
     "slurm": "snakemake_executor_plugin_slurm",

@@ -6,10 +6,13 @@ import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from kotilo.errors import UserError
 
 CHOICE = "KOTILO_SCHEDULER"
+FOLDER = Path(".snakemake/cluster_logs")
+REFUSED = "The scheduler refused a job: "
 
 
 @dataclass(frozen=True)

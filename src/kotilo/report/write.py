@@ -10,7 +10,7 @@ from kotilo.report.formats import excel, images, latex, markdown, page, paper, w
 from kotilo.report.formats.cells import Grid, grid_of, spans
 from kotilo.report.items import Place, Report, Table
 from kotilo.report.names import Entry, catalogue
-from kotilo.report.settings import ReportSettings
+from kotilo.study.report_settings import ReportSettings
 
 _FIGURES_PER_PROCESS = 6
 """Starting a process costs about as much as drawing this many."""

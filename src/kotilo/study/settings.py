@@ -23,9 +23,9 @@ from kotilo.experiment.settings import (
 )
 from kotilo.methods.registry import DEFAULT_METHODS
 from kotilo.model.settings import ModelSettings
-from kotilo.report.settings import ReportSettings
 from kotilo.resample.settings import SplitSettings, StandardizeSettings
 from kotilo.settings import SettingsGroup
+from kotilo.study.report_settings import ReportSettings
 
 FORMAT = 1
 OPTIONAL = (

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from kotilo.report.items import Column, Source, Table
-from kotilo.report.settings import ReportSettings
 from kotilo.report.text import MISSING, Text, Words, as_text, class_name, number
+from kotilo.study.report_settings import ReportSettings
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]")
 

@@ -21,8 +21,8 @@ from kotilo.report.formats.cells import (
 )
 from kotilo.report.items import Table
 from kotilo.report.names import Entry
-from kotilo.report.settings import ReportSettings
 from kotilo.report.text import Words, text
+from kotilo.study.report_settings import ReportSettings
 
 _MOST_ROWS, _MOST_COLUMNS = 100_000, 16_000
 _HEADER_ROW = 3

@@ -12,7 +12,7 @@ from kotilo.report.items import Figure, Picture
 from kotilo.report.names import Entry
 from kotilo.report.plots.canvas import lay_out
 from kotilo.report.plots.style import styled
-from kotilo.report.settings import ReportSettings
+from kotilo.study.report_settings import ReportSettings
 
 _PREVIEW_WIDTH = 1400
 _WEBP_LIMIT = 16_000

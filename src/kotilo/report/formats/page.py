@@ -14,7 +14,7 @@ from kotilo.report.formats.cells import Grid, Spans, plain, spans
 from kotilo.report.formats.images import Drawing
 from kotilo.report.items import Block, Item, Report
 from kotilo.report.names import Entry
-from kotilo.report.settings import ReportSettings
+from kotilo.study.report_settings import ReportSettings
 
 _MOST_ROWS, _MOST_COLUMNS = 70, 36
 _IMAGE_BYTES = 5_500_000

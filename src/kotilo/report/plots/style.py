@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import matplotlib.style
 
-from kotilo.report.settings import ReportSettings
 from kotilo.report.text import Words, as_text
+from kotilo.study.report_settings import ReportSettings
 
 WIDTH = 450
 """The text width of an A4 page with 25 mm margins."""

@@ -10,7 +10,7 @@ from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Heading
 from kotilo.report.plots import distributions, rows
 from kotilo.report.plots.style import Palette
 from kotilo.report.results import Results
-from kotilo.report.sections import tests
+from kotilo.report.sections import tests, tuning
 from kotilo.report.text import text
 
 MOST_OVERLAID = 6
