@@ -116,9 +116,7 @@ def test_a_failed_job_shows_its_cause_and_its_log(lab):
     )
     arguments = ["run", "data.csv", "--label", "species", "--methods", "greedy.Greedy"]
 
-    printed = kotilo(
-        lab.folder, *arguments, status=1, env={"PYTHONPATH": str(lab.folder)}
-    )
+    printed = kotilo(lab.folder, *arguments, status=1)
 
     assert "A job failed while fitting greedy.Greedy, splits" in printed
     assert "MemoryError: out of room" in printed

@@ -794,7 +794,8 @@ $defs:
           minItems: 1
         - type: 'null'
         default: null
-        description: The columns to use. A bare list means the same.
+        description: The columns to use, or for a selection to choose among. A bare
+          list means the same.
       selection:
         anyOf:
         - type:

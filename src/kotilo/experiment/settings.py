@@ -46,7 +46,8 @@ class VariableEntry(SettingsGroup):
     model_config = ConfigDict(extra="allow")
 
     columns: Names | None = None
-    """The columns to use. A bare list means the same."""
+    """The columns to use, or for a selection to choose among. A bare list means the
+    same."""
     selection: str | None = None
     """The selection to run inside each training set. By default the entry's name."""
     runs: int = Field(default=1, ge=1, le=100)

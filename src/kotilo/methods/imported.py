@@ -107,7 +107,7 @@ def _find(path: str) -> type:
     except Exception as error:
         raise UserError(
             f"Cannot import {path}: {error}. Check the spelling, and that its package "
-            "is installed beside kotilo."
+            "is installed beside kotilo, or that its file lies beside the study."
         ) from error
     if kind is None:
         classes = [name for name in dir(module) if name[0].isupper()]

@@ -166,11 +166,13 @@ class Resolver:
                     f"{place} takes no settings. Give your set another name."
                 )
             return None, None
-        columns = entry.columns and self.features(entry.columns, f"{place}.columns")
+        columns = None
+        if entry.columns:
+            columns = sorted(set(self.features(entry.columns, f"{place}.columns")))
         selection = entry.selection or name
-        if columns and not entry.selection:
+        if columns and not entry.selection and name not in SELECTIONS:
             _settings(SettingsGroup, entry, place)
-            return sorted(set(columns)), None
+            return columns, None
         if selection not in SELECTIONS:
             raise UserError(
                 f"{place}: there is no selection {selection!r}, and no list of "

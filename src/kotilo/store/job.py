@@ -18,6 +18,7 @@ from pydantic import BaseModel
 from kotilo.errors import UserError
 from kotilo.store import cache
 from kotilo.store.drafts import drafted
+from kotilo.study import own_modules
 
 DONE = "Done: "
 REFUSED = "Cannot go on: "
@@ -56,6 +57,7 @@ def logged(log: str) -> Iterator[None]:
 @contextmanager
 def step(snakemake: Any, kind: type[T]) -> Iterator[tuple[T, Path]]:
     """Yield a job's task, and a draft folder that becomes its output on success."""
+    own_modules.extend_path()
     final = Path(snakemake.output[0])
     with logged(snakemake.log[0]), drafted(final) as draft:
         draft.mkdir()

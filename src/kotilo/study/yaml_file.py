@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from kotilo.errors import UserError
+from kotilo.study import own_modules
 from kotilo.study.settings import Study
 from kotilo.study.validation import validate
 
@@ -75,6 +76,7 @@ def load_study(config: dict[str, Any], file: str | Path | None = None) -> Study:
         study = validate(Study, config)
     except UserError as error:
         raise UserError(f"{file}: {error}" if file else str(error)) from None
+    own_modules.look_in(Path(file).parent if file else Path())
     metadata = study.data.metadata and locate(study.data.metadata)
     paths = {"path": locate(study.data.path), "metadata": metadata}
     return study.model_copy(

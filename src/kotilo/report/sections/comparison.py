@@ -43,7 +43,10 @@ def blocks(results: Results) -> Iterator[Block]:
     yield _ranking(results)
     yield _errors(results)
     yield from _failures(results)
-    if len(results.study.variables) > 1:
+    compared = results.errors[
+        results.errors["experiment"] != results.baseline["experiment"]
+    ]
+    if compared["variables"].nunique() > 1:
         yield _by_variable_set(results)
     yield Heading("Spread over the splits")
     yield from _distributions(results)

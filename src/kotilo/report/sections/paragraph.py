@@ -95,8 +95,9 @@ def _methods(results: Results) -> Iterator[Words]:
             selection = selections.load(selector.selection)
             settings = selection.Settings(**selector.settings)
             yield text(
-                "The variable set {} was chosen by {}{}, {}.",
+                "The variable set {} was chosen {}by {}{}, {}.",
                 row.variables,
+                text("from {} ", row.recipe.columns) if row.recipe.columns else "",
                 text(selection.ABOUT.phrase_for(settings), **selector.settings),
                 f" (the best of {selector.runs} runs)" if selector.runs > 1 else "",
                 where if once else "within each training set",
