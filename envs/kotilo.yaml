@@ -27,7 +27,9 @@ dependencies:
   # conda-forge lacks these, or has them too old.
   - pip:
       - chardet>=7.8
+      - pyreadstat>=1.3.9
       - python-calamine>=0.12
+      - rdata>=1.1
       - simplejpeg>=1.9
       - snakemake>=9.27,<9.28
       - snakemake-executor-plugin-cluster-generic>=1.0.9

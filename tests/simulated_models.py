@@ -1,5 +1,6 @@
 """Models built in the test's own process, by the functions that the workflow calls."""
 
+from kotilo.data.meaning.arrange import arranged
 from kotilo.data.meaning.prepare import prepare
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.tables.table import CellTable
@@ -12,7 +13,7 @@ from kotilo.resample.sample import Sample
 def build_model(table, methods, folds=5, **data):
     """Return the average of `methods`, which are names or (name, settings) pairs."""
     settings = DataSettings(path="simulated", label="species", **data)
-    specimens = prepare(CellTable.of(table, "simulated"), settings)
+    specimens = prepare(*arranged(CellTable.of(table, "simulated"), settings))
     pairs = [(m, {}) if isinstance(m, str) else m for m in methods]
     recipe = Recipe(learners=[Learner(method=m, candidates=[own]) for m, own in pairs])
     held_out = heldout.predict_held_out(recipe, Sample.of(specimens), folds, 1, 0)

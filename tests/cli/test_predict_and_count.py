@@ -146,7 +146,9 @@ def test_mistakes_lose_nothing(kotilo, tmp_path):
     assert "already exists" in kotilo("predict new.csv --out mine.csv", 2)
     assert "is an input" in kotilo("predict new.csv --out new.csv --overwrite", 2)
     assert "must end in .csv" in kotilo("predict new.csv --out named.doc", 2)
-    assert "trained on a table" in kotilo("predict . --out named.csv", 2)
+    (tmp_path / "photos").mkdir()
+    (tmp_path / "photos" / "a.jpg").touch()
+    assert "trained on a table" in kotilo("predict photos --out named.csv", 2)
     assert (tmp_path / "mine.csv").read_text() == "corrections"
     assert not list(tmp_path.glob(".draft*"))
 

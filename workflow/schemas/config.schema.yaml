@@ -32,8 +32,9 @@ $defs:
           - number
         - type: 'null'
         default: null
-        description: The workbook's sheet, by name or by number from 1. Needed only
-          when several sheets hold tables.
+        description: The workbook's sheet or the R file's data frame, by name or by
+          number from 1, or `all` to put them one under another. Needed only when
+          several hold tables.
       encoding:
         anyOf:
         - minLength: 1
@@ -95,8 +96,8 @@ $defs:
         description: Further words or numbers that stand for a missing measurement,
           such as -999. Empty cells, NA, NaN, n/a and the like always do.
       path:
-        description: The table of specimens, or a folder with one folder of photos
-          per class.
+        description: The table of specimens, a folder of tables, or a folder with
+          one folder of photos per class.
         minLength: 1
         type:
         - string
@@ -120,6 +121,55 @@ $defs:
         default: null
         description: The column that names each specimen's site, sample or animal.
           A group stays on one side of every split.
+      label_part:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: 'The part of each name in `label` that is the class. A part is
+          a run of letters or of digits: of `alba_lake2_07.jpg`, 1 is `alba`, 2..3
+          is `lake2` and -1 is `07`. Anything else is a regular expression, whose
+          first group is taken if it has one.'
+      group_part:
+        anyOf:
+        - minLength: 1
+          type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: The same for `group`, which may then name the same column as
+          `label`.
+      long:
+        anyOf:
+        - type: boolean
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type: 'null'
+        default: null
+        description: For a table with a row per measurement, its columns of names
+          and of values, as in `[trait, value]`. By default they are looked for; `false`
+          keeps every row apart.
+      landmarks:
+        anyOf:
+        - type: boolean
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - type: 'null'
+        default: null
+        description: The columns of landmarks to align, in the order x, y, x, y, or
+          the first and the last of them. By default, columns such as x1 and y1 that
+          show a common shape; `true` takes those in any case, and `false` aligns
+          nothing.
       guess_group:
         default: true
         description: Whether a column that looks like a grouping is used as one when

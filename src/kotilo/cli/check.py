@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from kotilo.cli.options import study_from
+from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.describe import describe
 from kotilo.plan.planner import make_plan
 
@@ -12,7 +13,7 @@ def main(options: Namespace) -> int:
     study = study_from(options)
     _, profile = make_plan(study, Path(study.out))
     print(describe(profile))
-    if Path(study.data.path).is_dir():
+    if holds_photos(study.data.path):
         print(
             "\nNo photo was opened, so features that prove constant or repeated, as "
             "the colours of grey photos do, are still listed. To see the outlines: "

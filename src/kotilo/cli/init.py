@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 
 from kotilo.cli.options import study_from
+from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
 from kotilo.errors import UserError
 from kotilo.plan.analyses.registry import ANALYSES, with_every_analysis
@@ -73,7 +74,7 @@ def _settings(study: Study, profile: Profile, target: Path) -> dict[str, Any]:
     config = {"format": FORMAT, "data": data}
     if study.corrections:
         config["corrections"] = [beside(path) for path in study.corrections]
-    if Path(study.data.path).is_dir():
+    if holds_photos(study.data.path):
         config["photos"] = study.photos.model_dump(include={"threshold", "specimens"})
     config |= {
         "splits": study.splits.model_dump(exclude={"block"}) | {"repeats": repeats},

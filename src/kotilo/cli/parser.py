@@ -2,7 +2,7 @@
 
 import argparse
 
-DATA = "a table, a folder with a folder of photos per class, or a study's .yaml"
+DATA = "a table, a folder of tables or of photos, or a study's .yaml"
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -128,7 +128,7 @@ def _model_options(parser: argparse.ArgumentParser) -> None:
 
 def _format_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading, where the file does not tell")
-    group.add_argument("--sheet", help="a workbook's sheet, by name or number")
+    group.add_argument("--sheet", help="a workbook's sheet, by name or number, or all")
     group.add_argument("--encoding", help="such as utf-8 or cp1252")
     group.add_argument("--separator", help="comma, semicolon, tab or space")
     group.add_argument("--decimal", help="point or comma")

@@ -9,6 +9,7 @@ import pandas as pd
 
 from kotilo.cli import output, sheets
 from kotilo.cli.options import format_from
+from kotilo.data.kind import holds_photos
 from kotilo.data.tables.match import need_column
 from kotilo.errors import UserError
 from kotilo.identify import naming, predictions_table
@@ -33,8 +34,10 @@ def main(options: Namespace) -> int:
     accuracy = _accuracy(options.accuracy) if options.accuracy else model.card.accuracy
     source, tally = source_from(options), Tally()
     photos: list[Measurements] = []
-    if options.sheets and not source.path.is_dir():
-        raise UserError(f"--sheets draws photos, but {source.path} is no folder.")
+    if options.sheets and not holds_photos(source.path):
+        raise UserError(
+            f"--sheets draws photos, but {source.path} is no folder of them."
+        )
     sheets.claim(options.sheets)
 
     def parts() -> Iterator[pd.DataFrame]:
@@ -55,7 +58,7 @@ def main(options: Namespace) -> int:
         if options.overwrite or not file.exists():
             output.write(file, [scores])
             print(f"Errors by class: {file}")
-    elif tally.labelled and not source.path.is_dir():
+    elif tally.labelled and not holds_photos(source.path):
         labels = sorted({label for label, _, _ in tally.labelled})
         print(f"Not scored, as the model knows none of the labels: {listing(labels)}.")
     return 0

@@ -15,6 +15,8 @@ from typing import IO, Any
 
 from kotilo.cli import progress
 from kotilo.cli.options import study_from
+from kotilo.data.kind import holds_photos
+from kotilo.data.tables.arrangement import ANNOUNCED
 from kotilo.errors import UserError, nearest
 from kotilo.launch import advice
 from kotilo.launch.cores import usable_cores
@@ -37,13 +39,16 @@ def main(options: Namespace) -> int:
     folder.check()
     plan, profile = make_plan(study, folder.path, options.full)
     what = f"specimens with {len(profile.features)} variables"
-    if Path(study.data.path).is_dir():
+    if holds_photos(study.data.path):
         what = "photos and reviewed specimens" if study.corrections else "photos"
     print(
         f"{profile.source}: {profile.specimens:,} {what}, in {len(profile.classes)} "
         f"classes. {plan.notice}".strip(),
         file=sys.stderr,
     )
+    for finding in profile.findings:
+        if finding.kind in ANNOUNCED:
+            print(finding.text, file=sys.stderr)
     arguments = [*_arguments(options.cores, further), *further]
     if any(asked.get(name) for name in SHOWING):
         # Snakemake writes where it starts, so it gets a scratch folder.

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kotilo.data.corrections.merge import read_corrections, with_corrections
 from kotilo.data.meaning import photo_specimens
+from kotilo.data.meaning.arrange import arranged
 from kotilo.data.meaning.prepare import foresee, read_specimens
 from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.settings import DataSettings
@@ -29,7 +30,7 @@ def read(
             )
         if not corrections:
             return read_specimens(settings)
-        table = read_table(settings.path, settings)
+        table, settings = arranged(read_table(settings.path, settings), settings)
         return with_corrections(table, settings, corrections)
 
     table, findings = photo_specimens.measured_table(measured, settings)
@@ -45,7 +46,7 @@ def foresee_photos(settings: DataSettings, corrections: Sequence[str]) -> Profil
     profile = foresee(table, settings)
     classes = Counter(profile.classes)
     for file in dict.fromkeys(corrections):
-        names = read_corrections(file, profile.classes).names
+        names = read_corrections(file, profile).names
         classes.update(match_labels(names[names != ""], classes, settings.merge))
     kept = {c: n for c, n in sorted(classes.items()) if n >= settings.smallest_class}
     return _of_photos(profile.model_copy(update={"classes": kept}), findings)

@@ -1,7 +1,7 @@
 """A sample seen through one training set's scaling and a choice of features."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -30,6 +30,8 @@ class Design:
     ) -> "Design":
         """Use the named features, or all of them."""
         features = sample.positions(sample.features if names is None else names)
+        if scaling.alignment:
+            sample = replace(sample, X=scaling.aligned(sample.X))
         return cls(sample, scaling.apply(sample.X), scaling.sources, np.sort(features))
 
     def using(self, features: np.ndarray) -> "Design":
@@ -87,6 +89,8 @@ def all_rows(
     sample: Sample, settings: StandardizeSettings, columns: list[str] | None
 ) -> Iterator[Split]:
     """Yield the stand-in for a split that trains on every row and tests on none."""
-    scaling = standardize.learn(sample.X, sample.categorical, settings)
+    scaling = standardize.learn(
+        sample.X, sample.categorical, settings, sample.landmark_columns
+    )
     rows = np.arange(len(sample.y))
     yield Split(EVERY_SPLIT, Design.of(sample, scaling, columns), rows, rows[:0])

@@ -18,6 +18,8 @@ class Pipeline:
     """The sample's features that it uses; `predict` takes these columns alone."""
     scaling: standardize.Scaling
     members: list[fitting.Fitted]
+    fitted_on: np.ndarray | None = None
+    """Which of `features` the members take, if others serve only to align landmarks."""
 
     @property
     def failure(self) -> str:
@@ -28,7 +30,13 @@ class Pipeline:
         return self.members[0].shares
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        X = self.scaling.aligned(X)
         scaled = self.scaling.apply(X)
+        if self.fitted_on is not None:
+            X, scaled = (
+                X[:, self.fitted_on],
+                scaled[:, self.fitted_on[self.scaling.sources]],
+            )
         each = (one.predict(X if one.raw else scaled) for one in self.members)
         return mean_probabilities(each)
 
@@ -37,7 +45,9 @@ def scale_and_select(
     recipe: Recipe, sample: Sample, seed: fitting.Seed
 ) -> tuple[standardize.Scaling, Design]:
     """Do what comes before fitting, with every row of `sample` as a training row."""
-    scaling = standardize.learn(sample.X, sample.categorical, recipe.standardize)
+    scaling = standardize.learn(
+        sample.X, sample.categorical, recipe.standardize, sample.landmark_columns
+    )
     design = Design.of(sample, scaling, recipe.columns)
     if recipe.selector:
         rows = np.arange(len(sample.y))
@@ -52,4 +62,8 @@ def train(
     scaling, design = scale_and_select(recipe, sample.take(rows), seed)
     rows = np.arange(len(rows))
     members = [fitting.fit(learner, design, rows, seed) for learner in recipe.learners]
-    return Pipeline(design.features, scaling.take(design.features), members)
+    features, fitted_on = design.features, None
+    if scaling.alignment and np.isin(features, scaling.alignment.columns).any():
+        features = np.union1d(features, scaling.alignment.columns)
+        fitted_on = np.isin(features, design.features)
+    return Pipeline(features, scaling.take(features), members, fitted_on)

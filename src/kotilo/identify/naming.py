@@ -64,7 +64,8 @@ class Measured:
         groups = np.full(len(table), "", dtype=object)
         if card.data.group and find_column(table, card.data.group):
             groups = text_column(table, card.data.group).to_numpy()
-        return cls(features, as_matrix(features, categories), groups)
+        X = model.pipeline.scaling.aligned(as_matrix(features, categories))
+        return cls(features, X, groups)
 
     @property
     def is_empty(self) -> np.ndarray:

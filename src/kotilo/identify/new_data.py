@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data.corrections.reviewed import Reviewed, read_back
+from kotilo.data.kind import holds_photos
 from kotilo.data.meaning import photo_specimens
 from kotilo.data.meaning.checks import file_findings
 from kotilo.data.meaning.prepare import DOUBT, photo_column
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.photos.settings import PhotoSettings
+from kotilo.data.tables.expected import Expected, chunks_like
 from kotilo.data.tables.match import find_column, match_labels, need_column, text_column
 from kotilo.data.tables.settings import FormatSettings
-from kotilo.data.tables.table import CellTable, read_chunks
+from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.identify.naming import Measured, Naming, Reason
 from kotilo.model.model import Model
@@ -55,12 +57,20 @@ class Source:
     cores: int = 1
 
     def parts(self, model: Model) -> Iterator[Part]:
-        if self.path.is_dir():
+        if holds_photos(self.path):
             yield self._photos(model)
             return
         origin, rows = model.card.data, 0
         form = self.form.model_copy(update={"missing": tuple(origin.missing)})
-        for chunk in read_chunks(self.path, form):
+        expected = Expected(
+            [feature.name for feature in model.card.features],
+            model.card.classes,
+            origin.label,
+            origin.group,
+            origin.id,
+            origin.arrangement,
+        )
+        for chunk in chunks_like(self.path, form, expected):
             reviewed = read_back(chunk, model.card.classes)
             _check_untouched(reviewed, model)
             ids = reviewed.ids
@@ -76,7 +86,7 @@ class Source:
         if self.id:
             return text_column(table, need_column(table, self.id, "--id"))
         for name in filter(None, (trained_with, "id", photo_specimens.ID, "file")):
-            if find_column(table, name):
+            if find_column(table, name) not in (None, *table.origin):
                 return text_column(table, name)
         return pd.Series(np.arange(1, len(table) + 1) + before).astype(str)
 
@@ -85,8 +95,8 @@ class Source:
 
         if model.card.data.photos is None:
             raise UserError(
-                f"{self.path} is a folder, but the model was trained on a table, so it "
-                "does not know how to measure photos. Make a table with `kotilo "
+                f"{self.path} holds photos, but the model was trained on a table, so "
+                "it does not know how to measure them. Make a table with `kotilo "
                 "measure`, in the way that the training table was made, and give that."
             )
         settings = PhotoSettings(**model.card.data.photos)

@@ -47,6 +47,7 @@ def build(
         "label": profile.column_with("label"),
         "id": profile.column_with("id"),
         "group": profile.group,
+        "arrangement": profile.arrangement,
         "groups": sorted(set(groups) - {""}),
     }
     names = [sample.features[j] for j in trained.features]
@@ -63,7 +64,9 @@ def build(
         assessments=assessments,
     )
     reference = Reference.of(
-        sample.X[:, trained.features], sample.y, trained.scaling.categorical
+        trained.scaling.aligned(sample.X[:, trained.features]),
+        sample.y,
+        trained.scaling.categorical,
     )
 
     cutoff = assessments["new"].cutoff(accuracy)

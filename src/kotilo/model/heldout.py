@@ -36,10 +36,10 @@ def predict_held_out(
         held = fold == number
         rows = np.flatnonzero(~held)
         trained = pipeline.train(recipe, sample, rows, (seed, repeat, number + 1))
-        X = sample.X[held][:, trained.features]
+        X = trained.scaling.aligned(sample.X[held][:, trained.features])
         predicted = trained.predict(X)
         reference = Reference.of(
-            sample.X[np.ix_(rows, trained.features)],
+            trained.scaling.aligned(sample.X[np.ix_(rows, trained.features)]),
             sample.y[rows],
             trained.scaling.categorical,
         )

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
+from kotilo.data.tables.arrangement import Arrangement
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.model.calibration import Calibration
 from kotilo.model.novelty import Reference
@@ -63,6 +64,7 @@ class Origin(BaseModel, frozen=True):
     groups: list[str] = []
     merge: dict[str, list[str]] = {}
     missing: list[str] = []
+    arrangement: Arrangement = Arrangement()
     photos: dict[str, Any] | None = None
 
 

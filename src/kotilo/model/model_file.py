@@ -14,6 +14,7 @@ from kotilo.methods import lookup
 from kotilo.model.calibration import Calibration
 from kotilo.model.model import Card, Model
 from kotilo.model.novelty import Reference
+from kotilo.resample.alignment import Alignment
 from kotilo.resample.standardize import NUMBERS, Scaling
 
 FORMAT = 1
@@ -38,6 +39,9 @@ def save_arrays(model: Model, path: Path) -> str:
     scaling, members = model.pipeline.scaling, model.pipeline.members
     arrays = {f"scaling/{name}": getattr(scaling, name) for name in NUMBERS}
     arrays |= {f"levels/{j}": c for j, c in enumerate(scaling.levels) if c is not None}
+    if scaling.alignment:
+        alignment = vars(scaling.alignment) | {"fitted_on": model.pipeline.fitted_on}
+        arrays |= {f"landmarks/{name}": array for name, array in alignment.items()}
     arrays |= {f"reference/{n}": getattr(model.reference, n) for n in REFERENCE}
     for situation, calibration in model.calibrations.items():
         arrays |= {f"{situation}/{n}": a for n, a in vars(calibration).items()}
@@ -107,7 +111,12 @@ def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
             return values
 
     card = Card.model_validate(header)
+    alignment = fitted_on = None
+    if "landmarks/mean.npy" in archive.namelist():
+        alignment = Alignment(array("landmarks/columns"), array("landmarks/mean"))
+        fitted_on = array("landmarks/fitted_on")
     scaling = Scaling(
+        alignment=alignment,
         **{name: array(f"scaling/{name}") for name in NUMBERS},
         levels=[
             None if feature.categories is None else array(f"levels/{j}")
@@ -135,7 +144,7 @@ def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
     }
     return Model(
         card,
-        Pipeline(np.arange(len(card.features)), scaling, members),
+        Pipeline(np.arange(len(card.features)), scaling, members, fitted_on),
         Reference(*(array(f"reference/{name}") for name in REFERENCE)),
         calibrations,
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
 from kotilo.plan import final_model
 from kotilo.plan.analyses.contract import Planners
@@ -90,7 +91,7 @@ def _as_run(study: Study, amount: effort.Effort) -> dict[str, Any]:
             "folds": amount.model_folds,
             "repeats": amount.model_repeats,
         }
-    if not Path(study.data.path).is_dir():
+    if not holds_photos(study.data.path):
         del settings["photos"]
     return settings
 

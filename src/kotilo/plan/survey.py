@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from kotilo.code_digest import code_digest, digest
+from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
 from kotilo.data.photos.listing import list_photos
 from kotilo.errors import UserError
@@ -48,7 +49,7 @@ def survey(study: Study, steps: Steps, out: Path) -> Survey:
     if not data.exists():
         raise UserError(_missing_data(study))
     hashes = {name: fingerprint(name) for name in input_files(study)}
-    measure = [_measure(study, steps, hashes[str(data)])] if data.is_dir() else []
+    measure = [_measure(study, steps, hashes[str(data)])] if holds_photos(data) else []
     task = ReadTask(
         settings=study.data, corrections=study.corrections, fingerprints=hashes
     )

@@ -16,6 +16,7 @@ from kotilo.report.sections import (
     model,
     photos,
     reproduce,
+    shapes,
     tuning,
     variables,
 )
@@ -44,7 +45,10 @@ def build(results: Results) -> Report:
         ),
         answer=answer.blocks(results),
         sections=[
-            Section("The data", [*data.blocks(results), *analyses("data")]),
+            Section(
+                "The data",
+                [*data.blocks(results), *shapes.blocks(results), *analyses("data")],
+            ),
             Section("The photos", [*photos.blocks(results)]),
             Section(
                 "The comparison", [*comparison.blocks(results), *analyses("comparison")]

@@ -22,6 +22,8 @@ class Sample:
     classes: list[str]
     features: list[str]
     categories: dict[str, list[str]]
+    landmarks: tuple[tuple[str, ...], ...] = ()
+    """Each landmark's features: x, y and any z."""
 
     @classmethod
     def of(cls, specimens: Specimens, grouped: bool = True) -> "Sample":
@@ -36,11 +38,20 @@ class Sample:
             classes=classes,
             features=list(specimens.features.columns),
             categories=categories,
+            landmarks=specimens.profile.arrangement.landmarks,
         )
 
     @property
     def categorical(self) -> np.ndarray:
         return np.array([name in self.categories for name in self.features], bool)
+
+    @property
+    def landmark_columns(self) -> np.ndarray | None:
+        """Landmarks by axes: each coordinate's column of `X`."""
+        if not self.landmarks:
+            return None
+        names = [name for landmark in self.landmarks for name in landmark]
+        return self.positions(names).reshape(len(self.landmarks), -1)
 
     def take(self, rows: np.ndarray) -> "Sample":
         arrays = {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.resample import splits, yeo_johnson
+from kotilo.resample.alignment import Alignment
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import StandardizeSettings
 
@@ -31,6 +32,11 @@ class Scaling:
     second_factor: np.ndarray
     levels: list[np.ndarray | None]
     """The category codes met in training; None for a number."""
+    alignment: Alignment | None = None
+
+    def aligned(self, X: np.ndarray) -> np.ndarray:
+        """Return the rows with any landmarks aligned, as `apply` takes them."""
+        return X if self.alignment is None else self.alignment.apply(X)
 
     @property
     def categorical(self) -> np.ndarray:
@@ -62,16 +68,27 @@ class Scaling:
 
     def take(self, features: np.ndarray) -> "Scaling":
         numbers = {name: getattr(self, name)[features] for name in NUMBERS}
-        return Scaling(**numbers, levels=[self.levels[j] for j in features])
+        return Scaling(
+            **numbers,
+            levels=[self.levels[j] for j in features],
+            alignment=self.alignment and self.alignment.take(features),
+        )
 
 
-NUMBERS = [field.name for field in fields(Scaling) if field.name != "levels"]
+NUMBERS = [field.name for field in fields(Scaling) if field.type is np.ndarray]
 
 
 def learn(
-    X: np.ndarray, categorical: np.ndarray, settings: StandardizeSettings
+    X: np.ndarray,
+    categorical: np.ndarray,
+    settings: StandardizeSettings,
+    landmark_columns: np.ndarray | None = None,
 ) -> Scaling:
     """Return the scaling of training rows `X`."""
+    alignment = None
+    if landmark_columns is not None:
+        alignment = Alignment.learn(X, landmark_columns)
+        X = alignment.apply(X)
     missing = np.isnan(X)
     fill = np.median(X, axis=0)
     levels: list[np.ndarray | None] = [None] * X.shape[1]
@@ -98,7 +115,9 @@ def learn(
             second_centre[numbers], second_factor[numbers] = _centre_and_factor(
                 yeo_johnson.transform(Z, powers)
             )
-    return Scaling(fill, centre, factor, power, second_centre, second_factor, levels)
+    return Scaling(
+        fill, centre, factor, power, second_centre, second_factor, levels, alignment
+    )
 
 
 def _centre_and_factor(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -115,8 +134,13 @@ def learn_for_splits(
     """Return a row per split and feature, holding that feature's scaling."""
     parts = []
     for split, training, _ in splits.sides(drawn, len(sample.y)):
-        scaling = learn(sample.X[training], sample.categorical, settings)
-        parts.append({"split": split, "feature": sample.features, **vars(scaling)})
+        scaling = learn(
+            sample.X[training], sample.categorical, settings, sample.landmark_columns
+        )
+        columns = {name: getattr(scaling, name) for name in [*NUMBERS, "levels"]}
+        if scaling.alignment:
+            columns |= scaling.alignment.per_feature(len(sample.features))
+        parts.append({"split": split, "feature": sample.features, **columns})
     return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
 
 
@@ -125,4 +149,9 @@ def scalings(table: pd.DataFrame) -> Iterator[Scaling]:
     columns = {name: table[name].to_numpy() for name in [*NUMBERS, "levels"]}
     for rows in table.groupby("split").indices.values():
         numbers = {name: columns[name][rows] for name in NUMBERS}
-        yield Scaling(**numbers, levels=list(columns["levels"][rows]))
+        alignment = (
+            Alignment.of_table(table.iloc[rows]) if "landmark" in table else None
+        )
+        yield Scaling(
+            **numbers, levels=list(columns["levels"][rows]), alignment=alignment
+        )

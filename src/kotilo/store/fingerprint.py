@@ -4,15 +4,23 @@ import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 
+from kotilo.data.kind import holds_photos
 from kotilo.data.photos.listing import list_photos
+from kotilo.data.tables.folder import list_tables
 from kotilo.errors import UserError
 
 
 def fingerprint(path: str | Path) -> str:
-    """Return the SHA-256 of a file, or of a folder's photos' names, sizes and times."""
+    """Return the SHA-256 of a file or tables, or of photos' names, sizes and times."""
     try:
-        if Path(path).is_dir():
+        if holds_photos(path):
             return hashlib.sha256(ascii(list_photos(path)).encode()).hexdigest()
+        if Path(path).is_dir():
+            tables = [
+                (name, fingerprint(Path(path, name)))
+                for name in list_tables(Path(path))
+            ]
+            return hashlib.sha256(ascii(tables).encode()).hexdigest()
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:

@@ -2,6 +2,7 @@
 
 import gzip
 import sys
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -53,6 +54,12 @@ def a_stray_cell_in_a_sheets_last_corner(path):
     book.save(path)
 
 
+def an_archive_of_ten_gigabytes(path):
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("table.csv", "sp,a\n")
+        archive.infolist()[0].file_size = 10**10 + 1
+
+
 def a_measurement_as_label(path):
     values = np.random.default_rng(0).normal(size=(100_000, 2))
     pd.DataFrame(values, columns=["sp", "a"]).to_csv(path, index=False)
@@ -70,6 +77,7 @@ def an_id_as_label(path):
         (specimens_as_columns, "20,001 columns, and the limit is 10,000"),
         (a_long_parquet_file, "past the limit of 10,000,000 rows"),
         (a_stray_cell_in_a_sheets_last_corner, "past the limit for workbooks"),
+        (an_archive_of_ten_gigabytes, "unpack to over 10 GB"),
         (a_measurement_as_label, "looks like a measurement"),
         (an_id_as_label, "looks like an id"),
     ],

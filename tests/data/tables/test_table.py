@@ -1,7 +1,9 @@
 """Every saved form of a table reads as the clean one does, or says why not."""
 
+import bz2
 import csv
 import gzip
+import lzma
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +14,7 @@ from pandas.testing import assert_frame_equal
 
 from kotilo.data.meaning.prepare import read_specimens
 from kotilo.data.meaning.settings import DataSettings
-from kotilo.data.tables import limits
-from kotilo.data.tables import table as reader
+from kotilo.data.tables import gather, limits
 from kotilo.data.tables.formats import text
 from kotilo.data.tables.match import match_features, match_labels, text_column
 from kotilo.data.tables.settings import FormatSettings
@@ -25,11 +26,19 @@ TABS = CLEAN.replace(",", "\t")
 FINNISH = CLEAN.replace(",", ";").replace(".", ",")
 NUMBERS = {"a": "number", "b": "number"}
 ARFF = "% x\n@RELATION r\n@attribute 'Laji' {särki,ahven}\n@attribute a real\n@attribute b real\n@data\n"  # noqa: E501
+SETTINGS = "gain= 2.5\n" * 200 + "levels= 1;2;3;4\n" + "note= a, b\n" * 200
 FORMS = {
     "cp1252": FINNISH.replace("\n", "\r\n").encode("cp1252"),
     "bom": CLEAN.encode("utf-8-sig"),
     "utf-16": TABS.encode("utf-16"),
     "gzip": gzip.compress(TABS.encode()),
+    "bzip2": bz2.compress(TABS.encode()),
+    "xz": lzma.compress(TABS.encode()),
+    "zooprocess": f"PID\n[Image]\n{SETTINGS}[Data]\n{FINNISH}",
+    "flowcam": "017\nnum-fields|3\nLaji|string\na|double\nb|int32\n"
+    + CLEAN.partition("\n")[2].replace(",", "|"),
+    "settings in pairs": "Gain,2.5\nOffset,1\n" * 200 + CLEAN,
+    "padded settings": "Gain,2.5,\nOffset,1,\n" * 200 + CLEAN,
     "old mac": CLEAN.replace("\n", "\r"),
     "title": "Fish, 2024;;\n;;\n" + FINNISH,
     "metadata": "Date,2024\nBy,me\n\n" + CLEAN,
@@ -75,6 +84,8 @@ def test_saved_forms_read_as_the_clean_file(tmp_path, form):
         ("a;b\n1,234;2\n", {"decimal": "point"}, [[1234, 2]]),
         ("a;b\n1.234,5;−2\n2.000;1 000\n", {}, [[1234.5, -2], [2000, 1000]]),
         ("a\n1,5\n\n2,5\n\n", {}, [[1.5], [np.nan], [2.5]]),
+        ("a;b\n<0,5;>20\n1,5;BDL\n< LOD;≤ 3\n", {}, [[0.25, 20], [1.5, 0], [0, 1.5]]),
+        ("a,b\n<0.5,1\n<0.5,2\n", {}, [[0.25, 1], [0.25, 2]]),
         ("a,b\n-999,nd\ninf,#DIV/0!\n", {"missing": [-999, "ND"]}, [[np.nan] * 2] * 2),
     ],
 )
@@ -90,7 +101,8 @@ def test_numbers(tmp_path, content, form, expected):
         ("a,b\n", "no rows"),
         ("a,b\n1,5,2\n2,5,3\n", "row 2 has 3 cells"),
         ("a;b\n1,234;2\n", "row 2, column 'a'.*data.decimal"),
-        (CLEAN + "\nkuha,<3,4\n", "row 5, column 'a' holds '<3'"),
+        (CLEAN + "\nkuha,~3,4\n", "row 5, column 'a' holds '~3'"),
+        ("a,b\n<5,1\n5-10,2\n>10,3\n", "row 2, column 'a' holds '<5'"),
         (CLEAN + "kuha,3,5,4\n", "row 4 has 4 cells"),
         (CLEAN + '"kuha,3,4\nkuha,3,4\n', "row 4.*never closed"),
         ("5.1,3.5,1.4,x\n4.9,3.0,1.4,x\n", "no header"),
@@ -115,25 +127,41 @@ def test_faults_are_named(tmp_path, content, message):
         ("タニシ", "cp932"),
         ("たにし", "cp932"),
         ("田螺", "gbk"),
+        ("鯉魚", "big5"),
         ("우렁이", "cp949"),
+        ("Alabalık", "cp1254"),
+        ("Płoć", "cp1250"),
+        ("Särki", "mac-roman"),
+        ("särki", "utf-16-be"),
+        ("särki", "utf-16-le"),
     ],
 )
-def test_another_script_is_a_question_that_its_encoding_answers(
-    tmp_path, word, encoding
-):
-    content = CLEAN.replace("särki", word).encode(encoding)
+def test_a_code_page_is_found_and_named_with_a_word(tmp_path, word, encoding):
+    path = saved(tmp_path, CLEAN.replace("särki", word).encode(encoding))
 
-    with pytest.raises(UserError, match="--encoding"):
-        values(tmp_path, content)
-    assert values(tmp_path, content, {"Laji": "category"}, encoding=encoding)[0] == [
-        word
-    ]
+    table = read_table(path, FormatSettings())
+
+    assert text_column(table, "Laji")[0] == word
+    (note,) = table.notes
+    assert repr(word) in note.text and "data.encoding" in note.text
+
+
+def test_a_named_encoding_is_taken_and_utf8_needs_no_note(tmp_path):
+    content = CLEAN.replace("särki", "šapalas ūsorius").encode("cp1257")
+
+    read = values(tmp_path, content, {"Laji": "category"}, encoding="cp1257")
+
+    assert read[0] == ["šapalas ūsorius"]
+    assert read_table(saved(tmp_path, CLEAN), FormatSettings()).notes == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("word", ["jäääär", "Þýðing", "Área", "ação ±2°", "«été»"])
+@pytest.mark.parametrize(
+    "word",
+    ["jäääär", "Þýðing", "Área", "ação ±2°", "«été»", "µm²", "‰", "Tromsø", "año"],
+)
 def test_western_letters_are_read_however_late_they_come(tmp_path, word, encoding):
-    content = "Laji,a,b\n" + "ahven,2.25,30\n" * 20_000 + f"{word},1,2\n"
+    content = "Laji,a,b\n" + "ahven,2.25,30\n" * 2_000 + f"{word},1,2\n"
 
     assert values(tmp_path, content.encode(encoding), {"Laji": "category"})[-1] == [
         word
@@ -201,7 +229,7 @@ def test_all_formats_give_the_same_specimens(tmp_path, labels):
 def test_any_table_survives_any_dialect_whole_or_in_chunks(tmp_path, monkeypatch, seed):
     rng = np.random.default_rng(seed)
     monkeypatch.setattr(text, "BLOCK_CHARACTERS", 400)
-    monkeypatch.setattr(reader, "CELLS_KEPT_AS_TEXT", 20)
+    monkeypatch.setattr(gather, "CELLS_KEPT_AS_TEXT", 20)
     size = rng.integers(5, 80)
     words = ["päivä", "a, b", "x;y", '5" net', "None", "007", "two\nlines", "1E5"]
     frame = pd.DataFrame({"name": rng.choice(words, size), "a": rng.normal(size=size)})

@@ -1,17 +1,19 @@
 """Adding the rows that a person has named in predictions files to the specimens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from kotilo.data.corrections.reviewed import Reviewed, read_back
+from kotilo.data.meaning.arrange import with_landmarks
 from kotilo.data.meaning.copies import connect
 from kotilo.data.meaning.labels import unvalidated
 from kotilo.data.meaning.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.meaning.ranges import Ranges
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Profile, Specimens
+from kotilo.data.tables.expected import Expected, table_like
 from kotilo.data.tables.match import (
     find_column,
     match_features,
@@ -19,7 +21,7 @@ from kotilo.data.tables.match import (
     text_column,
 )
 from kotilo.data.tables.settings import FormatSettings
-from kotilo.data.tables.table import CellTable, read_table
+from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.wording import count, listing
 
@@ -41,7 +43,7 @@ def with_corrections(
     labels = text_column(table, label).mask(unvalidated(table, label, settings), "")
     parts = [_rows(table, profile, {ID: ids, label: labels})]
     for file in dict.fromkeys(files):
-        reviewed = read_corrections(file, profile.classes)
+        reviewed = read_corrections(file, profile)
         source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
         ids = pd.Series(reviewed.table.places.astype(str))
         ids = f"{source}: " + (ids if reviewed.ids is None else reviewed.ids)
@@ -67,10 +69,10 @@ def with_corrections(
         "categorical": tuple(categories),
         "include": (),
         "exclude": (),
+        "landmarks": tuple(profile.arrangement.coordinates) or False,
     }
-    merged = prepare(
-        CellTable.of(frame, table.source, table.form), settings.model_copy(update=uses)
-    )
+    joined = CellTable.of(frame, table.source, table.form)
+    merged = prepare(*with_landmarks(joined, settings.model_copy(update=uses)))
     added = len(frame) - len(table)
     text = (
         f"{count(added, 'specimen')} named by a person in review joined the data. Such "
@@ -83,13 +85,19 @@ def with_corrections(
         if small:
             text += f" Set aside as too small: {listing(small)}."
     kinds = {finding.kind for finding in merged.profile.findings}
+    read = {note.kind for note in table.notes}
     findings = [
         Finding(kind="corrections", text=text, misleads=True),
         *merged.profile.findings,
-        *(f for f in profile.findings if f.misleads and f.kind not in kinds),
+        *(
+            f
+            for f in profile.findings
+            if (f.misleads or f.kind in read) and f.kind not in kinds
+        ),
     ]
     kept = {
         "columns": profile.columns,
+        "arrangement": profile.arrangement,
         "group_guessed": profile.group_guessed,
         "findings": findings,
     }
@@ -97,8 +105,16 @@ def with_corrections(
     return Specimens(merged.features, rows, merged.profile.model_copy(update=kept))
 
 
-def read_corrections(file: str, classes: Iterable[str]) -> Reviewed:
-    reviewed = read_back(read_table(file, FormatSettings()), classes)
+def read_corrections(file: str, profile: Profile) -> Reviewed:
+    expected = Expected(
+        profile.features,
+        list(profile.classes),
+        str(profile.column_with("label")),
+        profile.group,
+        profile.column_with("id"),
+        profile.arrangement,
+    )
+    reviewed = read_back(table_like(file, FormatSettings(), expected), profile.classes)
     if (reviewed.names == "").all():
         raise UserError(
             f"No row of {reviewed.table.source} has been named by a person. Write the "
@@ -120,7 +136,9 @@ def _check_units(
     known: pd.DataFrame, added: pd.DataFrame, profile: Profile, source: str
 ) -> None:
     numbers = [column.name for column in profile.columns if column.role == "number"]
-    if added.empty:
+    # Alignment takes away the coordinates' units, which centroid size shows instead.
+    numbers = [name for name in numbers if name not in profile.arrangement.coordinates]
+    if added.empty or not numbers:
         return
     X, one_class = known[numbers].to_numpy(float), np.zeros(len(known), int)
     ranges = Ranges.of(X, one_class, np.zeros(len(numbers), bool))

@@ -10,6 +10,7 @@ from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles
 from kotilo.data.meaning.row_sample import sample
 from kotilo.data.meaning.specimens import Finding
+from kotilo.data.tables.censored import censored_notes
 from kotilo.data.tables.table import CellTable
 from kotilo.wording import count, fold, join, listing, quote, row_list
 
@@ -24,6 +25,8 @@ def file_findings(table: CellTable) -> list[Finding]:
         Finding(kind="skipped", text=f"Skipped as {kind}: {row_list(places)}.")
         for kind, places in table.skipped.items()
     ]
+    notes = [*table.notes, *censored_notes(table)]
+    findings += [Finding(kind=note.kind, text=note.text) for note in notes]
     if table.short:
         text = (
             f"Fewer cells than the header names: {row_list(table.short)}. The last "

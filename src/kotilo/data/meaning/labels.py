@@ -9,7 +9,7 @@ from kotilo.data.meaning.misspelt_labels import doubtful_classes
 from kotilo.data.meaning.names import CLASS_WORDS, says
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding
-from kotilo.data.tables import limits
+from kotilo.data.tables import limits, name_parts
 from kotilo.data.tables.match import (
     NO_VALUE,
     caseless_key,
@@ -43,9 +43,12 @@ def label_column(table: CellTable, label: str | None) -> str:
     if label is None:
         raise UserError(
             f"Name the column of {table.source} that holds each specimen's class, in "
-            f"data.label (--label).{_offer(table)}"
+            f"data.label (--label).{_offer(table)}{name_parts.offer(table)}"
         )
-    name = need_column(table, label, "data.label")
+    try:
+        name = need_column(table, label, "data.label")
+    except UserError as error:
+        raise UserError(f"{error}{name_parts.offer(table)}") from None
     codes, values = coded_text(table, name)
     sizes = np.bincount(codes)[np.array(values.to_numpy(zero_copy_only=False) != "")]
     read = table.numbers(name)
@@ -59,7 +62,7 @@ def label_column(table: CellTable, label: str | None) -> str:
         raise UserError(
             f"data.label names {name!r}, which looks like {kind}, not a class: it has "
             f"{len(sizes):,} different values in {sizes.sum():,} rows of "
-            f"{table.source}.{_offer(table)}"
+            f"{table.source}.{name_parts.offer(table, name)}{_offer(table)}"
         )
     return name
 

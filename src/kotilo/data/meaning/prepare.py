@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kotilo.data.meaning import checks, copies, replicates
+from kotilo.data.meaning.arrange import arranged
 from kotilo.data.meaning.groups import (
     FEWEST_GUESSED,
     Groups,
@@ -40,9 +41,10 @@ def read_specimens(settings: DataSettings) -> Specimens:
     if path.is_file() and path.stat().st_size > LARGE_FILE_BYTES:
         # A wrong label shows in the first rows; don't make the user wait for the rest.
         first = next(read_chunks(path, settings))
-        if len(first) >= 2 * limits.CLASSES:
+        is_plain = not (first.origin or settings.label_part or settings.group_part)
+        if is_plain and len(first) >= 2 * limits.CLASSES:
             _given_roles(first, settings)
-    return prepare(read_table(path, settings), settings, is_ours=True)
+    return prepare(*arranged(read_table(path, settings), settings), is_ours=True)
 
 
 def foresee(table: CellTable, settings: DataSettings) -> Profile:
@@ -143,6 +145,7 @@ def _profile(
     return Profile(
         source=table.source,
         form=table.form,
+        arrangement=table.arrangement,
         rows_read=len(labels.codes),
         classes=dict(zip(labels.classes, np.bincount(labels.y).tolist(), strict=True)),
         columns=list(roles.columns.values()),

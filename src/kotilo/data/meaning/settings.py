@@ -1,5 +1,6 @@
 """The settings that say what a table's columns and labels mean."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import Field, field_validator
@@ -12,12 +13,26 @@ class DataSettings(FormatSettings):
     """The specimens, and what their columns and labels mean."""
 
     path: str = Field(min_length=1)
-    """The table of specimens, or a folder with one folder of photos per class."""
+    """The table of specimens, a folder of tables, or a folder with one folder of photos
+    per class."""
     label: str | None = Field(default=None, min_length=1)
     """The column that names each specimen's class. Photos need none."""
     group: str | None = Field(default=None, min_length=1)
     """The column that names each specimen's site, sample or animal. A group stays
     on one side of every split."""
+    label_part: str | None = Field(default=None, min_length=1)
+    """The part of each name in `label` that is the class. A part is a run of letters or
+    of digits: of `alba_lake2_07.jpg`, 1 is `alba`, 2..3 is `lake2` and -1 is `07`.
+    Anything else is a regular expression, whose first group is taken if it has one."""
+    group_part: str | None = Field(default=None, min_length=1)
+    """The same for `group`, which may then name the same column as `label`."""
+    long: bool | tuple[str, ...] | None = None
+    """For a table with a row per measurement, its columns of names and of values, as in
+    `[trait, value]`. By default they are looked for; `false` keeps every row apart."""
+    landmarks: bool | tuple[str, ...] | None = None
+    """The columns of landmarks to align, in the order x, y, x, y, or the first and the
+    last of them. By default, columns such as x1 and y1 that show a common shape; `true`
+    takes those in any case, and `false` aligns nothing."""
     guess_group: bool = True
     """Whether a column that looks like a grouping is used as one when none is named,
     and rows that look like repeated measurements are kept together."""
@@ -74,6 +89,25 @@ class DataSettings(FormatSettings):
     @classmethod
     def _one_name_is_a_list(cls, value: Any) -> Any:
         return as_list(value)
+
+    @field_validator("label_part", "group_part")
+    @classmethod
+    def _is_a_part(cls, part: str | None) -> str | None:
+        try:
+            re.compile(part or "")
+        except re.error as error:
+            raise ValueError(
+                f"{part!r} is no number, range such as 1..2, or regular expression "
+                f"({error})"
+            ) from None
+        return part
+
+    @field_validator("long", "landmarks")
+    @classmethod
+    def _names_two_columns(cls, value: Any) -> Any:
+        if isinstance(value, tuple) and len(set(value)) < max(len(value), 2):
+            raise ValueError("name two or more different columns, or give false")
+        return value
 
     @field_validator("unlabelled", mode="before", json_schema_input_type=str)
     @classmethod

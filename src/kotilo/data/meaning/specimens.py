@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel
 
 from kotilo.data.meaning.reasons import Reason
+from kotilo.data.tables.arrangement import Arrangement
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,6 +57,7 @@ class Profile(BaseModel, frozen=True):
     """The column that groups the rows, named by the user or guessed."""
     group_guessed: bool = False
     groups: int = 0
+    arrangement: Arrangement = Arrangement()
 
     @property
     def features(self) -> list[str]:

@@ -12,8 +12,11 @@ CLASSES = 1_000
 CATEGORIES = 1_000
 LINE_CHARACTERS = 2_000_000
 WORKBOOK_CELLS = 20_000_000
-WORKBOOK_BYTES = 1_000_000_000
-"""Unpacked. A workbook is read whole, unlike text and Parquet."""
+WHOLE_BYTES = 1_000_000_000
+"""Unpacked, of the formats that are read whole, unlike text and Parquet."""
+ARCHIVE_BYTES = 10_000_000_000
+FILES = 10_000
+TPS_LINES = 5_000_000
 
 
 def check_size(source: str, rows: int, columns: int) -> None:
@@ -26,6 +29,14 @@ def check_size(source: str, rows: int, columns: int) -> None:
         raise UserError(
             f"{source} is past the limit of {ROWS:,} rows or {CELLS:,} cells. "
             "Compare methods on a sample of it; `kotilo predict` takes any length."
+        )
+
+
+def check_files(source: str, files: int) -> None:
+    if files > FILES:
+        raise UserError(
+            f"{source} holds {files:,} tables, and the limit is {FILES:,}. Join them "
+            "into fewer files."
         )
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -35,6 +35,11 @@ FINITE = "|".join(
     [WHOLE, _decimal(".,"), SPACED, _thousands(".", ","), _thousands(",", ".")]
 )
 NUMBER = re.compile(rf"(?:{FINITE})(?: ?{UNIT})?|{INFINITE}")
+BOUND = r"^[<>≤≥]=? ?"
+UNDETECTED = (
+    r"(?i:< ?(?:l?lo[dq]|[mi]?dl|d\.l\.?|[mr]?[qr]l|mrl|ld|lq)|b\.?d\.?l\.?|b?lod)"
+)
+"""Under a detection limit that the cell does not give."""
 NO_VALUE = re.compile(MISSING)
 USUAL_BLANKS = pa.array(["", "NA", "NaN"])
 
@@ -61,6 +66,8 @@ class Numbers:
     """The positions of the cells that are neither numbers nor missing."""
     doubt: tuple[int, str] | None = None
     """The position of a number that can be read in two ways, and what to say."""
+    censored: int = 0
+    """How many cells give only a limit, as <0.05 does."""
 
 
 def is_number(cell: str) -> bool:
@@ -76,6 +83,7 @@ def marks_in(columns: Iterable[pa.Array]) -> str:
     found = set()
     for cells in columns:
         cells = cells.filter(pc.not_equal(cells, ""))
+        cells = pc.replace_substring_regex(cells, BOUND, "")
         numbers = _matches(cells, NUMBER.pattern)
         if 2 * numbers.sum() >= len(cells):
             sure = cells.filter(numbers & ~_matches(cells, EITHER))
@@ -117,8 +125,9 @@ def parse(cells: pa.Array | np.ndarray, notation: Notation) -> Numbers:
     ]
     if not codes:
         return read
-    values = np.where(np.isin(read.values, codes), np.nan, read.values)
-    return Numbers(values, read.strays, read.doubt)
+    return replace(
+        read, values=np.where(np.isin(read.values, codes), np.nan, read.values)
+    )
 
 
 def to_text(values: np.ndarray, mark: str = ".") -> pa.Array:
@@ -140,16 +149,29 @@ def _parse_written(cells: pa.Array, notation: Notation) -> Numbers:
     words = pa.array([_plain(word).lower() for word in notation.missing], pa.string())
     missing = _matches(text, MISSING) | np.asarray(pc.is_in(pc.utf8_lower(text), words))
     number = _matches(text, NUMBER.pattern) & ~missing
-    values = np.full(len(text), np.nan)
+    limit = pc.replace_substring_regex(text, BOUND, "")
+    bounded = _matches(limit, NUMBER.pattern) & ~number & ~missing
+    undetected = _matches(text, UNDETECTED) & ~missing
+    weights = np.bincount(codes, minlength=len(text))
+    if (
+        weights[~(number | missing | bounded | undetected)].sum()
+        > weights[number].sum()
+    ):
+        # Beside "5-10", "<5" names a size class.
+        bounded[:] = undetected[:] = False
+    number |= bounded
+    values = np.where(undetected, 0.0, np.nan)
     doubt = None
     if number.any():
-        weights = np.bincount(codes)[number]
-        values[number], found = _values(text.filter(number), weights, notation)
+        values[number], found = _values(limit.filter(number), weights[number], notation)
+        values[bounded & _matches(text, "[<≤].*") & (values > 0)] /= 2
         if found:
             code = np.flatnonzero(number)[found[0]]
             doubt = int(np.argmax(codes == code)), found[1]
     strays = np.flatnonzero((np.isnan(values) & ~missing)[codes])
-    return Numbers(values[codes], strays, doubt)
+    return Numbers(
+        values[codes], strays, doubt, int(weights[bounded | undetected].sum())
+    )
 
 
 def _values(

@@ -22,8 +22,8 @@ class FormatSettings(SettingsGroup):
     """How the file is laid out. Each is found from the file unless it is set."""
 
     sheet: str | None = Field(default=None, min_length=1)
-    """The workbook's sheet, by name or by number from 1. Needed only when several
-    sheets hold tables."""
+    """The workbook's sheet or the R file's data frame, by name or by number from 1,
+    or `all` to put them one under another. Needed only when several hold tables."""
     encoding: str | None = Field(default=None, min_length=1)
     """The encoding of a text file, such as utf-8, cp1252 or utf-16."""
     separator: str | None = Field(default=None, min_length=1, max_length=1)

@@ -66,6 +66,12 @@ def _protocol(results: Results) -> Iterator[Words]:
         yield "The comparison was repeated on splits that ignored this grouping."
     if results.specimens.rows["copy_set"].duplicated().any():
         yield "Copies of a row, and specimens of one photo, stayed on one side."
+    if landmarks := profile.arrangement.landmarks:
+        yield text(
+            "The {} landmarks were aligned by generalised Procrustes analysis of each "
+            "split's training specimens, to whose mean its test specimens were fitted.",
+            len(landmarks),
+        )
     steps = []
     if results.specimens.features.isna().any(axis=None):
         steps.append("missing values were filled with the median or commonest category")

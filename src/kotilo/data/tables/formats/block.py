@@ -14,6 +14,14 @@ ROWS_OF_HEAD = 300
 """The rows from which a file's layout is judged."""
 
 
+@dataclass(frozen=True)
+class Note:
+    """Something that reading assumed, changed or left out, in whole sentences."""
+
+    kind: str
+    text: str
+
+
 @dataclass
 class CellBlock:
     """Some rows of a file. Blocks of one file differ only in cells and places."""
@@ -34,6 +42,11 @@ class CellBlock:
     """The places of rows that are not specimens, by what they are."""
     short: list[int] = field(default_factory=list)
     """The places of rows that end early."""
+    notes: list[Note] = field(default_factory=list)
+    origin: tuple[str, ...] = ()
+    partial: tuple[str, ...] = ()
+    has_landmarks: bool = False
+    """These three are as in `CellTable`."""
 
 
 def trimmed(cells: pa.Array) -> pa.Array:

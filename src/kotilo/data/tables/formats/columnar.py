@@ -1,7 +1,7 @@
 """Parquet files and data frames, whose columns have types."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,35 +10,39 @@ import pyarrow.compute as pc
 
 from kotilo.data.tables import limits
 from kotilo.data.tables.formats.block import CellBlock, trimmed, unique_names
+from kotilo.data.tables.formats.file import TableFile
 from kotilo.errors import UserError
 
 BLOCK_CELLS = 1_000_000
 
 
-def read_parquet(path: Path) -> Iterator[CellBlock]:
+def read_parquet(file: TableFile) -> Iterator[CellBlock]:
     import pyarrow.parquet
 
     try:
-        with pyarrow.parquet.ParquetFile(
-            path, buffer_size=2**16, pre_buffer=False
-        ) as file:
-            names = unique_names(file.schema_arrow.names)
-            limits.check_size(path.name, 0, len(names))
+        with (
+            file.open() as stream,
+            pyarrow.parquet.ParquetFile(
+                stream, buffer_size=2**16, pre_buffer=False
+            ) as parquet,
+        ):
+            names = unique_names(parquet.schema_arrow.names)
+            limits.check_size(file.name, 0, len(names))
             place = 1
             rows = max(BLOCK_CELLS // max(len(names), 1), 1000)
-            for batch in file.iter_batches(rows, use_threads=False):
+            for batch in parquet.iter_batches(rows, use_threads=False):
                 places = np.arange(place, place + len(batch))
                 yield CellBlock(
                     names, list(map(_cells, batch.columns)), places, "Parquet"
                 )
                 place += len(batch)
-    except (pa.ArrowException, OSError) as error:
+    except pa.ArrowException as error:
         raise UserError(
-            f"{path.name} is a damaged Parquet file ({error}). Save or copy it again."
+            f"{file.name} is a damaged Parquet file ({error}). Save or copy it again."
         ) from None
 
 
-def read_frame(frame: pd.DataFrame) -> CellBlock:
+def read_frame(frame: pd.DataFrame, form: str) -> CellBlock:
     columns = []
     for _, series in frame.items():
         try:
@@ -47,7 +51,16 @@ def read_frame(frame: pd.DataFrame) -> CellBlock:
             cells = pa.array(series.astype("string"), from_pandas=True)
         columns.append(_cells(cells))
     names = unique_names(list(map(str, frame.columns)))
-    return CellBlock(names, columns, np.arange(1, len(frame) + 1), "a table in memory")
+    return CellBlock(names, columns, np.arange(1, len(frame) + 1), form)
+
+
+def with_value_labels(codes: pd.Series, labels: Mapping[Any, str]) -> pd.Series:
+    """Put labels in the place of codes, unless few have one, as a scale's ends do."""
+    used = codes.dropna().unique()
+    if 2 * sum(code in labels for code in used) <= len(used):
+        return codes
+    names = {code: labels.get(code, str(code).removesuffix(".0")) for code in used}
+    return codes.map(names).astype("string")
 
 
 def _cells(cells: pa.Array | pa.ChunkedArray) -> pa.Array | np.ndarray:

@@ -20,7 +20,11 @@ from kotilo.data.tables.formats.block import (
     trimmed,
     unique_names,
 )
-from kotilo.data.tables.formats.layout import find_header, without_non_data_rows
+from kotilo.data.tables.formats.layout import (
+    find_header,
+    preamble_length,
+    without_non_data_rows,
+)
 from kotilo.data.tables.formats.text import read_lines
 from kotilo.data.tables.numbers import is_number, is_word
 from kotilo.data.tables.settings import FormatSettings
@@ -39,8 +43,13 @@ def read(
     separator = form.separator
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\W*', lines[0], re.IGNORECASE)):
         separator, lines[0] = separator or hint[1], "\n"
-    first_lines = lines[: ROWS_OF_HEAD + (form.header_row or 0)]
-    separator = separator or _find_separator(first_lines[(form.header_row or 1) - 1 :])
+    skip = (form.header_row or 1) - 1
+    if form.header_row is None:
+        last = separator or _find_separator(lines[-9:])
+        skip = preamble_length(lines, lambda line: _split(line[:5000], last))
+    lines[:skip] = ["\n"] * len(lines[:skip])
+    first_lines = lines[: skip + ROWS_OF_HEAD]
+    separator = separator or _find_separator(first_lines[skip:])
     head, _ = _records(
         first_lines, iter(lines[len(first_lines) :]), separator, 1, source
     )
@@ -50,7 +59,7 @@ def read(
     header = find_header(rows, places, form.header_row, source)
     names = header.names
     # With commas and no quotes, a spare cell is likelier half of a decimal number.
-    may_be_r = separator != "," or lines[0].startswith('"')
+    may_be_r = separator != "," or lines[skip].startswith('"')
     if may_be_r and _has_row_names(names, rows[header.start :]):
         names = ["", *names]
     parted = {**SEPARATORS, " ": "spaces"}.get(separator, repr(separator))

@@ -1,20 +1,23 @@
 """Telling a table's header and data from the titles, rules and totals around them."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise, zip_longest
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from kotilo.data.tables import limits
 from kotilo.data.tables.formats.block import CellBlock
 from kotilo.data.tables.numbers import UNIT, is_number, is_word
 from kotilo.errors import UserError
 from kotilo.wording import fold, vocabulary
 
 Row = Sequence[str]
+Line = TypeVar("Line")
 
 UNIT_OR_TYPE = re.compile(
     rf"[\[(].*[\])]|{UNIT}|µ[mgl]|[µmc]?m[²³]|(?i:units?:?|count)"
@@ -25,6 +28,8 @@ TOTALS = vocabulary(
     "yhteensä summa keskiarvo keskihajonta totalt summe gesamt"
 )
 COLUMNS_JUDGED = 200
+PREAMBLE_LINES = range(20, 20_000)
+"""Fewer lines above a table are titles, among which its header is still found."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +61,7 @@ def find_header(
                 f"data.header_row is {header_row}, but that row of {source} is empty."
             )
     names = list(rows[index])
-    words = f", header in row {places[index]}" if any(map(any, rows[:index])) else ""
+    words = f", header in row {places[index]}" if index else ""
     start = index + 1
     below = judged[start] if start < len(rows) else []
     if _is_units(below, numeric):
@@ -69,6 +74,31 @@ def find_header(
     elif index and _has_repeats(names) and sum(map(bool, rows[index - 1])) > 1:
         names = _stacked(rows[index - 1], names)
     return Header(names, start, words)
+
+
+def preamble_length(lines: Sequence[Line], split: Callable[[Line], Row]) -> int:
+    """Count the lines of an instrument's settings above the table, if they are many.
+
+    They have a cell or two each, and the table begins where rows become as full as
+    the last ones are.
+    """
+
+    def filled(line: Line) -> int:
+        return sum(map(bool, split(line)))
+
+    width = max(map(filled, lines[-9:]), default=0)
+    enough = max(0.6 * width, min(width, 3), 2)
+    for index, line in enumerate(lines[: PREAMBLE_LINES.stop]):
+        cells = split(line)
+        if sum(map(bool, cells)) < enough - (cells[:1] == [""]):
+            continue
+        # A setting may be a list, but then the lines under it are no rows.
+        below = [n for other in lines[index + 1 : index + 5] if (n := filled(other))]
+        is_header = 2 * sum(map(is_word, cells)) > len(cells) >= width
+        if is_header or (below and min(below) >= enough):
+            is_long = index in PREAMBLE_LINES
+            return index if is_long and not any(map(is_number, cells)) else 0
+    return 0
 
 
 def number_columns(rows: Sequence[Row]) -> list[int]:
@@ -87,9 +117,16 @@ def without_non_data_rows(
     blocks: Iterable[CellBlock], header: Row, source: str
 ) -> Iterator[CellBlock]:
     """Drop empty rows, rules, comments, repeats of the header and closing totals."""
-    held = None
+    held, dropped = None, 0
     for block in blocks:
+        dropped += len(block.places)
         _drop_non_data_rows(block, header)
+        dropped -= len(block.places)
+        if dropped > limits.ROWS:
+            raise UserError(
+                f"{source} is past the limit of {limits.ROWS:,} rows that are empty or "
+                "hold no specimen. Delete them."
+            )
         _check_one_header(block, header, source)
         if held is not None and len(block.places) == 0:
             for kind, places in block.skipped.items():

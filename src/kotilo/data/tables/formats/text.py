@@ -1,72 +1,81 @@
-"""Opening a text file, whatever its packing, encoding and line ends."""
+"""Opening a text file, whatever its encoding and line ends."""
 
-import gzip
 import io
 import re
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, TextIO
 
 import chardet
 
 from kotilo.data.tables import limits
+from kotilo.data.tables.formats.block import Note
+from kotilo.data.tables.formats.file import TableFile
 from kotilo.errors import UserError
+from kotilo.wording import quote
 
-# Offered every encoding, the detector takes short Finnish files for other scripts.
+# Offered every encoding, the detector takes short Finnish files for rare ones.
 ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "mac-roman", "cp1251", "cp1253", "cp1254"),
+    *("cp932", "gbk", "big5", "cp949"),
 ]
+ODDS: dict[str | None, int] = {"Windows-1252": 5}
+"""A word or two fit several Latin code pages, of which this is by far the commonest.
+benchmarks/code_pages.py measures the choice."""
 HEAD_BYTES = 2**25
 """What the encoding is told from: the first ä may come very late."""
 BLOCK_CHARACTERS = 8_000_000
-# Another script, read as Windows-1252. Western words have no such runs ("pää").
-GARBLED = re.compile(r"(?!.?(.)\1)[\xa1-\xff]{4,}|(?:[ƒ‚].){3,}")
+# The detector judges 16 kB, which in a table are mostly digits. It gets these words.
+BEYOND_ASCII = re.compile(rb'(?<![A-Za-z])[A-Za-z]*+[\0\x80-\xff][^\s,;"]*.?', re.S)
+WORD_TO_SHOW = re.compile(r"\w{0,20}[^\0-\x7f\ufeff]\w{0,20}")
 
 
-def open_bytes(path: Path) -> io.BufferedIOBase:
-    with path.open("rb") as file:
-        is_gzipped = file.read(2) == b"\x1f\x8b"
-    return gzip.open(path) if is_gzipped else path.open("rb")
-
-
-def open_text(path: Path, encoding: str | None) -> tuple[TextIO, str]:
-    """Return the stream, and its encoding in words unless that is plain UTF-8."""
-    if encoding is None:
-        with open_bytes(path) as file:
-            head = file.read(HEAD_BYTES) + file.readline(limits.LINE_CHARACTERS)
-        found = chardet.detect(head, max_bytes=2**31, include_encodings=ENCODINGS)
-        if found["encoding"] is None:
-            raise undecodable(path, None)
-        encoding = found["encoding"].replace("ascii", "utf-8")
-    stream = io.TextIOWrapper(open_bytes(path), encoding)  # type: ignore[type-var]
-    return stream, "" if encoding.lower().startswith("utf-8") else f" in {encoding}"
-
-
-def undecodable(path: Path, encoding: str | None) -> UserError:
-    return UserError(
-        f"{path.name} is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text "
-        "throughout. If it is a table, save it as CSV UTF-8, or name its encoding "
-        "in data.encoding (--encoding)."
+def detect_encoding(head: bytes) -> str | None:
+    lines = [line for line in io.BytesIO(head) if not line.isascii() or 0 in line]
+    words = b"".join(dict.fromkeys(BEYOND_ASCII.findall(b"".join(lines))))
+    candidates = chardet.detect_all(
+        words, ignore_threshold=True, max_bytes=2**31, include_encodings=ENCODINGS
     )
+    best = max(candidates, key=lambda c: c["confidence"] * ODDS.get(c["encoding"], 1))
+    return best["encoding"]
 
 
-def check_letters(lines: list[str], source: str) -> None:
-    """Refuse text that was taken for Windows-1252 and makes no words in it."""
-    for number, line in enumerate(lines, 1):
-        if not line.isascii() and (garbled := GARBLED.search(line)):
+@contextmanager
+def open_text(file: TableFile, encoding: str | None) -> Iterator[TextIO]:
+    with file.open() as stream:
+        if encoding is None:
+            head = stream.read(HEAD_BYTES) + stream.readline(limits.LINE_CHARACTERS)
+            stream.seek(0)
+            encoding = detect_encoding(head)
+        try:
+            if encoding is None:
+                raise UnicodeError
+            yield io.TextIOWrapper(stream, encoding)
+        except UnicodeError:
             raise UserError(
-                f"{source}, row {number}: {garbled[0][:20]!r} looks like another "
-                "script read as Windows-1252. Save the table as CSV UTF-8, or name its "
-                "encoding in data.encoding (--encoding): cp1251 for Cyrillic, cp1253 "
-                "Greek, cp932 Japanese, gbk Chinese, cp949 Korean, or cp1252 if those "
-                "letters are right."
-            )
+                f"{file.name} is not {encoding or 'readable as'} text throughout. If "
+                "it is a table, save it as CSV UTF-8, or name its encoding in "
+                "data.encoding (--encoding)."
+            ) from None
+
+
+def is_utf8(stream: TextIO) -> bool:
+    return re.match("(?i)utf.?8", stream.encoding) is not None
+
+
+def encoding_notes(stream: TextIO, lines: list[str], source: str) -> list[Note]:
+    """Name an encoding other than UTF-8, with a word by which a person can judge it."""
+    if is_utf8(stream):
+        return []
+    text = f"{source} was read as {stream.encoding}"
+    words = (WORD_TO_SHOW.search(line) for line in lines if not line.isascii())
+    if word := next(filter(None, words), None):
+        text += (
+            f", which gives {quote(word[0])}. If that is misspelt, name the encoding "
+            "in data.encoding (--encoding), or save the table as CSV UTF-8"
+        )
+    return [Note("encoding", text + ".")]
 
 
 def read_lines(stream: IO[str], source: str) -> list[str]:

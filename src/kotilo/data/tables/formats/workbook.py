@@ -1,9 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
+import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import contextmanager
+from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 from python_calamine import (
@@ -23,44 +27,68 @@ from kotilo.data.tables.formats.block import (
     columns_of,
     unique_names,
 )
+from kotilo.data.tables.formats.file import TableFile
 from kotilo.data.tables.formats.layout import (
     find_header,
     number_columns,
+    preamble_length,
     without_non_data_rows,
 )
 from kotilo.data.tables.numbers import marks_in
 from kotilo.data.tables.settings import FormatSettings
-from kotilo.errors import UserError, nearest
-from kotilo.wording import fold, listing
+from kotilo.data.tables.stack import Parts, asked_for
+from kotilo.errors import UserError
+from kotilo.wording import fold
 
 BLOCK_ROWS = 10_000
+DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]{0,200}>\s*<[^/]')
 
 
-def read(path: Path, form: FormatSettings, label: str | None) -> Iterator[CellBlock]:
-    """Read the sheet that is named, or the only one with a table (and the label)."""
-    try:
-        _check_size(path)
+def sheets(file: TableFile, form: FormatSettings) -> Parts:
+    """Return the sheet that is named, or those with a table (and the label)."""
+    content = file.whole()
+    with _faults_named(file.name):
+        _check_size(content, file.name)
         # From a stream, the kind is told by content: extensions are often wrong.
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            name = _choose_sheet(book, form.sheet, label, path.name)
-            try:
-                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-                merged = sheet.merged_cell_ranges or []
-            except MergedCellsNotSupported:  # In .ods.
-                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-                merged = []
-            grid = sheet.to_python(skip_empty_area=False)
-    except (CalamineError, zipfile.BadZipFile) as error:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = _choose_sheets(book, form, file.name)
+    readers = {name: partial(_read, book, name, form, file.name) for name in names}
+    return Parts(file.name, "a workbook", "sheet", readers)
+
+
+@contextmanager
+def _faults_named(source: str) -> Iterator[None]:
+    try:
+        yield
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise UserError(
-            f"{path.name} cannot be opened as a workbook ({error}). If it is zipped, "
-            "damaged or locked with a password, save the table again as xlsx or CSV."
+            f"{source} cannot be opened as a workbook ({error}). If it is damaged or "
+            "locked with a password, save the table again as xlsx or CSV."
         ) from None
 
-    typed = form.decimal or _typed_marks(grid[:ROWS_OF_HEAD])
+
+def _read(
+    book: CalamineWorkbook, name: str, form: FormatSettings, source: str
+) -> Iterator[CellBlock]:
+    with _faults_named(source):
+        try:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges or []
+        except MergedCellsNotSupported:  # In .ods.
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            merged = []
+        grid = sheet.to_python(skip_empty_area=False)
+
+    skip = 0
+    if form.header_row is None:
+        skip = preamble_length(grid, _texts)
+    end = skip + ROWS_OF_HEAD + (form.header_row or 0)
+    typed = form.decimal or _typed_marks(grid[skip:end])
     mark = "," if typed == "," else "."
-    head = [_texts(row, mark) for row in grid[: ROWS_OF_HEAD + (form.header_row or 0)]]
+    head = [_texts(row, mark) if i >= skip else [] for i, row in enumerate(grid[:end])]
     places = range(1, len(head) + 1)
-    where = f"Sheet {sheet.name!r} of {path.name}"
+    where = f"Sheet {sheet.name!r} of {source}"
     header = find_header(head, places, form.header_row, where)
     for (top, left), (bottom, _) in merged:
         # A cell merged down a column, such as a species, belongs to all its rows.
@@ -100,22 +128,13 @@ def _text(cell: object, mark: str) -> str:
     return str(cell).strip(SPACES)
 
 
-def _choose_sheet(
-    book: CalamineWorkbook, wanted: str | None, label: str | None, source: str
-) -> str:
+def _choose_sheets(
+    book: CalamineWorkbook, form: FormatSettings, source: str
+) -> list[str]:
     sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in sheets]
-    if wanted is not None:
-        same = [name for name in names if name == wanted]
-        same += [name for name in names if fold(name) == fold(wanted)]
-        same += [name for i, name in enumerate(names, 1) if str(i) == wanted]
-        if not same:
-            raise UserError(
-                f"data.sheet is {wanted!r}, but {source} has no such sheet. "
-                + nearest(wanted, names)
-            )
-        return same[0]
-
+    if named := asked_for(form.sheet, [s.name for s in sheets], source, "sheet"):
+        return named
+    label = None if form.sheet else form.label_column
     merits = {
         sheet.name: _merit(
             book.get_sheet_by_name(sheet.name, load_merged_cells=False), label
@@ -125,13 +144,7 @@ def _choose_sheet(
     }
     if not any(map(any, merits.values())):
         raise UserError(f"{source} is empty.")
-    best = [name for name in merits if merits[name] == max(merits.values())]
-    if len(best) > 1:
-        raise UserError(
-            f"{source} has tables on the sheets {listing(best, 12)}. Name the one to "
-            "read in data.sheet (--sheet)."
-        )
-    return best[0]
+    return [name for name in merits if merits[name] == max(merits.values())]
 
 
 def _merit(sheet: CalamineSheet, label: str | None) -> tuple[bool, ...]:
@@ -150,22 +163,42 @@ def _merit(sheet: CalamineSheet, label: str | None) -> tuple[bool, ...]:
     )
 
 
-def _check_size(path: Path) -> None:
+def _check_size(content: bytes, source: str) -> None:
     """Refuse before unpacking: a sheet is held as a full grid, up to its last cell."""
-    if not zipfile.is_zipfile(path):
+    if not content.startswith(b"PK"):
         return
-    with zipfile.ZipFile(path) as archive:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = archive.infolist()
-        too_large = sum(part.file_size for part in parts) > limits.WORKBOOK_BYTES
-        for part in parts:
-            if part.filename.startswith("xl/worksheets/") and not part.flag_bits & 1:
-                with archive.open(part) as sheet:
-                    start = sheet.read(4096)
-                if end := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start):
-                    width = sum(26**i * (c - 64) for i, c in enumerate(end[1][::-1]))
-                    too_large |= width * int(end[2]) > limits.WORKBOOK_CELLS
+        too_large = sum(part.file_size for part in parts) > limits.WHOLE_BYTES or any(
+            _is_too_large(archive, part)
+            for part in parts
+            if part.filename.startswith("xl/worksheets/") and not part.flag_bits & 1
+        )
     if too_large:
         raise UserError(
-            f"{path.name} is past the limit for workbooks: {limits.WORKBOOK_CELLS:,} "
+            f"{source} is past the limit for workbooks: {limits.WORKBOOK_CELLS:,} "
             "cells up to a sheet's last one, and 1 GB unpacked. Save the table as CSV."
         )
+
+
+def _is_too_large(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
+    with archive.open(part) as sheet:
+        text = sheet.read(4096)
+        end = DIMENSION.search(text)
+        if end and _column_number(end[1]) * int(end[2]) <= limits.WORKBOOK_CELLS:
+            return False
+        # The stated size takes in cells that have a format but no value.
+        width = height = 0
+        for more in chain([b""], iter(partial(sheet.read, 2**22), b"")):
+            text = text[-4096:] + more
+            for letters, row in FILLED_CELL.findall(text):
+                width = max(width, _column_number(letters))
+                height = max(height, int(row))
+            if width * height > limits.WORKBOOK_CELLS:
+                return True
+    return False
+
+
+@cache
+def _column_number(letters: bytes) -> int:
+    return sum(26**i * (letter - 64) for i, letter in enumerate(letters[::-1]))

@@ -1,0 +1,111 @@
+"""How often a short table's code page is found.
+
+    uv run python benchmarks/code_pages.py /usr/share/locale
+
+Each simulated table has 60 rows, whose classes are one or three words beyond ASCII.
+They are drawn from the translations (.mo files) under the folder that is given.
+"""
+
+import argparse
+import gettext
+import random
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import chardet
+
+from kotilo.data.tables.formats import text
+
+LANGUAGES = {
+    ("Western", "cp1252"): "fi sv de fr es pt it da nb is nl ca",
+    ("Other Latin", "cp1250"): "pl cs hu sk sl hr",
+    ("Other Latin", "mac-roman"): "fi de fr es",
+    ("Other Latin", "cp1254"): "tr",
+    ("Other scripts", "cp1251"): "ru uk",
+    ("Other scripts", "cp1253"): "el",
+    ("Other scripts", "cp932"): "ja",
+    ("Other scripts", "gbk"): "zh_CN",
+    ("Other scripts", "big5"): "zh_TW",
+    ("Other scripts", "cp949"): "ko",
+}
+TABLES_PER_LANGUAGE = 60
+
+
+def words_of(folder: Path, encoding: str) -> list[str]:
+    words = set()
+    for path in folder.glob("LC_MESSAGES/*.mo"):
+        with path.open("rb") as file:
+            try:
+                messages = gettext.GNUTranslations(file)._catalog.values()
+            except (UnicodeError, IndexError, ValueError):
+                continue
+        words |= set(re.findall(r"[^\W\d_]{2,14}", " ".join(list(messages)[:600])))
+    return sorted(
+        word
+        for word in words
+        if not word.isascii()
+        and word.encode(encoding, "ignore").decode(encoding) == word
+    )
+
+
+def tables(locales: Path, seed: int) -> Iterator[tuple[str, str, str]]:
+    rng = random.Random(seed)
+    for (family, encoding), languages in LANGUAGES.items():
+        for language in languages.split():
+            words = words_of(locales / language, encoding)
+            for number in range(TABLES_PER_LANGUAGE if words else 0):
+                classes = [*rng.sample(words, 1 + number % 2 * 2), "Perca"]
+                rows = (
+                    f"{name},{rng.uniform(5, 20):.2f},{rng.uniform(5, 20):.2f}\n"
+                    for name in (classes * 30)[:60]
+                )
+                yield family, encoding, "Species,Length,Width\n" + "".join(rows)
+
+
+def detectors() -> dict[str, Callable[[bytes], str | None]]:
+    def plain(offered: list[str]) -> Callable[[bytes], str | None]:
+        return lambda data: chardet.detect(data, include_encodings=offered)["encoding"]
+
+    found = {
+        "kotilo": text.detect_encoding,
+        "chardet, Western alone": plain(["utf-8", "cp1252"]),
+        "chardet, whole file": plain(text.ENCODINGS),
+        "chardet, words, even odds": lambda data: plain(text.ENCODINGS)(
+            b"".join(dict.fromkeys(text.BEYOND_ASCII.findall(data)))
+        ),
+    }
+    try:
+        import chardetng_py
+        import charset_normalizer
+    except ImportError:
+        print("Install chardetng-py and charset-normalizer to measure them too.")
+        return found
+    return found | {
+        "chardetng": chardetng_py.detect,
+        "charset-normalizer": lambda data: getattr(
+            charset_normalizer.from_bytes(data, cp_isolation=text.ENCODINGS).best(),
+            "encoding",
+            None,
+        ),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("locales", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    cases = list(tables(options.locales, options.seed))
+    totals = Counter(family for family, _, _ in cases)
+    for name, detect in detectors().items():
+        right: Counter[str] = Counter()
+        for family, encoding, table in cases:
+            data = table.encode(encoding)
+            right[family] += data.decode(detect(data) or "ascii", "replace") == table
+        print(f"{name}:", *(f"{f} {right[f]} of {n};" for f, n in totals.items()))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,26 @@
+"""What was done to a table's columns, which a model must do to new tables too."""
+
+from pydantic import BaseModel
+
+ANNOUNCED = ("encoding", "stacked", "long", "name_part", "landmarks", "censored")
+"""The kinds of notes on reading that a run prints, as each may be a wrong guess."""
+
+
+class NamePart(BaseModel, frozen=True):
+    """A column made from a part of the names in another."""
+
+    name: str
+    column: str
+    part: str
+
+
+class Arrangement(BaseModel, frozen=True):
+    long: tuple[str, ...] = ()
+    """Of a table with a row per measurement, the columns of names and of values."""
+    name_parts: tuple[NamePart, ...] = ()
+    landmarks: tuple[tuple[str, ...], ...] = ()
+    """Each landmark's columns: x, y and any z."""
+
+    @property
+    def coordinates(self) -> list[str]:
+        return [name for landmark in self.landmarks for name in landmark]

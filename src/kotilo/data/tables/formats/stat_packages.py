@@ -1,0 +1,65 @@
+"""The data files of SPSS, SAS and Stata, through ReadStat."""
+
+import io
+import re
+import warnings
+from dataclasses import dataclass
+
+from kotilo.data.tables import limits
+from kotilo.data.tables.formats.block import CellBlock
+from kotilo.data.tables.formats.columnar import read_frame, with_value_labels
+from kotilo.data.tables.formats.file import TableFile
+from kotilo.data.tables.settings import FormatSettings
+from kotilo.errors import UserError
+
+
+@dataclass(frozen=True)
+class Package:
+    form: str
+    signature: bytes
+    reader: str
+
+
+PACKAGES = (
+    Package("an SPSS file", rb"\$FL[23]", "read_sav"),
+    Package("a SAS data set", rb"\0{12}\xc2\xea\x81\x60", "read_sas7bdat"),
+    Package("a SAS transport file", rb"HEADER RECORD\*{7}LIB", "read_xport"),
+    Package("a Stata file", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "read_dta"),
+)
+
+
+def package_of(start: bytes) -> Package | None:
+    return next((p for p in PACKAGES if re.match(p.signature, start)), None)
+
+
+def read(file: TableFile, package: Package, form: FormatSettings) -> CellBlock:
+    import pyreadstat
+
+    reader, content = getattr(pyreadstat, package.reader), file.whole()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _, meta = reader(
+                io.BytesIO(content), encoding=form.encoding, metadataonly=True
+            )
+            limits.check_size(file.name, meta.number_rows or 0, meta.number_columns)
+            # Some files do not say how many rows they have.
+            most = min(limits.ROWS, limits.CELLS // max(meta.number_columns, 1)) + 1
+            frame, meta = reader(
+                io.BytesIO(content),
+                encoding=form.encoding,
+                row_limit=0 if meta.number_rows else most,
+            )
+    except (UserError, MemoryError):
+        raise
+    except Exception as error:  # Damage shows as errors of many kinds.
+        raise UserError(
+            f"{file.name} cannot be read as {package.form} ({error}). Save it again, "
+            "or name its encoding in data.encoding (--encoding)."
+        ) from None
+    limits.check_size(file.name, *frame.shape)
+    for name, kind in meta.readstat_variable_types.items():
+        if kind == "float" and frame[name].dtype == float:
+            frame[name] = frame[name].astype("float32")
+    for name, labels in meta.variable_value_labels.items():
+        frame[name] = with_value_labels(frame[name], labels)
+    return read_frame(frame, package.form)
