@@ -95,6 +95,21 @@ $defs:
         default: []
         description: Further words or numbers that stand for a missing measurement,
           such as -999. Empty cells, NA, NaN, n/a and the like always do.
+      undetected:
+        anyOf:
+        - items:
+            type:
+            - string
+            - number
+          type: array
+        - anyOf:
+          - type:
+            - string
+            - number
+          - type: 'null'
+        default: []
+        description: Further words that stand for too little to detect, such as ND,
+          and are read as 0. <LOD, BDL and the like always do.
       path:
         description: The table of specimens, a folder of tables, or a folder with
           one folder of photos per class.

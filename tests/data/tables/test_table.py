@@ -176,6 +176,13 @@ def test_letters_past_the_detectors_reach_are_read_or_named(tmp_path, monkeypatc
         values(tmp_path, CLEAN.encode("cp1252"))
 
 
+def test_wavelengths_may_name_columns_under_a_preamble(tmp_path):
+    names = ["sp", *map(str, range(400, 412))]
+    rows = ",".join(names) + ("\nx" + ",0.3,0.1" * 6) * 3
+
+    assert read_table(saved(tmp_path, SETTINGS + rows), FormatSettings()).names == names
+
+
 def test_wavelengths_may_name_columns(tmp_path):
     path = saved(tmp_path, "sp,400,410,420\nx,0.3,0.1,0.2\nx,0.2,0.4,0.1\n")
     assert read_table(path, FormatSettings()).names == ["sp", "400", "410", "420"]

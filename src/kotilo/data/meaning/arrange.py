@@ -7,6 +7,7 @@ from typing import Any
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.tables import landmarks, long, name_parts
 from kotilo.data.tables.arrangement import NamePart
+from kotilo.data.tables.censored import check_undetected
 from kotilo.data.tables.formats.block import Note
 from kotilo.data.tables.match import find_column, need_column
 from kotilo.data.tables.table import CellTable
@@ -18,15 +19,22 @@ Arranged = tuple[CellTable, DataSettings]
 
 def arranged(table: CellTable, settings: DataSettings) -> Arranged:
     """Return the table, and settings that name the columns which it has gained."""
+    codes: dict[str, Any] = {
+        "missing": settings.missing,
+        "undetected": settings.undetected,
+    }
+    table = replace(table, notation=replace(table.notation, **codes))
     table = long.widened(table, settings.long, settings.label)
     table, settings = _class_from_origin(table, settings)
     table, settings = _parts_of_names(table, settings)
-    return with_landmarks(table, settings)
+    if not settings.features:
+        check_undetected(table, [*settings.exclude, *settings.text_columns])
+    words = table.arrangement.model_copy(update={"undetected": settings.undetected})
+    return with_landmarks(replace(table, arrangement=words), settings)
 
 
 def with_landmarks(table: CellTable, settings: DataSettings) -> Arranged:
     """Superimpose any landmarks, and make them features."""
-    table = replace(table, notation=replace(table.notation, missing=settings.missing))
     found, notes = landmarks.find_landmarks(table, settings.landmarks)
     table = replace(table, notes=[*table.notes, *notes])
     unwanted = set(map(fold, [*settings.exclude, *settings.text_columns]))

@@ -20,6 +20,7 @@ class Arrangement(BaseModel, frozen=True):
     name_parts: tuple[NamePart, ...] = ()
     landmarks: tuple[tuple[str, ...], ...] = ()
     """Each landmark's columns: x, y and any z."""
+    undetected: tuple[str, ...] = ()
 
     @property
     def coordinates(self) -> list[str]:

@@ -1,4 +1,7 @@
-"""Saying where a table gives a limit in place of a value."""
+"""Cells that give a limit, or say that nothing was detected, in place of a value."""
+
+import re
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow.compute as pc
@@ -6,19 +9,37 @@ import pyarrow.compute as pc
 from kotilo.data.tables.formats.block import Note
 from kotilo.data.tables.numbers import BOUND, UNDETECTED
 from kotilo.data.tables.table import CellTable
-from kotilo.wording import join, quote
+from kotilo.errors import UserError
+from kotilo.wording import fold, join, quote
+
+DOUBTFUL = r"(?i)^n[./ ]?d\.?$"
+
+
+def check_undetected(table: CellTable, passed_over: Iterable[str]) -> None:
+    """Ask what ND means among measurements: not detected, or not determined."""
+    unwanted = set(map(fold, passed_over))
+    for name in _columns_with(table, DOUBTFUL):
+        read = table.numbers(name)
+        words = table.cells[name].iloc[read.strays]
+        is_measured = (read.values[np.isfinite(read.values)] % 1).any()
+        if fold(name) in unwanted or words.empty or not is_measured:
+            continue
+        if words.str.contains(DOUBTFUL).all():
+            raise UserError(
+                f"{table.where(read.strays[0], name)} holds {quote(words.iloc[0])}. If "
+                "that means not detected, put it in data.undetected, to be read as 0. "
+                "If it means not determined, put it in data.missing."
+            )
 
 
 def censored_notes(table: CellTable) -> list[Note]:
-    found = []
-    for name in table.names:
-        cells = table.column(name)
-        # Digits sort before <, which spares most columns the search.
-        if isinstance(cells, np.ndarray) or (pc.max(cells).as_py() or "") < "<":
-            continue
-        has_any = pc.any(pc.match_substring_regex(cells, f"{BOUND}|^{UNDETECTED}$"))
-        if has_any.as_py() and (censored := table.numbers(name).censored):
-            found.append(f"{quote(name)} ({censored:,} of {len(table):,})")
+    words = ["(?i:" + re.escape(word) + ")" for word in table.notation.undetected]
+    pattern = f"{BOUND}|^(?:{'|'.join([UNDETECTED, *words])})$"
+    found = [
+        f"{quote(name)} ({censored:,} of {len(table):,})"
+        for name in _columns_with(table, pattern)
+        if (censored := table.numbers(name).censored)
+    ]
     if not found:
         return []
     text = (
@@ -28,3 +49,13 @@ def censored_notes(table: CellTable) -> list[Note]:
         "away."
     )
     return [Note("censored", text)]
+
+
+def _columns_with(table: CellTable, pattern: str) -> Iterator[str]:
+    for name in table.names:
+        cells = table.column(name)
+        # Digits sort before < and letters, which spares most columns the search.
+        if isinstance(cells, np.ndarray) or (pc.max(cells).as_py() or "") < "<":
+            continue
+        if pc.any(pc.match_substring_regex(cells, pattern)).as_py():
+            yield name

@@ -66,6 +66,8 @@ def _long_columns(table: CellTable, expected: Expected) -> tuple[str, ...]:
 
 def _arranged(table: CellTable, form: FormatSettings, expected: Expected) -> CellTable:
     arrangement = expected.arrangement
+    notation = replace(table.notation, undetected=arrangement.undetected)
+    table = replace(table, notation=notation)
     wanted = [*expected.features, expected.label, expected.group, expected.id]
     wanted += [part.column for part in arrangement.name_parts]
     if renamed := former_names(table.names, list(filter(None, wanted))):

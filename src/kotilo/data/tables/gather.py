@@ -61,11 +61,11 @@ def gathered(
 
 def notation_of(block: CellBlock, form: FormatSettings) -> Notation:
     if form.decimal:
-        return Notation(form.decimal, True, form.missing)
+        return Notation(form.decimal, True, form.missing, undetected=form.undetected)
     shown = marks_in(c[:2000] for c in block.columns if isinstance(c, pa.Array))
     marks = "".join(sorted({*shown, *block.marks})) or block.usual_mark
     assumed = block.marks_are_ours or not (shown or block.marks)
-    return Notation(marks, False, form.missing, assumed)
+    return Notation(marks, False, form.missing, assumed, form.undetected)
 
 
 def _is_empty(cells: pa.Array | np.ndarray) -> bool:

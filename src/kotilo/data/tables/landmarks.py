@@ -102,9 +102,10 @@ def superimposed(table: CellTable, landmarks: Landmarks) -> CellTable:
 def _by_name(names: Iterable[str]) -> Landmarks:
     points: dict[str, dict[str, str]] = {}
     for name in names:
-        if len(axes := AXIS.findall(name)) == 1:
-            rest = fold(AXIS.sub("", name))
-            points.setdefault(rest, {}).setdefault(axes[0].lower(), name)
+        # The last, since R rewrites 1.Y as X1.Y.
+        for axis in list(AXIS.finditer(name))[-1:]:
+            rest = fold(name[: axis.start()] + name[axis.end() :])
+            points.setdefault(rest, {}).setdefault(axis[0].lower(), name)
     paired = [point for point in points.values() if {"x", "y"} <= set(point)]
     used = "xyz" if all("z" in point for point in paired) else "xy"
     return tuple(tuple(point[axis] for axis in used) for point in paired)

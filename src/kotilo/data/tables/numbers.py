@@ -54,6 +54,7 @@ class Notation:
     missing: tuple[str, ...] = ()
     assumed: bool = False
     """Whether `marks` is only what is usual, as no number shows it."""
+    undetected: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -146,12 +147,12 @@ def _parse_written(cells: pa.Array, notation: Notation) -> Numbers:
     text = coded.dictionary
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pa.array([_plain(cell) for cell in text.to_pylist()], pa.string())
-    words = pa.array([_plain(word).lower() for word in notation.missing], pa.string())
-    missing = _matches(text, MISSING) | np.asarray(pc.is_in(pc.utf8_lower(text), words))
+    undetected = _is_among(text, notation.undetected)
+    missing = _matches(text, MISSING) & ~undetected | _is_among(text, notation.missing)
     number = _matches(text, NUMBER.pattern) & ~missing
     limit = pc.replace_substring_regex(text, BOUND, "")
     bounded = _matches(limit, NUMBER.pattern) & ~number & ~missing
-    undetected = _matches(text, UNDETECTED) & ~missing
+    undetected = (undetected | _matches(text, UNDETECTED)) & ~missing & ~number
     weights = np.bincount(codes, minlength=len(text))
     if (
         weights[~(number | missing | bounded | undetected)].sum()
@@ -216,6 +217,11 @@ def _values(
     if coded.dictionary[usual].as_py() == "%":
         values = values / 100  # As the spreadsheet that wrote it holds it.
     return np.where(coded.indices.to_numpy() == usual, values, np.nan), doubt
+
+
+def _is_among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
+    plain = pa.array([_plain(word).lower() for word in words], pa.string())
+    return np.asarray(pc.is_in(pc.utf8_lower(text), plain))
 
 
 def _plain(cell: str) -> str:

@@ -37,6 +37,9 @@ class FormatSettings(SettingsGroup):
     missing: tuple[str, ...] = ()
     """Further words or numbers that stand for a missing measurement, such as -999.
     Empty cells, NA, NaN, n/a and the like always do."""
+    undetected: tuple[str, ...] = ()
+    """Further words that stand for too little to detect, such as ND, and are read as 0.
+    <LOD, BDL and the like always do."""
 
     @property
     def label_column(self) -> str | None:
@@ -77,7 +80,9 @@ class FormatSettings(SettingsGroup):
     def _decimal_in_words(cls, value: Any) -> Any:
         return DECIMAL_WORDS.get(value.lower(), value) if type(value) is str else value
 
-    @field_validator("missing", mode="before", json_schema_input_type=str | None)
+    @field_validator(
+        "missing", "undetected", mode="before", json_schema_input_type=str | None
+    )
     @classmethod
     def _one_word_is_a_list(cls, value: Any) -> Any:
         return as_list(value)

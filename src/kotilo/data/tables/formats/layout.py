@@ -88,6 +88,8 @@ def preamble_length(lines: Sequence[Line], split: Callable[[Line], Row]) -> int:
 
     width = max(map(filled, lines[-9:]), default=0)
     enough = max(0.6 * width, min(width, 3), 2)
+    # Many columns may be named by numbers, as wavelengths are.
+    may_be_numbers = width >= 10
     for index, line in enumerate(lines[: PREAMBLE_LINES.stop]):
         cells = split(line)
         if sum(map(bool, cells)) < enough - (cells[:1] == [""]):
@@ -96,8 +98,9 @@ def preamble_length(lines: Sequence[Line], split: Callable[[Line], Row]) -> int:
         below = [n for other in lines[index + 1 : index + 5] if (n := filled(other))]
         is_header = 2 * sum(map(is_word, cells)) > len(cells) >= width
         if is_header or (below and min(below) >= enough):
-            is_long = index in PREAMBLE_LINES
-            return index if is_long and not any(map(is_number, cells)) else 0
+            has_names = may_be_numbers or not any(map(is_number, cells))
+            return index if index in PREAMBLE_LINES and has_names else 0
+        may_be_numbers &= sum(map(bool, cells)) < width
     return 0
 
 
