@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import re
+import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -54,6 +55,20 @@ class TableFile:
             raise UserError(
                 f"{self.name} cannot be read ({cause}). Check that it is whole and not "
                 "locked."
+            ) from None
+
+    @contextmanager
+    def read_by_library(self, form: str, remedy: str) -> Iterator[None]:
+        """Word a library's failure, which for a damaged file may be of any kind."""
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                yield
+        except (UserError, MemoryError):
+            raise
+        except Exception as error:
+            cause = str(error)[:100] or "it is damaged"
+            raise UserError(
+                f"{self.name} cannot be read as {form} ({cause}). {remedy}"
             ) from None
 
     def whole(self) -> bytes:

@@ -1,6 +1,5 @@
 """The data frames in R's .rds and .rda files. No R code is run."""
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -69,24 +68,17 @@ def _load(file: TableFile, encoding: str | None) -> dict[str, pd.DataFrame]:
         "POSIXct": partial(_times, unit="s"),
         "haven_labelled": _labelled,
     }
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            parsed = rdata.parser.parse_data(content, altrep_constructor_dict=compact)
-            convert = rdata.conversion.SimpleConverter(
-                classes, default_encoding=encoding or parsed.extra.encoding or "utf-8"
-            ).convert
-            found = {
-                name: convert(value)
-                for name, value in _named(parsed.object)
-                if _may_hold_frames(value, convert)
-            }
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:  # Damage shows as errors of many kinds.
-        raise UserError(
-            f"{file.name} cannot be read as an R file ({str(error)[:100]}). In R, save "
-            "the data frame alone with saveRDS()."
-        ) from None
+    remedy = "In R, save the data frame alone with saveRDS()."
+    with file.read_by_library("an R file", remedy):
+        parsed = rdata.parser.parse_data(content, altrep_constructor_dict=compact)
+        convert = rdata.conversion.SimpleConverter(
+            classes, default_encoding=encoding or parsed.extra.encoding or "utf-8"
+        ).convert
+        found = {
+            name: convert(value)
+            for name, value in _named(parsed.object)
+            if _may_hold_frames(value, convert)
+        }
     frames = {n: v for n, v in found.items() if isinstance(v, pd.DataFrame)}
     for value in () if frames else found.values():
         # A list of them, as split() makes.

@@ -2,7 +2,6 @@
 
 import io
 import re
-import warnings
 from dataclasses import dataclass
 
 from kotilo.data.tables import limits
@@ -10,7 +9,6 @@ from kotilo.data.tables.formats.block import CellBlock
 from kotilo.data.tables.formats.columnar import read_frame, with_value_labels
 from kotilo.data.tables.formats.file import TableFile
 from kotilo.data.tables.settings import FormatSettings
-from kotilo.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -36,26 +34,17 @@ def read(file: TableFile, package: Package, form: FormatSettings) -> CellBlock:
     import pyreadstat
 
     reader, content = getattr(pyreadstat, package.reader), file.whole()
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            _, meta = reader(
-                io.BytesIO(content), encoding=form.encoding, metadataonly=True
-            )
-            limits.check_size(file.name, meta.number_rows or 0, meta.number_columns)
-            # Some files do not say how many rows they have.
-            most = min(limits.ROWS, limits.CELLS // max(meta.number_columns, 1)) + 1
-            frame, meta = reader(
-                io.BytesIO(content),
-                encoding=form.encoding,
-                row_limit=0 if meta.number_rows else most,
-            )
-    except (UserError, MemoryError):
-        raise
-    except Exception as error:  # Damage shows as errors of many kinds.
-        raise UserError(
-            f"{file.name} cannot be read as {package.form} ({error}). Save it again, "
-            "or name its encoding in data.encoding (--encoding)."
-        ) from None
+    remedy = "Save it again, or name its encoding in data.encoding (--encoding)."
+    with file.read_by_library(package.form, remedy):
+        _, meta = reader(io.BytesIO(content), encoding=form.encoding, metadataonly=True)
+        limits.check_size(file.name, meta.number_rows or 0, meta.number_columns)
+        # Some files do not say how many rows they have.
+        most = min(limits.ROWS, limits.CELLS // max(meta.number_columns, 1)) + 1
+        frame, meta = reader(
+            io.BytesIO(content),
+            encoding=form.encoding,
+            row_limit=0 if meta.number_rows else most,
+        )
     limits.check_size(file.name, *frame.shape)
     for name, kind in meta.readstat_variable_types.items():
         if kind == "float" and frame[name].dtype == float:
