@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, partial
@@ -34,7 +35,7 @@ from kotilo.data.tables.formats.layout import (
     preamble_length,
     without_non_data_rows,
 )
-from kotilo.data.tables.numbers import marks_in
+from kotilo.data.tables.numbers import is_word, marks_in
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.stack import Parts, asked_for
 from kotilo.errors import UserError
@@ -132,12 +133,13 @@ def _choose_sheets(
     book: CalamineWorkbook, form: FormatSettings, source: str
 ) -> list[str]:
     sheets = [s for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-    if named := asked_for(form.sheet, [s.name for s in sheets], source, "sheet"):
+    names = [sheet.name for sheet in sheets]
+    if named := asked_for(form.sheet, names, source, "sheet"):
         return named
     label = None if form.sheet else form.label_column
     merits = {
         sheet.name: _merit(
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False), label
+            book.get_sheet_by_name(sheet.name, load_merged_cells=False), label, names
         )
         for sheet in sheets
         if sheet.visible == SheetVisibleEnum.Visible
@@ -147,13 +149,16 @@ def _choose_sheets(
     return [name for name in merits if merits[name] == max(merits.values())]
 
 
-def _merit(sheet: CalamineSheet, label: str | None) -> tuple[bool, ...]:
+def _merit(
+    sheet: CalamineSheet, label: str | None, sheets: list[str]
+) -> tuple[bool, ...]:
     rows = [_texts(row[:500]) for row in sheet.to_python(nrows=60)]
     is_table = sum(sum(map(bool, row)) > 1 for row in rows) > 1
     has_numbers = bool(number_columns(rows))
-    has_label = label is not None and any(
-        fold(cell) == fold(label) for row in rows for cell in row
-    )
+    times = Counter(fold(cell) for row in rows for cell in row)
+    # A summary of a sheet per class has the label too, and names each sheet once.
+    is_summary = sum(times[fold(name)] == 1 for name in sheets if is_word(name)) > 1
+    has_label = label is not None and fold(label) in times and not is_summary
     return (
         is_table and has_numbers,
         has_label,
