@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python>=3.11
   - filelock>=3.16
+  - imagecodecs>=2024.9.22
   - jinja2>=3.1
   - joblib>=1.4
   - matplotlib-base>=3.10
@@ -22,12 +23,14 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.14
   - statsmodels>=0.14.4
+  - tifffile>=2024.9.20
   - xlsxwriter>=3.2
   - pip
   # conda-forge lacks these, or has them too old.
   - pip:
       - chardet>=7.8
       - pyreadstat>=1.3.9
+      - pi-heif>=0.21
       - python-calamine>=0.12
       - rdata>=1.1
       - simplejpeg>=1.9

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from kotilo.errors import UserError
 
-SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp")
+SUFFIXES = (".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".tif", ".tiff", ".bmp", ".webp")
 PHONE_SUFFIXES = (".heic", ".heif")
-"""Not read, but listed so that measuring names them, unless saved again beside."""
+"""Read too, unless the photo was saved again beside it, as few programs open these."""
 RESULTS_MARK = ".kotilo"
 SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
 
@@ -31,20 +31,28 @@ class Photo:
 
 def list_photos(folder: Path | str) -> list[Photo]:
     """Return the photos at any depth under `folder`, sorted by `file`."""
+    return list_files(folder)[0]
+
+
+def list_files(folder: Path | str) -> tuple[list[Photo], list[str]]:
+    """Return the photos, and the names of the other files that are not hidden."""
     folder = Path(folder)
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give the folder of the photos.")
-    photos = sorted(_walk(folder, "", (folder.resolve(),)))
+    files = list(_walk(folder, "", (folder.resolve(),)))
+    photos = sorted(file for file in files if isinstance(file, Photo))
     if not photos:
         raise UserError(
             f"{folder} holds no photos: no file in it or in its folders ends in "
-            f"{', '.join(SUFFIXES)}. Save other formats, such as raw, as "
-            "one of these."
+            f"{', '.join(SUFFIXES + PHONE_SUFFIXES)}. Save other formats, such as "
+            "raw, as one of these."
         )
-    return photos
+    return photos, sorted(file for file in files if isinstance(file, str))
 
 
-def _walk(folder: Path, prefix: str, parents: tuple[Path, ...]) -> Iterator[Photo]:
+def _walk(
+    folder: Path, prefix: str, parents: tuple[Path, ...]
+) -> Iterator[Photo | str]:
     try:
         entries = list(os.scandir(folder))
     except OSError as error:
@@ -70,3 +78,5 @@ def _walk(folder: Path, prefix: str, parents: tuple[Path, ...]) -> Iterator[Phot
             stat = entry.stat(follow_symlinks=entry.is_file())
             times = stat.st_mtime_ns, stat.st_ctime_ns
             yield Photo(prefix + entry.name, label, stat.st_size, *times)
+        else:
+            yield prefix + entry.name

@@ -16,9 +16,14 @@ class Measurements:
     them), and the 64 features."""
     outlines: pd.DataFrame
     """Row for row with `table`: `file`, `specimen` (from 1), `outline` (x, y, x, y, …
-    in pixels of the upright photo), `doubt` (words or ""), `doubt_score`, and at a
-    photo's first specimen its objects left out as `dust` and as `bars`."""
+    in pixels of the upright photo), `frame_width`, `frame_height`, `doubt_codes` (each
+    a `Doubt`, between spaces), `doubt` (the same in words), `doubt_score`, `usable`
+    (whether its box can be trusted to hold the specimen), and at a photo's first
+    specimen its objects left out as `dust`, `bars` and other `references`."""
     problems: pd.DataFrame
-    """Per photo without a specimen: `file`, `label` and `reason`."""
+    """Per photo without a specimen: `file`, `label`, `code` (a `Problem`) and `reason`
+    (the same in words)."""
+    passed_over: pd.DataFrame
+    """Per file that was not taken for a photo: `file`."""
     settings: PhotoSettings
     """With nothing left `auto`, so that they measure any new photo the same way."""

@@ -9,8 +9,8 @@ import cv2
 import numpy as np
 
 from kotilo.data.photos import pixels
+from kotilo.data.photos.faults import Doubt, PhotoError, Problem
 from kotilo.data.photos.features import in_millimetres, measure_region
-from kotilo.data.photos.pixels import PhotoError
 from kotilo.data.photos.regions import Region, corners
 from kotilo.data.photos.segment import find_specimens
 from kotilo.data.photos.settings import PhotoSettings
@@ -34,39 +34,41 @@ def survey_photo(path: Path, settings: PhotoSettings) -> Result:
 
 
 def measure_photo(path: Path, settings: PhotoSettings) -> Result:
-    """Return the photo's `bits` and `specimens`. Nothing in `settings` is `auto`."""
+    """Return the photo's `bits` and `specimens`. Polarity and depth are decided."""
     photo = pixels.read(path, settings)
+    of_photo = {"bits": photo.bits, "frame": photo.values.shape[1::-1]}
     colours = _crop(photo.values, settings)
     gray = pixels.to_gray(colours)
     try:
-        found = find_specimens(gray, settings)
+        scene = find_specimens(colours, gray, settings)
     except PhotoError as error:
         # Too low a bit depth empties a photo, so the caller needs its bits.
-        return {"bits": photo.bits, "problem": str(error)}
-    of_photo = {}
-    if photo.more_pages:
-        of_photo["only the file's first page was read"] = 0.5
+        return of_photo | {"problem": error.args}
+    shared = list(photo.doubts)
     if settings.bit_depth != "auto" and photo.bits > settings.bit_depth:
-        of_photo["brighter than photos.bit_depth allows"] = 1.0
+        shared.append(Doubt.TOO_BRIGHT)
 
     top, _, _, left = settings.margins
     specimens = []
-    for specimen in found:
-        region, doubts = specimen.region, specimen.doubts | of_photo
+    for specimen in scene.specimens:
+        region = specimen.region
         placed = Region(region.x + left, region.y + top, region.mask, region.area)
         outline = corners(region.mask)
         values = measure_region(placed, outline, gray[region.box], colours[region.box])
-        if settings.pixels_per_mm:
-            values = in_millimetres(values, settings.pixels_per_mm)
+        if scene.pixels_per_mm:
+            values = in_millimetres(values, scene.pixels_per_mm)
         specimens.append(
             {
                 "features": b64encode(values.tobytes()).decode(),
                 "outline": b64encode(_compact(outline, placed).tobytes()).decode(),
-                "doubts": doubts,
+                "doubts": specimen.doubts + shared,
             }
         )
-    left_out = found[0].dust, found[0].bars
-    return {"bits": photo.bits, "specimens": specimens, "left_out": left_out}
+    return of_photo | {
+        "specimens": specimens,
+        "left_out": (scene.dust, scene.bars, scene.references),
+        "seen": [(look.model_dump(), offset) for look, offset in scene.seen],
+    }
 
 
 def attempt(task: Task, path: Path, settings: PhotoSettings) -> Result:
@@ -74,18 +76,16 @@ def attempt(task: Task, path: Path, settings: PhotoSettings) -> Result:
     try:
         return task(path, settings)
     except PhotoError as error:
-        return {"problem": str(error)}
+        return {"problem": error.args}
     except OSError as error:
-        return {"problem": f"unreadable: {error.strerror}", "passing": True}
+        return {"problem": (Problem.UNREADABLE, error.strerror), "passing": True}
 
 
 def _crop(values: np.ndarray, settings: PhotoSettings) -> np.ndarray:
     top, right, bottom, left = settings.margins
     height, width = values.shape[:2]
     if top + bottom >= height or left + right >= width:
-        raise PhotoError(
-            f"empty: photos.margin leaves nothing of its {width} × {height} pixels"
-        )
+        raise PhotoError(Problem.ALL_MARGIN, width, height)
     return values[top : height - bottom, left : width - right]
 
 

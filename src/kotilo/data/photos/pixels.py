@@ -3,25 +3,24 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 import simplejpeg
 from PIL import Image, ImageOps, UnidentifiedImageError
 
-from kotilo.data.photos.listing import PHONE_SUFFIXES
+from kotilo.data.photos.faults import Doubt, PhotoError, Problem
 from kotilo.data.photos.settings import PhotoSettings
 
 # photos.max_megapixels takes the place of Pillow's limit.
 Image.MAX_IMAGE_PIXELS = None
 
-BEHIND_TRANSPARENCY = {"dark": "white", "bright": "black", "auto": "gray"}
-# Some cameras pad a whole picture with a few bytes, which libjpeg calls corrupt too.
-LOST_DATA = re.compile(r"Corrupt JPEG data: (?!\d\d? extraneous)")
-
-
-class PhotoError(Exception):
-    """Why one photo gives no specimen, in words that follow its name."""
+TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+PNG_DEPTH = 24
+"""The place of the byte that gives a PNG file's bits per sample."""
+STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
+FEW_STRAY_BYTES, MOST_STRAY_BYTES = 100, 1024
 
 
 @dataclass(frozen=True)
@@ -29,10 +28,10 @@ class Pixels:
     """A decoded photo."""
 
     values: np.ndarray
-    """uint8: rows by columns, by red, green and blue unless the file is grey."""
+    """uint8: rows by columns, by red, green and blue unless the photo is grey."""
     bits: int = 0
-    """The bits that the brightest pixel of a 16-bit file needs; else 0."""
-    more_pages: bool = False
+    """The bits that the brightest part of a 16-bit file needs; else 0."""
+    doubts: tuple[Doubt, ...] = ()
 
 
 def read(path: Path, settings: PhotoSettings, at_least: int | None = None) -> Pixels:
@@ -42,30 +41,18 @@ def read(path: Path, settings: PhotoSettings, at_least: int | None = None) -> Pi
     """
     with path.open("rb") as stream:
         try:
-            image = Image.open(stream)
-            megapixels = image.width * image.height / 1e6
-            if megapixels > settings.max_megapixels:
-                raise PhotoError(
-                    f"too large: {megapixels:.4g} megapixels, and "
-                    f"photos.max_megapixels is {settings.max_megapixels:g}"
-                )
-            more_pages = image.format == "TIFF" and getattr(image, "is_animated", False)
-            if at_least:
-                image.draft(None, (at_least, at_least))
-            elif image.format in ("JPEG", "MPO"):
-                _check_jpeg(path)
-            ImageOps.exif_transpose(image, in_place=True)
-            return Pixels(*_eight_bits(image, settings), more_pages)
+            values, doubts = _decode(stream, settings, at_least)
+            values, bits = _eight_bits(values, settings)
+            return Pixels(_plain(values, settings), bits, doubts)
         except UnidentifiedImageError as error:
-            if path.suffix.lower() in PHONE_SUFFIXES:
-                raise PhotoError("unreadable: HEIC; save it as JPEG") from error
-            raise PhotoError("damaged: not a picture that can be read") from error
+            cause = "not a picture that can be read"
+            raise PhotoError(Problem.DAMAGED, cause) from error
         except (PhotoError, MemoryError):
             raise
         except Exception as error:  # Decoders raise many kinds on damaged bytes.
             if isinstance(error, OSError) and error.errno:
                 raise
-            raise PhotoError(f"damaged: {error}") from error
+            raise PhotoError(Problem.DAMAGED, str(error).strip()) from error
 
 
 def to_gray(values: np.ndarray) -> np.ndarray:
@@ -75,27 +62,105 @@ def to_gray(values: np.ndarray) -> np.ndarray:
     return cv2.transform(values, np.full((1, 3), 1 / 3))
 
 
-def _check_jpeg(path: Path) -> None:
+def _decode(
+    stream: BinaryIO, settings: PhotoSettings, at_least: int | None
+) -> tuple[np.ndarray, tuple[Doubt, ...]]:
+    """Return grey or RGB values of any depth, with alpha last if there is any."""
+    start = stream.read(32)
+    stream.seek(0)
+    if start.startswith(TIFF_STARTS):
+        from kotilo.data.photos.tiff import Tiff
+
+        tiff = Tiff(stream)
+        _check_size(tiff.pixel_count, settings)
+        return tiff.decode(), (Doubt.MORE_PAGES,) if tiff.more_pages else ()
+    if start[4:8] == b"ftyp":
+        import pi_heif
+
+        pi_heif.register_heif_opener()
+    image = Image.open(stream)
+    _check_size(image.width * image.height, settings)
+    doubts: tuple[Doubt, ...] = ()
+    if at_least:
+        image.draft(None, (at_least, at_least))
+    elif image.format in ("JPEG", "MPO"):
+        stream.seek(0)
+        doubts = _check_jpeg(stream.read())
+    if image.format == "PNG" and start[PNG_DEPTH] == 16 and image.mode[0] != "I":
+        # Pillow keeps only the top 8 bits of a colour file.
+        from imagecodecs import png_decode
+
+        stream.seek(0)
+        return png_decode(stream.read()), doubts
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode in ("L", "RGB") and not image.has_transparency_data:
+        return np.asarray(image), doubts
+    if image.mode == "F" or image.mode.startswith("I"):
+        return np.asarray(image), doubts
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    return np.asarray(image.convert(mode)), doubts
+
+
+def _check_size(pixel_count: int, settings: PhotoSettings) -> None:
+    if pixel_count / 1e6 > settings.max_megapixels:
+        raise PhotoError(Problem.TOO_LARGE, pixel_count / 1e6, settings.max_megapixels)
+
+
+def _check_jpeg(data: bytes) -> tuple[Doubt, ...]:
     """Pillow fills a JPEG's lost parts with grey or stripes, and says nothing."""
     try:
-        simplejpeg.decode_jpeg(path.read_bytes(), "GRAY", min_height=1, min_width=1)
+        simplejpeg.decode_jpeg(data, "GRAY", min_height=1, min_width=1)
     except ValueError as error:
-        if LOST_DATA.match(str(error)):
-            raise PhotoError("damaged: part of the picture is lost") from error
+        if not str(error).startswith("Corrupt JPEG data"):
+            return ()
+        # libjpeg calls padding corrupt too. But damage can also end the picture early,
+        # and what is then left over is picture data, and not one byte repeated.
+        if stray := STRAY_BYTES.search(str(error)):
+            count, marker = int(stray[1]), bytes.fromhex(f"ff{stray[2]}")
+            in_header = not b"\xff\xd0" <= marker <= b"\xff\xd9"
+            padded = (
+                bytes([b]) * count + marker in data for b in (0, 0x20, 0x55, 0xAA)
+            )
+            if in_header or count < FEW_STRAY_BYTES or any(padded):
+                return ()
+            if count <= MOST_STRAY_BYTES:
+                return (Doubt.STRAY_BYTES,)
+        raise PhotoError(Problem.DAMAGED, "part of the picture is lost") from error
+    return ()
 
 
-def _eight_bits(image: Image.Image, settings: PhotoSettings) -> tuple[np.ndarray, int]:
-    if image.mode == "F" or image.mode.startswith("I"):
-        values = np.asarray(image)
-        if image.mode == "F" or values.min() < 0 or values.max() > 65535:
-            raise PhotoError("unsupported: 32-bit or signed pixels; save as 16-bit")
-        # One scale for the set: stretching each photo would erase its brightness.
-        depth = 16 if settings.bit_depth == "auto" else settings.bit_depth
-        scaled = np.minimum(values >> (depth - 8), 255).astype(np.uint8)
-        return scaled, max(8, int(values.max()).bit_length())
-    if image.has_transparency_data:
-        behind = Image.new("RGBA", image.size, BEHIND_TRANSPARENCY[settings.polarity])
-        image = Image.alpha_composite(behind, image.convert("RGBA"))
-    if image.mode not in ("L", "RGB"):
-        image = image.convert("RGB")
-    return np.asarray(image), 0
+def _eight_bits(values: np.ndarray, settings: PhotoSettings) -> tuple[np.ndarray, int]:
+    if values.dtype == np.uint8:
+        return values, 0
+    if values.dtype.kind == "f" or values.min() < 0 or values.max() > 65535:
+        raise PhotoError(Problem.UNSUPPORTED, "32-bit or signed pixels")
+    values = np.atleast_3d(values).astype(np.uint16)
+    channels = 3 if values.shape[2] >= 3 else 1
+    light, alpha = np.ascontiguousarray(values[..., :channels]), values[..., channels:]
+    # A hot pixel, or a few side by side, would set the scale for the whole set.
+    brightest = int(cv2.medianBlur(light, 3).max())
+    # One scale for the set: stretching each photo would erase its brightness.
+    depth = 16 if settings.bit_depth == "auto" else settings.bit_depth
+    scaled = np.dstack((np.minimum(light >> (depth - 8), 255), alpha >> 8))
+    return scaled.astype(np.uint8), max(8, brightest.bit_length())
+
+
+def _plain(values: np.ndarray, settings: PhotoSettings) -> np.ndarray:
+    """Make what is transparent background, and keep one channel of a grey photo."""
+    values = np.ascontiguousarray(values)
+    if values.ndim == 3 and values.shape[2] in (2, 4):
+        image = Image.fromarray(values).convert("RGBA")
+        is_dark = settings.polarity == "dark"
+        if settings.polarity not in ("dark", "bright"):
+            shown = values[..., :-1][values[..., -1] > 127]
+            is_dark = not shown.size or shown.mean() < 128
+        behind = Image.new("RGBA", image.size, "white" if is_dark else "black")
+        values = np.asarray(Image.alpha_composite(behind, image).convert("RGB"))
+    if values.ndim == 2:
+        return values
+    # Looking at one row first spares most colour photos the full comparison.
+    for part in (values[len(values) // 2 :][:1], values):
+        first, *others = cv2.split(np.ascontiguousarray(part))
+        if any(cv2.norm(first, other, cv2.NORM_INF) for other in others):
+            return values
+    return first

@@ -1,6 +1,7 @@
 """Connected regions of a thresholded photo, with their holes filled."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -31,6 +32,31 @@ class Region:
     def first_pixel(self) -> tuple[int, int]:
         return self.y, self.x + int(self.mask[0].argmax())
 
+    @cached_property
+    def contour(self) -> np.ndarray:
+        """The outermost pixels' centres, within the box."""
+        contours, _ = cv2.findContours(
+            self.mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        return np.concatenate(contours)
+
+    @cached_property
+    def sides(self) -> tuple[float, float]:
+        """The length and width of the least rectangle around it, at any angle."""
+        short, long = sorted(cv2.minAreaRect(self.contour)[1])
+        return long + 1, short + 1
+
+    @cached_property
+    def solidity(self) -> float:
+        hull = cv2.contourArea(cv2.convexHull(self.contour))
+        return cv2.contourArea(self.contour) / hull if hull else 1.0
+
+    def drawn(self, shape: tuple[int, ...]) -> np.ndarray:
+        """Return its mask in a photo of this shape."""
+        mask = np.zeros(shape[:2], np.uint8)
+        mask[self.box] = self.mask
+        return mask
+
 
 def find_regions(
     binary: np.ndarray, min_area: int, origin: tuple[int, int] = (0, 0)
@@ -46,6 +72,10 @@ def find_regions(
         cv2.drawContours(mask, [contour], 0, (1,), cv2.FILLED, offset=(-x, -y))
         if (area := cv2.countNonZero(mask)) >= min_area:
             regions.append(Region(x + origin[0], y + origin[1], mask, area))
+    return largest_first(regions)
+
+
+def largest_first(regions: list[Region]) -> list[Region]:
     return sorted(regions, key=lambda region: (-region.area, region.y, region.x))
 
 
@@ -63,3 +93,9 @@ def corners(mask: np.ndarray) -> np.ndarray:
     points = (contour[:, 0] + 1) // 2
     earlier = np.concatenate((points[-1:], points[:-1]))
     return earlier[(earlier != points).any(axis=1)]
+
+
+def disc(radius: float) -> np.ndarray:
+    """Return a round structuring element, at least 3 pixels across."""
+    across = 2 * max(1, round(radius)) + 1
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (across, across))

@@ -1,5 +1,7 @@
 """Tell a scale bar, its lettering and a ruler from specimens."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
@@ -7,33 +9,58 @@ from kotilo.data.photos.regions import Region
 
 EDGE_BAND = 0.25
 """A bar lies within this share of the photo from the edge that it runs along."""
+PURE, INKY = 12, 45
+"""Levels from black or white: of a bar that software drew, and of a printed one."""
 
 
-def without_scale_bars(
-    regions: list[Region], strength: np.ndarray
-) -> tuple[list[Region], int]:
-    """Drop bars and their lettering, and count the bars.
+@dataclass(frozen=True)
+class Bar:
+    """A straight, even object along an edge: a scale bar, or a rod-like specimen."""
 
-    `strength` is higher on objects than around them.
-    """
-    bars = [region for region in regions if _is_bar(region, strength)]
+    region: Region
+    lettering: list[Region]
+    marked: bool
+    """Whether ticks, a frame or its place show that it was made to measure with."""
+
+    def is_scale(self, others: list[Region], colours: np.ndarray) -> bool:
+        """Decide, given the photo's other objects, largest first.
+
+        A plain bar differs from a rod only by its ink, and by the specimen beside it.
+        """
+        if self.marked or len(self.lettering) > 1:
+            return True
+        if not others:
+            return False
+        inside = colours[self.region.box][self.region.mask.view(bool)]
+        darkest, palest = np.quantile(inside, [0.3, 0.7], axis=0)
+        from_ink = min(np.max(darkest), 255 - np.min(palest))
+        share = others[0].area / self.region.area
+        return bool(
+            (from_ink <= PURE and share >= 0.02) or (from_ink <= INKY and share >= 0.2)
+        )
+
+
+def find_bars(regions: list[Region], strength: np.ndarray) -> list[Bar]:
+    """Return what may be scale bars. `strength` is higher on objects than around."""
+    marks = {region: _marks(region, strength) for region in regions}
+    rest = [region for region in regions if marks[region] is None]
     return [
-        region
-        for region in regions
-        if region not in bars
-        and not any(_is_lettering(region, bar, strength) for bar in bars)
-    ], len(bars)
+        Bar(bar, [r for r in rest if _is_lettering(r, bar, strength)], marked)
+        for bar, marked in marks.items()
+        if marked is not None
+    ]
 
 
-def _is_bar(region: Region, strength: np.ndarray) -> bool:
+def _marks(region: Region, strength: np.ndarray) -> bool | None:
+    """Return whether a bar is marked as a scale, or None if the region is no bar."""
     upright = region.height > region.width
     length, thickness = sorted(region.mask.shape, reverse=True)
     if length < max(16, 2 * thickness) or not _near_edge(region, strength, upright):
-        return False
+        return None
     if _is_frame(region, strength):
         return True
     if length < 3 * thickness:
-        return False
+        return None
     start = region.x if upright else region.y
     across, along = strength.shape[::-1] if upright else strength.shape
     if length == along and start in (0, across - thickness):
@@ -45,22 +72,26 @@ def _is_bar(region: Region, strength: np.ndarray) -> bool:
     ink = values > values.max() // 2
     inked = np.flatnonzero(ink.any(axis=0))
     if len(inked) < 0.8 * length:
-        return False
+        return None
     ends = 1 + length // 100
     x = np.arange(inked[0] + ends, inked[-1] + 1 - ends)
     # An animal tapers, bends and varies in shade. A bar only gains ticks or dust.
-    widths = ink[:, x].sum(axis=0)
+    all_widths = ink.sum(axis=0)
+    widths = all_widths[x]
     usual = np.median(widths)
     slack = max(1, usual / 10)
     thin = widths < max(1, usual - slack)
     plain = x[~thin & (widths <= usual + slack)]
-    if thin.mean() > 0.05 or len(plain) < 0.6 * len(x):
-        return False
+    if thin.mean() > 0.05 or len(plain) < 0.6 * len(x) or length < 5 * usual:
+        return None
     middles = np.arange(thickness) @ ink[:, plain] / ink[:, plain].sum(axis=0)
     line = np.polyval(np.polyfit(plain, middles, 1), plain)
     bend = np.quantile(np.abs(middles - line), 0.95)
     palest, darkest = np.quantile(values[:, x].max(axis=0), [0.1, 0.9])
-    return bool(length >= 5 * usual and bend <= slack and palest >= 0.8 * darkest)
+    if bend > slack or palest < 0.8 * darkest:
+        return None
+    ticks = np.flatnonzero(all_widths >= 1.5 * usual + 1)
+    return bool(len(ticks) and ticks[-1] - ticks[0] > 0.8 * length)
 
 
 def _is_frame(region: Region, strength: np.ndarray) -> bool:

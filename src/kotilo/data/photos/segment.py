@@ -1,144 +1,156 @@
-"""Find the specimens in a grey photo, and say what is doubtful about each."""
+"""Find the specimens in a photo, and say what is doubtful about each."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from kotilo.data.photos.pixels import PhotoError
-from kotilo.data.photos.regions import Region, find_regions
-from kotilo.data.photos.scale_bar import without_scale_bars
+from kotilo.data.photos.close_up import agrees, close_up
+from kotilo.data.photos.contrast import Contrast
+from kotilo.data.photos.faults import Doubt, PhotoError, Problem
+from kotilo.data.photos.recurring import Seen
+from kotilo.data.photos.references import Candidate
+from kotilo.data.photos.regions import Region, find_regions, largest_first
 from kotilo.data.photos.settings import PhotoSettings
-from kotilo.data.photos.shadows import cut_shadow
-from kotilo.data.photos.threshold import fit_background, imagej_level
+from kotilo.data.photos.sorting import Sorting
+from kotilo.data.photos.touching import part_touching
 
 MOST_SPECIMENS = 5000
 RIVAL_SHARE = 0.4
 """A second object of this share of the largest one's area puts the choice in doubt."""
 
-Doubts = dict[str, float]
-"""Reasons in words, each with a weight of up to 1."""
-
 
 @dataclass(frozen=True)
 class Found:
     region: Region
-    doubts: Doubts
-    dust: int = 0
-    """With every specimen wanted, the photo's objects that `min_share` left out."""
-    bars: int = 0
+    doubts: list[Doubt]
 
 
-def find_specimens(gray: np.ndarray, settings: PhotoSettings) -> list[Found]:
-    """Return the specimens in reading order. The polarity must be decided."""
-    dark = settings.polarity == "dark"
-    strength, level, light = _strength(gray, settings)
-    binary = (strength > level).view(np.uint8)
-    regions = find_regions(binary, settings.min_area)
-    if not regions:
-        raise PhotoError(
-            f"empty: no {settings.polarity} object has {settings.min_area} pixels"
-        )
-    bars = 0
-    if settings.skip_scale_bar:
-        regions, bars = without_scale_bars(regions, strength)
-        if not regions:
-            raise PhotoError("empty: nothing but a scale bar was found")
+@dataclass(frozen=True)
+class Scene:
+    """What a photo holds."""
 
+    specimens: list[Found]
+    """In reading order."""
+    dust: int
+    """With every specimen wanted, the objects that `min_share` left out."""
+    bars: int
+    references: int
+    """Cards, coins and the like that were left out."""
+    pixels_per_mm: float | None
+    seen: Seen
+
+
+def find_specimens(
+    colours: np.ndarray, gray: np.ndarray, settings: PhotoSettings
+) -> Scene:
+    """Return the photo's specimens. The polarity must be decided."""
     every = settings.specimens == "every"
-    share = 0 if settings.threshold == "imagej" else settings.min_share
-    share = share if every else RIVAL_SHARE
-    shared: Doubts = {}
-    objects = len(regions)
-    if light is not None and dark and settings.remove_shadows:
-        regions, shared = _unshadowed(regions, strength, light, level, share, settings)
-    regions = [region for region in regions if region.area >= share * regions[0].area]
-    if every and len(regions) > MOST_SPECIMENS:
-        raise PhotoError(
-            f"too many objects: {len(regions)}, and the limit is {MOST_SPECIMENS}; "
-            "raise photos.min_area"
-        )
+    contrast = Contrast(colours, gray, settings)
+    sorting = Sorting(colours, contrast, settings)
+    regions = sorting.specimens(find_regions(contrast.binary, settings.min_area))
+    body = _close_up(colours, contrast, len(regions))
+    if body and not _already_found(body, regions, sorting):
+        sorting, regions = Sorting(colours, contrast, settings), [body]
+    if not regions:
+        if sorting.references:
+            raise PhotoError(Problem.ONLY_REFERENCE, sorting.references[0].kind)
+        raise PhotoError(Problem.EMPTY, settings.min_area)
+    pixels_per_mm = sorting.pixels_per_mm()
 
-    if bars > 1:
-        shared["several objects were taken for scale bars"] = 0.7
-    dust = max(0, objects - len(regions)) if every else 0
-    if not every:
-        if len(regions) > 1:
-            shared["another object is nearly as large"] = (
-                regions[1].area / regions[0].area
-            )
-        if regions[0].area < 0.001 * gray.size:
-            shared["tiny for the photo, perhaps dust"] = 0.8
-        regions = regions[:1]
-    return [
-        Found(region, shared | _doubts(region, binary), dust, bars)
-        for region in sorted(regions, key=lambda region: region.first_pixel)
-    ]
-
-
-def _strength(
-    gray: np.ndarray, settings: PhotoSettings
-) -> tuple[np.ndarray, int, np.ndarray | None]:
-    """Return an image where objects exceed a level, the level, and any lighting."""
-    dark = settings.polarity == "dark"
-    if settings.threshold == "background":
-        background = fit_background(gray)
-        light = background.level
-        strength = cv2.subtract(light, gray) if dark else cv2.subtract(gray, light)
-        return strength, int(max(settings.min_contrast, background.noise)), light
-    if settings.threshold == "imagej":
-        # ImageJ gives the level itself to the dark side, whichever is the object.
-        level = imagej_level(gray) + (not dark)
+    shared, dust = list(dict.fromkeys(sorting.doubts)), 0
+    touching: set[Region] = set()
+    if every:
+        regions, touching, dust = _every_specimen(regions, settings)
     else:
-        level = settings.threshold
-    # Counted from the typical level, so that half strength means half the contrast.
-    typical = int(np.median(gray[:: 1 + len(gray) // 16, :: 1 + len(gray[0]) // 16]))
-    if not dark:
-        zero = max(0, min(typical, level - 1))
-        return cv2.subtract(gray, np.full_like(gray, zero)), level - 1 - zero, None
-    zero = min(255, max(typical, level + 1))
-    return cv2.subtract(np.full_like(gray, zero), gray), zero - level - 1, None
+        if len(regions) > 1 and regions[1].area >= RIVAL_SHARE * regions[0].area:
+            shared.append(Doubt.RIVAL)
+        if regions[0].area < 0.001 * gray.size:
+            shared.append(Doubt.TINY)
+        regions = regions[:1]
+    shared += sorting.doubts_about_larger(regions[0])
+
+    specimens = []
+    for region in sorted(regions, key=lambda region: region.first_pixel):
+        if body and region.area > body.area / 2:
+            doubts = _close_up_doubts(region, colours)
+        else:
+            doubts = _doubts(region, contrast.binary)
+        if region in touching:
+            doubts.append(Doubt.TOUCHING)
+        if region in sorting.suspects:
+            doubts.append(Doubt.MAY_BE_REFERENCE)
+        specimens.append(Found(region, shared + doubts))
+    bars = sum(each.kind == "scale bar" for each in sorting.references)
+    others = len(sorting.references) - bars
+    return Scene(specimens, dust, bars, others, pixels_per_mm, sorting.seen)
 
 
-def _unshadowed(
-    regions: list[Region],
-    strength: np.ndarray,
-    light: np.ndarray,
-    level: int,
-    share: float,
-    settings: PhotoSettings,
-) -> tuple[list[Region], Doubts]:
-    """Return the regions less shadows, and any doubt about the cut."""
-    kept: list[Region] = []
-    largest = 0
-    for region in regions:
-        if region.area < share * largest:
-            break
-        parts = cut_shadow(region, strength, light, level, settings.min_area)
-        parts = [region] if parts is None else parts
-        kept += parts
-        largest = max([largest, *(part.area for part in parts)])
-    if settings.skip_scale_bar and not set(kept) <= set(regions):
-        kept, _ = without_scale_bars(kept, strength)  # A shadow may have hidden one.
-    kept.sort(key=lambda region: -region.area)
-    left = kept[0].area / regions[0].area if kept else 0
-    # If only dust is left, the soft object was a specimen out of focus.
-    if left < 0.02:
-        return regions, {"has no sharp edge": 0.7}
-    return kept, {"much was cut as shadow": 0.6} if left < 0.25 else {}
+def _close_up(colours: np.ndarray, contrast: Contrast, objects: int) -> Region | None:
+    """Return the specimen if it hides too much of the background to fit the light."""
+    settings, background = contrast.settings, contrast.background
+    if not background or background.cleared or settings.polarity != "either":
+        return None
+    body = close_up(colours, settings.min_contrast)
+    if body is None or body.area < settings.min_area:
+        return None
+    if settings.specimens == "every" and objects > 1 and body.solidity < 0.85:
+        return None  # Many specimens that lie close run together when shrunk.
+    return body
 
 
-def _doubts(region: Region, binary: np.ndarray) -> Doubts:
-    doubts = {}
+def _already_found(body: Region, regions: list[Region], sorting: Sorting) -> bool:
+    """An outline by the lighting is finer, and may have a card or a bar beside it."""
+    found = [*regions[:1], *(each.region for each in sorting.references)]
+    return Doubt.NO_EDGE not in sorting.doubts and any(
+        agrees(region, body, sorting.colours.shape) for region in found
+    )
+
+
+def _every_specimen(
+    regions: list[Region], settings: PhotoSettings
+) -> tuple[list[Region], set[Region], int]:
+    """Return the specimens, those that may be several, and the number of specks."""
+    is_imagej = settings.threshold == "imagej"
+    least = 0 if is_imagej else settings.min_share * regions[0].area
+    kept = [region for region in regions if region.area >= least]
+    if len(kept) > MOST_SPECIMENS:
+        raise PhotoError(Problem.TOO_MANY_OBJECTS, len(kept), MOST_SPECIMENS)
+    parted, touching = part_touching(kept)
+    dust = len(regions) - len(kept)
+    if is_imagej:  # ImageJ measures them as one.
+        return kept, touching | (set(kept) - set(parted)), dust
+    return largest_first(parted), touching, dust
+
+
+def _doubts(region: Region, binary: np.ndarray) -> list[Doubt]:
+    doubts = []
     height, width = binary.shape
     if (
         0 in (region.x, region.y)
         or region.x + region.width == width
         or region.y + region.height == height
     ):
-        doubts["touches the edge"] = 0.5
+        doubts.append(Doubt.AT_EDGE)
     if region.area > 0.5 * binary.size:
-        doubts["fills most of the photo"] = 1.0
+        doubts.append(Doubt.FILLS_PHOTO)
     if cv2.countNonZero(binary[region.box] & region.mask) < 0.4 * region.area:
-        doubts["mostly hollow, perhaps a rim"] = 0.6
+        doubts.append(Doubt.HOLLOW)
+    return doubts
+
+
+def _close_up_doubts(region: Region, colours: np.ndarray) -> list[Doubt]:
+    """A tight crop is meant to reach the edges, so only running along one is odd."""
+    doubts = []
+    mask = region.drawn(colours.shape)
+    if max(side.mean() for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1])) > 0.5:
+        doubts.append(Doubt.AT_EDGE)
+    # A true circle, or a bright field in black, is an eyepiece's view or a dish.
+    body = Candidate(region, colours)
+    around = max(cv2.mean(colours, 1 - mask))
+    is_field = body.roundness > 0.975 or (around < 30 and min(body.colour) > 120)
+    if region.area > 0.9 * mask.size or is_field:
+        doubts.append(Doubt.FILLS_PHOTO)
+    if region.solidity < 0.7:
+        doubts.append(Doubt.HOLLOW)
     return doubts

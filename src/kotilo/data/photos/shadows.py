@@ -20,7 +20,7 @@ SQUARE = np.ones((3, 3), np.uint8)
 
 
 def cut_shadow(
-    region: Region, strength: np.ndarray, light: np.ndarray, level: float, min_area: int
+    region: Region, strength: np.ndarray, light: int, level: float, min_area: int
 ) -> list[Region] | None:
     """Return what is left of the region, or None if its outline is sharp.
 
@@ -51,7 +51,7 @@ def cut_shadow(
         cv2.Sobel(smooth, cv2.CV_32F, 0, 1, scale=1 / 8),
     )
     steep = max(SOFT_SLOPE, 0.12 * float(slope[inside > 0].max()))
-    deepest = DEEPEST_SHADOW * float(light[region.y, region.x])
+    deepest = DEEPEST_SHADOW * light
     edges = ((slope > steep) | (smooth > deepest)).astype(np.uint8)
     # Closing stops the flood at the crest of a thin line, where the slope is zero.
     blocked = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, SQUARE)

@@ -46,6 +46,8 @@ class Background:
     """uint8, of the photo's shape."""
     noise: float
     """The difference from `level` that noise alone can reach."""
+    cleared: bool = False
+    """Whether the instrument has already set it to pure white or black."""
 
 
 def fit_background(gray: np.ndarray) -> Background:
@@ -57,7 +59,8 @@ def fit_background(gray: np.ndarray) -> Background:
     noise = NOISE_FACTOR * _median(deviations)
     # An even border, or one of pure black with specks: a background already removed.
     if np.count_nonzero(deviations > 2) <= 0.1 * len(border) or middle == noise == 0:
-        return Background(np.full(gray.shape, middle, np.uint8), noise)
+        cleared = noise == 0 and middle in (0, 255)
+        return Background(np.full(gray.shape, middle, np.uint8), noise, cleared)
 
     rows, columns = ((STEPS * (n - 1) + 0.5).astype(int) for n in gray.shape)
     sample = gray[rows[:, None], columns].ravel().astype(np.float64)

@@ -1,0 +1,103 @@
+"""Outline a specimen that fills its photo, so that only the corners show background.
+
+No lighting can be fitted to such a photo, and the specimen's halo reaches its edge. So
+the level comes from the specimen's own contrast, and not from the noise.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from kotilo.data.photos.regions import Region, disc, find_regions
+
+GLANCE = 48
+"""Pixels along the longer side that tell whether a photo is a close-up."""
+WORKING_SIZES = (160, 320)
+CORNER, FRAME = 0.1, 0.015
+"""Shares of a side: the corners' size, and a frame that cropping tools may leave."""
+LEAST_SPAN, LEAST_SHARE = 0.55, 0.2
+"""How much of the photo's sides, and of its area, a close-up's specimen takes."""
+OF_OTSU = 0.7
+"""Otsu's level falls within a patterned specimen; its paler parts lie a bit lower."""
+COLOUR_WEIGHT = 1.5
+"""Halos and uneven light change brightness, so a change of hue counts for more."""
+
+
+def close_up(colours: np.ndarray, min_contrast: int) -> Region | None:
+    """Return the specimen, or None if the photo is no close-up."""
+    height, width = colours.shape[:2]
+    if min(height, width) < 16:
+        return None
+    glance = _distance(_resized(colours, GLANCE))
+    body = _body(glance, min_contrast)
+    if body is None or not _has_edge(body, glance):
+        return None
+    size = int(np.clip(max(height, width), *WORKING_SIZES))
+    body = _body(_distance(_resized(colours, size)), min_contrast)
+    if body is None:
+        return None
+    # Specks and shreds of halo cling to the outline.
+    body = cv2.morphologyEx(body, cv2.MORPH_OPEN, disc(size / 50))
+    mask = cv2.resize(body * 255, (width, height)) > 127
+    return next(iter(find_regions(mask.view(np.uint8), 1)), None)
+
+
+def agrees(found: Region, body: Region, shape: tuple[int, ...]) -> bool:
+    """Whether `found` is the close-up's body, but for thin parts such as legs."""
+    first, second = (
+        _resized(region.drawn(shape) * 255, WORKING_SIZES[0]) > 127
+        for region in (found, body)
+    )
+    trunk = cv2.morphologyEx(first.view(np.uint8), cv2.MORPH_OPEN, disc(3))
+    return np.count_nonzero(trunk & second) > 0.95 * np.count_nonzero(trunk | second)
+
+
+def _resized(values: np.ndarray, size: int) -> np.ndarray:
+    step = max(1, min(values.shape[:2]) // (2 * size))
+    some = values[::step, ::step]
+    factor = size / max(some.shape[:2])
+    shape = [max(8, round(side * factor)) for side in some.shape[1::-1]]
+    how = cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR
+    return cv2.resize(some, shape, interpolation=how)
+
+
+def _distance(colours: np.ndarray) -> np.ndarray:
+    """Return each pixel's distance in Lab from the colour of the corners."""
+    if colours.ndim == 2:
+        colours = cv2.cvtColor(colours, cv2.COLOR_GRAY2RGB)
+    frame = math.ceil(FRAME * max(colours.shape))
+    inner = cv2.cvtColor(colours[frame:-frame, frame:-frame], cv2.COLOR_RGB2Lab)
+    lab = cv2.copyMakeBorder(inner, frame, frame, frame, frame, cv2.BORDER_REPLICATE)
+    rows, columns = (max(2, round(CORNER * side)) for side in lab.shape[:2])
+    ends = np.concatenate((lab[:rows], lab[-rows:]))
+    corners = np.concatenate((ends[:, :columns], ends[:, -columns:]), axis=1)
+    offsets = lab - np.median(corners, axis=(0, 1)).astype(np.float32)
+    # Under a microscope, a specimen that is mostly dark has a bright halo.
+    lightness = offsets[..., 0]
+    if lightness.mean() < 0:
+        lightness[lightness > 0] /= 2
+    weights = np.array([[1, COLOUR_WEIGHT**2, COLOUR_WEIGHT**2]])
+    distance = np.sqrt(cv2.transform(offsets * offsets, weights))
+    return cv2.convertScaleAbs(cv2.GaussianBlur(distance, (3, 3), 0))
+
+
+def _body(distance: np.ndarray, min_contrast: int) -> np.ndarray | None:
+    """Return the mask of the largest object, if it is large enough for a close-up."""
+    otsu, _ = cv2.threshold(distance, 0, 1, cv2.THRESH_OTSU)
+    found = (distance > max(OF_OTSU * otsu, min_contrast / 2)).view(np.uint8)
+    found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, disc(max(found.shape) / 80))
+    height, width = distance.shape
+    for body in find_regions(found, round(LEAST_SHARE * found.size))[:1]:
+        if body.width >= LEAST_SPAN * width and body.height >= LEAST_SPAN * height:
+            return body.drawn(found.shape)
+    return None
+
+
+def _has_edge(body: np.ndarray, distance: np.ndarray) -> bool:
+    """Whether the outline is a step, and not the slope of a lamp's light."""
+    outline = cv2.morphologyEx(body, cv2.MORPH_GRADIENT, disc(1)).view(bool)
+    if not outline.any():
+        return False
+    steps = cv2.morphologyEx(distance, cv2.MORPH_GRADIENT, disc(2))[outline]
+    return bool(np.median(steps) > 0.45 * np.median(distance[body.view(bool)]))

@@ -1,0 +1,213 @@
+"""Tell a colour card, label, ruler or coin from the specimens, and measure its length."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from kotilo.data.photos.regions import Region, disc
+from kotilo.data.photos.settings import Form, Kind, Look
+
+LEAST_AREA = 150
+"""Fewer pixels show no form."""
+DISC, RECTANGLE = 0.93, 0.92
+"""The share of the circle or rectangle around it that a made object fills."""
+NEARLY = 0.85
+"""That share, once the user has said that there is one."""
+KINDS: dict[Form, Kind] = {"disc": "coin", "rectangle": "card", "other": "card"}
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """An object of a photo, described as far as is needed."""
+
+    region: Region
+    colours: np.ndarray
+    """The whole photo's."""
+
+    @cached_property
+    def roundness(self) -> float:
+        _, radius = cv2.minEnclosingCircle(self.region.contour)
+        return cv2.contourArea(self.region.contour) / (math.pi * max(1, radius) ** 2)
+
+    @cached_property
+    def squareness(self) -> float:
+        length, width = self.region.sides
+        return self.region.area / (length * width)
+
+    @cached_property
+    def form(self) -> Form:
+        if self.region.area < LEAST_AREA:
+            return "other"
+        if self.squareness >= RECTANGLE:
+            return "rectangle"
+        return "disc" if self.roundness >= DISC else "other"
+
+    @property
+    def offset(self) -> float:
+        """The distance from the photo's centre: 0.5 at the middle of an edge."""
+        region, (height, width) = self.region, self.colours.shape[:2]
+        return math.hypot(
+            (region.x + region.width / 2) / width - 0.5,
+            (region.y + region.height / 2) / height - 0.5,
+        )
+
+    @cached_property
+    def colour(self) -> tuple[int, int, int]:
+        means = cv2.mean(self.colours[self.region.box], self.region.mask)
+        red, green, blue = means[:3] if self.colours.ndim == 3 else [means[0]] * 3
+        return round(red), round(green), round(blue)
+
+    @cached_property
+    def look(self) -> Look:
+        length, width = self.region.sides
+        return Look(
+            form=self.form,
+            area=self.region.area,
+            elongation=round(length / width, 2),
+            colour=self.colour,
+        )
+
+    @cached_property
+    def shades(self) -> int:
+        """The number of flat shades that are printed on it, with sharp edges."""
+        factor = min(1, 96 / math.sqrt(self.region.area))
+        size = [max(1, round(factor * side)) for side in self.region.mask.shape[::-1]]
+        face, mask = (
+            cv2.resize(values, size, interpolation=cv2.INTER_AREA)
+            for values in (self.colours[self.region.box], self.region.mask)
+        )
+        inside = cv2.erode(mask, disc(2), borderValue=(0,)).view(bool)
+        steps = cv2.morphologyEx(face, cv2.MORPH_GRADIENT, disc(1))
+        steps = np.atleast_3d(steps)[inside].max(axis=1, initial=0)
+        if not len(steps) or np.mean(steps > 40) < 0.02 or np.mean(steps < 16) < 0.25:
+            return 1
+        flat = np.atleast_3d(face)[inside][steps < 16] // 32
+        counts = np.bincount(flat @ 8 ** np.arange(flat.shape[1]))
+        return max(2, np.count_nonzero(counts > 0.015 * len(flat)))
+
+    @property
+    def is_chart(self) -> bool:
+        """Whether it is a colour card, which no specimen resembles."""
+        return (
+            self.region.area >= LEAST_AREA
+            and self.squareness >= NEARLY
+            and self.shades >= (5 if self.form == "rectangle" else 8)
+        )
+
+
+def lies_aside(offset: float, specimens_offset: float) -> bool:
+    """Whether an object lies where a reference is put: the specimen has the centre."""
+    return offset > max(0.12, 0.7 * specimens_offset)
+
+
+def resembles(look: Look, known: Look, size_slack: float) -> bool:
+    """Whether two objects may be one, in another place and light."""
+    first, second = np.add(look.colour, 20), np.add(known.colour, 20)
+    return bool(
+        look.form == known.form
+        and abs(math.log(look.area / known.area)) <= size_slack
+        and abs(math.log(look.elongation / known.elongation)) <= 0.07
+        and abs(math.log(first.sum() / second.sum())) <= 0.35
+        and np.abs(first / first.sum() - second / second.sum()).max() <= 0.04
+    )
+
+
+def known_objects(objects: list[Candidate], looks: tuple[Look, ...]) -> list[Candidate]:
+    """Return the object that each look describes, where the photo has it."""
+    found = []
+    for known in looks:
+        slack = 0.15 if known.form == "other" else math.inf
+        alike = [each for each in objects if resembles(each.look, known, slack)]
+        if not alike:
+            continue
+        best = min(alike, key=lambda c: abs(math.log(c.region.area / known.area)))
+        other = next((each for each in objects if each is not best), None)
+        # At another size and beside mere dust, it is rather a specimen of that form.
+        if resembles(best.look, known, 0.15) or (
+            other and other.region.area >= 0.02 * best.region.area
+        ):
+            found.append(best)
+    return found
+
+
+def made_objects(objects: list[Candidate], every: bool) -> list[Candidate]:
+    """Return what is likely a coin, card or ruler, by one photo's evidence alone.
+
+    It is the only object of its exact form, and lies aside from a likely specimen.
+    """
+    specimen = next((each for each in objects if each.form == "other"), None)
+    if specimen is None:
+        return []
+    found = []
+    for form in ("disc", "rectangle"):
+        alike = [each for each in objects if each.form == form]
+        if not alike:
+            continue
+        first = alike[0]
+        share = specimen.region.area / first.region.area
+        if len(alike) > 1 and alike[1].region.area > 0.4 * first.region.area:
+            continue
+        if form == "rectangle" and first.shades > 1:
+            likely = share >= 0.01 and lies_aside(first.offset, specimen.offset)
+            likely |= share >= 0.1
+        else:
+            plausible = (
+                _is_metal(first) if form == "disc" else first.look.elongation < 3
+            )
+            # Among many specimens, one may have that form by chance.
+            likely = plausible and 0.05 <= share <= (0.5 if every else 1)
+            likely &= every or lies_aside(first.offset, specimen.offset)
+        if likely:
+            found.append(first)
+    return found
+
+
+def loose_patches(objects: list[Candidate]) -> Region | None:
+    """Return a colour card whose own paper does not show against the background."""
+    squares = [c for c in objects if c.form == "rectangle" and c.look.elongation < 2.5]
+    if len(squares) < 4:
+        return None
+    usual = np.median([each.region.area for each in squares])
+    patches = [each for each in squares if 0.75 < each.region.area / usual < 1.33]
+    if len({tuple(level // 40 for level in each.colour) for each in patches}) < 4:
+        return None
+    points = np.concatenate(
+        [p.region.contour + np.array((p.region.x, p.region.y), "i4") for p in patches]
+    )
+    x, y, width, height = cv2.boundingRect(points)
+    mask = np.zeros((height, width), np.uint8)
+    cv2.fillConvexPoly(mask, cv2.convexHull(points) - (x, y), (1,))
+    area = cv2.countNonZero(mask)
+    return Region(x, y, mask, area) if area < 3 * usual * len(patches) else None
+
+
+def best_of_kind(objects: list[Candidate], kind: Kind) -> list[Candidate]:
+    """Return what may be the coin or card that the user names, the likeliest first."""
+    fits = {
+        each: each.roundness if kind == "coin" else each.squareness
+        for each in objects
+        if each.region.area >= LEAST_AREA
+    }
+    least = max(NEARLY, max(fits.values(), default=0) - 0.03)
+    return sorted(
+        (each for each, fit in fits.items() if fit >= least),
+        key=lambda each: -each.offset * each.region.area,
+    )
+
+
+def true_length(region: Region, strength: np.ndarray) -> float:
+    """Return an object's length in pixels, between where its edges are half strong."""
+    values = strength[region.box] * region.mask
+    rim = region.mask - cv2.erode(region.mask, disc(4), borderValue=(0,))
+    half = np.quantile(values[rim.view(bool)], 0.75) / 2
+    points = cv2.findNonZero((values >= half).view(np.uint8) & region.mask)
+    return max(cv2.minAreaRect(points)[1]) + 1
+
+
+def _is_metal(coin: Candidate) -> bool:
+    """Whether it is the grey of silver, or the yellow to red of brass and copper."""
+    red, green, blue = coin.colour
+    return max(coin.colour) - min(coin.colour) < 30 or red >= green >= blue
