@@ -8,6 +8,7 @@ class Doubt(StrEnum):
     """Why an outline that was measured may not be the specimen's."""
 
     RIVAL = auto()
+    OFF_CENTRE = auto()
     LARGER_LEFT_OUT = auto()
     REFERENCE_LEFT_OUT = auto()
     MAY_BE_REFERENCE = auto()
@@ -50,11 +51,12 @@ NO_OUTLINE = frozenset({Problem.EMPTY, Problem.TOO_MANY_OBJECTS})
 
 DOUBTS: dict[Doubt, tuple[float, str]] = {
     Doubt.RIVAL: (0.7, "another object is nearly as large"),
+    Doubt.OFF_CENTRE: (0.7, "another object is in the middle"),
     Doubt.LARGER_LEFT_OUT: (0.8, "something larger was left out"),
     Doubt.REFERENCE_LEFT_OUT: (0.1, "a larger card or scale was left out"),
     Doubt.MAY_BE_REFERENCE: (0.9, "may be a card, coin or scale bar"),
     Doubt.SEVERAL_BARS: (0.7, "several objects were taken for scale bars"),
-    Doubt.UNSURE_SCALE: (0.9, "several objects could give the scale"),
+    Doubt.UNSURE_SCALE: (0.9, "its scale may be wrong"),
     Doubt.TOUCHING: (0.8, "may be specimens that touch"),
     Doubt.AT_EDGE: (0.5, "touches the edge"),
     Doubt.FILLS_PHOTO: (1.0, "fills most of the photo"),

@@ -57,7 +57,7 @@ def _is_beside(seen: Seen, look: Look, slack: float, steady: list[Look]) -> bool
     ((own, offset),) = alike
     share, aside = specimen.area / own.area, lies_aside(offset, specimens_offset)
     if slack > SAME_SIZE:
-        return aside and share >= 0.05 and specimen.form != own.form
+        return aside and share >= 0.05
     if own.elongation > 5:  # Rods and dust also come in pairs.
         return share >= 0.15
     return share >= 0.25 or (aside and share >= 0.005)

@@ -7,15 +7,15 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from kotilo.data.photos.regions import Region, disc
+from kotilo.data.photos.regions import Region, disc, find_regions
 from kotilo.data.photos.settings import Form, Kind, Look
 
 LEAST_AREA = 150
 """Fewer pixels show no form."""
 DISC, RECTANGLE = 0.93, 0.92
-"""The share of the circle or rectangle around it that a made object fills."""
+"""The roundness and squareness of a made object."""
 NEARLY = 0.85
-"""That share, once the user has said that there is one."""
+"""Either of them, where something else already speaks for a made object."""
 KINDS: dict[Form, Kind] = {"disc": "coin", "rectangle": "card", "other": "card"}
 
 
@@ -29,13 +29,30 @@ class Candidate:
 
     @cached_property
     def roundness(self) -> float:
-        _, radius = cv2.minEnclosingCircle(self.region.contour)
-        return cv2.contourArea(self.region.contour) / (math.pi * max(1, radius) ** 2)
+        """1 for a circle. It is found from moments, which a rough edge hardly moves."""
+        m = cv2.moments(self.region.contour)
+        xx, yy, xy = m["mu20"], m["mu02"], m["mu11"]
+        spread = math.hypot(xx - yy, 2 * xy)
+        long, short = (xx + yy + spread) / 2, (xx + yy - spread) / 2
+        if short <= 0:
+            return 0.0
+        # No shape of this area has smaller moments than an ellipse.
+        as_ellipse = m["m00"] ** 2 / (4 * math.pi * math.sqrt(long * short))
+        return math.sqrt(short / long) * as_ellipse**6
 
     @cached_property
     def squareness(self) -> float:
-        length, width = self.region.sides
-        return self.region.area / (length * width)
+        """The share that it fills of the rectangle around it, clinging dust apart."""
+        region = self.region
+        length, width = region.sides
+        if NEARLY - 0.1 < region.area / (length * width) < RECTANGLE and width > 24:
+            step = math.ceil(width / 200)
+            small = np.ascontiguousarray(region.mask[::step, ::step])
+            brush = disc(width / step / 16)
+            small = cv2.morphologyEx(small, cv2.MORPH_OPEN, brush, borderValue=(0,))
+            region = next(iter(find_regions(small, 1)), region)
+            length, width = region.sides
+        return region.area / ((length - 0.5) * (width - 0.5))
 
     @cached_property
     def form(self) -> Form:
@@ -71,8 +88,8 @@ class Candidate:
         )
 
     @cached_property
-    def shades(self) -> int:
-        """The number of flat shades that are printed on it, with sharp edges."""
+    def _printed(self) -> np.ndarray:
+        """Its flat colours, if they meet at sharp edges as in print; else none."""
         factor = min(1, 96 / math.sqrt(self.region.area))
         size = [max(1, round(factor * side)) for side in self.region.mask.shape[::-1]]
         face, mask = (
@@ -82,20 +99,27 @@ class Candidate:
         inside = cv2.erode(mask, disc(2), borderValue=(0,)).view(bool)
         steps = cv2.morphologyEx(face, cv2.MORPH_GRADIENT, disc(1))
         steps = np.atleast_3d(steps)[inside].max(axis=1, initial=0)
-        if not len(steps) or np.mean(steps > 40) < 0.02 or np.mean(steps < 16) < 0.25:
-            return 1
-        flat = np.atleast_3d(face)[inside][steps < 16] // 32
-        counts = np.bincount(flat @ 8 ** np.arange(flat.shape[1]))
-        return max(2, np.count_nonzero(counts > 0.015 * len(flat)))
+        flat, edges = steps < 20, np.count_nonzero(steps > 40)
+        if edges < 0.02 * len(steps) or flat.sum() < 0.2 * len(steps):
+            flat[:] = False
+        return face[inside][flat]
+
+    @property
+    def is_printed(self) -> bool:
+        return len(self._printed) > 0
 
     @property
     def is_chart(self) -> bool:
         """Whether it is a colour card, which no specimen resembles."""
-        return (
-            self.region.area >= LEAST_AREA
-            and self.squareness >= NEARLY
-            and self.shades >= (5 if self.form == "rectangle" else 8)
-        )
+        if self.colours.ndim == 2 or self.region.area < LEAST_AREA:
+            return False
+        if self.squareness < NEARLY or not self.is_printed:
+            return False
+        hue, saturation, value = cv2.cvtColor(self._printed[None], cv2.COLOR_RGB2HSV)[
+            0
+        ].T
+        sixths = (hue[(saturation > 70) & (value > 60)] + 15) // 30 % 6
+        return np.count_nonzero(np.bincount(sixths) > 0.01 * len(hue)) >= 4
 
 
 def lies_aside(offset: float, specimens_offset: float) -> bool:
@@ -138,19 +162,17 @@ def made_objects(objects: list[Candidate], every: bool) -> list[Candidate]:
 
     It is the only object of its exact form, and lies aside from a likely specimen.
     """
-    specimen = next((each for each in objects if each.form == "other"), None)
-    if specimen is None:
-        return []
-    found = []
-    for form in ("disc", "rectangle"):
+    found: list[Candidate] = []
+    for form in ("rectangle", "disc"):
         alike = [each for each in objects if each.form == form]
-        if not alike:
+        others = [each for each in objects if each.form != form and each not in found]
+        if not (alike and others):
             continue
-        first = alike[0]
+        first, specimen = alike[0], others[0]
         share = specimen.region.area / first.region.area
         if len(alike) > 1 and alike[1].region.area > 0.4 * first.region.area:
             continue
-        if form == "rectangle" and first.shades > 1:
+        if form == "rectangle" and first.is_printed:
             likely = share >= 0.01 and lies_aside(first.offset, specimen.offset)
             likely |= share >= 0.1
         else:
@@ -167,7 +189,15 @@ def made_objects(objects: list[Candidate], every: bool) -> list[Candidate]:
 
 def loose_patches(objects: list[Candidate]) -> Region | None:
     """Return a colour card whose own paper does not show against the background."""
-    squares = [c for c in objects if c.form == "rectangle" and c.look.elongation < 2.5]
+    if len(objects) < 4:
+        return None
+    squares = [
+        each
+        for each in objects
+        if each.region.area >= LEAST_AREA / 2
+        and each.squareness >= NEARLY
+        and each.look.elongation < 2.5
+    ]
     if len(squares) < 4:
         return None
     usual = np.median([each.region.area for each in squares])

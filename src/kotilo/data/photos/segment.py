@@ -65,6 +65,10 @@ def find_specimens(
     else:
         if len(regions) > 1 and regions[1].area >= RIVAL_SHARE * regions[0].area:
             shared.append(Doubt.RIVAL)
+        elif len(regions) > 1 and regions[1].area >= 0.1 * regions[0].area:
+            first, second = (Candidate(r, colours).offset for r in regions[:2])
+            if first > max(0.2, 1.5 * second):
+                shared.append(Doubt.OFF_CENTRE)
         if regions[0].area < 0.001 * gray.size:
             shared.append(Doubt.TINY)
         regions = regions[:1]
@@ -148,7 +152,7 @@ def _close_up_doubts(region: Region, colours: np.ndarray) -> list[Doubt]:
     # A true circle, or a bright field in black, is an eyepiece's view or a dish.
     body = Candidate(region, colours)
     around = max(cv2.mean(colours, 1 - mask))
-    is_field = body.roundness > 0.975 or (around < 30 and min(body.colour) > 120)
+    is_field = body.roundness > 0.985 or (around < 30 and min(body.colour) > 120)
     if region.area > 0.9 * mask.size or is_field:
         doubts.append(Doubt.FILLS_PHOTO)
     if region.solidity < 0.7:

@@ -162,6 +162,8 @@ class Sorting:
 
         if card := references.loose_patches(objects):
             self.references.append(Reference(card, "card", True))
+            if self.scale_kind == "card":  # Its own edge cannot be seen.
+                self.doubts.append(Doubt.UNSURE_SCALE)
             on_card = card.drawn(self.colours.shape)
             dropped |= {r for r in regions if (on_card[r.box] & r.mask).any()}
             objects = [each for each in objects if each.region not in dropped]
