@@ -6,6 +6,7 @@ from typing import Any
 from kotilo.cli import output, sheets
 from kotilo.cli.options import put, put_assignments
 from kotilo.data.meaning import photo_specimens
+from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.prepare import DOUBT
 from kotilo.data.photos.measure import measure_folder
 from kotilo.data.photos.settings import PhotoSettings
@@ -13,7 +14,7 @@ from kotilo.errors import UserError
 from kotilo.launch.cores import usable_cores
 from kotilo.study.validation import validate
 
-MOST_NAMED = 20
+MOST_NAMED = 100
 
 
 def main(options: Namespace) -> int:
@@ -32,6 +33,8 @@ def main(options: Namespace) -> int:
     problems, outlines = measured.problems, measured.outlines
     for row in problems.head(MOST_NAMED).itertuples():
         print(f"{row.file}: {row.reason}")
+    if len(problems) > MOST_NAMED:
+        print(f"… and {len(problems) - MOST_NAMED:,} more.")
     if outlines.empty:
         raise UserError(f"No photo in {options.photos} could be measured.")
     table = photo_specimens.with_folders(measured.table)
@@ -43,7 +46,7 @@ def main(options: Namespace) -> int:
         f"photos: {target}\nDoubtful outlines: {(outlines['doubt'] != '').sum():,}. "
         f"Photos that could not be measured: {len(problems):,}."
     )
-    for finding in photo_specimens.left_out_findings(outlines):
+    for finding in photo_findings(measured, MOST_NAMED):
         print(finding.text)
     sheets.draw(options.sheets, options.photos, measured)
     return 0

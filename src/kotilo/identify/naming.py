@@ -39,6 +39,7 @@ class Reason(Enum):
     MISSING = "measurements are missing"
     EMPTY = "no measurements"
     OUTLINE = "doubtful outline"
+    MAGNIFICATION = "its batch is at another magnification"
 
 
 @dataclass(frozen=True)

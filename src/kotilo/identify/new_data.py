@@ -1,6 +1,6 @@
 """New specimens for a model, a part at a time: any table, or a folder of photos."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,14 +12,17 @@ from kotilo.data.corrections.reviewed import Reviewed, read_back
 from kotilo.data.kind import holds_photos
 from kotilo.data.meaning import photo_specimens
 from kotilo.data.meaning.checks import file_findings
+from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.prepare import DOUBT, photo_column
 from kotilo.data.meaning.specimens import Finding
+from kotilo.data.photos import faults
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.tables.expected import Expected, chunks_like
 from kotilo.data.tables.match import find_column, match_labels, need_column, text_column
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
+from kotilo.identify.magnification import OTHER_MAGNIFICATION, check_photos, check_table
 from kotilo.identify.naming import Measured, Naming, Reason
 from kotilo.model.model import Model
 
@@ -35,16 +38,29 @@ class Part:
     """The class that a person gave in review, or ""."""
     findings: list[Finding]
     photos: "Measurements | None" = None
+    usual_doubts: Sequence[str] = ()
+    """Doubts about outlines that the model's stated error already allows for."""
 
     def review(self, names: Naming) -> tuple[dict[Reason, np.ndarray], pd.Series]:
         """Return the names' flags and reasons; a fault of the photo outranks them."""
+        flags, reasons = dict(names.flags), pd.Series(names.reasons, dtype=str)
+        empty = flags[Reason.EMPTY]
+        if any(each.kind == OTHER_MAGNIFICATION for each in self.findings):
+            flags[Reason.MAGNIFICATION] = ~empty
+            with_it = (f"{Reason.MAGNIFICATION.value}; " + reasons).str.removesuffix(
+                "; "
+            )
+            reasons = reasons.where(empty, with_it)
         if not (photo_column(self.table) and DOUBT in self.table.names):
-            return names.flags, pd.Series(names.reasons, dtype=str)
-        doubts, empty = text_column(self.table, DOUBT), names.flags[Reason.EMPTY]
+            return flags, reasons
+        doubts = text_column(self.table, DOUBT)
+        doubts = doubts.map(
+            {d: faults.without(d, self.usual_doubts) for d in set(doubts)}
+        )
         outline = (doubts != "").to_numpy() & ~empty
-        flags = {reason: rows & ~outline for reason, rows in names.flags.items()}
+        flags = {reason: rows & ~outline for reason, rows in flags.items()}
         worded = f"{Reason.OUTLINE.value}: " + doubts.str.replace(";", ",")
-        words = doubts.where(empty, worded).where(doubts != "", names.reasons)
+        words = doubts.where(empty, worded).where(doubts != "", reasons.to_numpy())
         return flags | {Reason.OUTLINE: outline}, words.astype(str)
 
 
@@ -77,7 +93,9 @@ class Source:
             if ids is None:
                 ids = self._ids(chunk, origin.id, rows)
             corrected = match_labels(reviewed.names, model.card.classes, origin.merge)
-            yield Part(reviewed.table, ids, corrected, file_findings(reviewed.table))
+            table = reviewed.table
+            findings = check_table(table, model) + file_findings(table)
+            yield Part(table, ids, corrected, findings, None, _usual_doubts(model))
             rows += len(chunk)
 
     def _ids(
@@ -114,13 +132,20 @@ class Source:
             ]
         )[[*measured.table, "id", DOUBT]]
         frame = frame.sort_values("file", kind="stable", ignore_index=True)
-        ids, findings = frame.pop("id"), photo_specimens.left_out_findings(outlines)
+        ids = frame.pop("id")
+        findings = check_photos(measured.sizes(), model) + photo_findings(measured)
         frame = photo_specimens.with_folders(frame)
         if self.metadata:
             frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)
             findings += gaps
         table = CellTable.of(frame, self.path.name)
-        return Part(table, ids, pd.Series("", ids.index), findings, measured)
+        unnamed = pd.Series("", ids.index)
+        return Part(table, ids, unnamed, findings, measured, _usual_doubts(model))
+
+
+def _usual_doubts(model: Model) -> list[str]:
+    photo_set = model.card.data.photo_set
+    return photo_set.usual_doubts if photo_set else []
 
 
 def _check_untouched(reviewed: Reviewed, model: Model) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel
 
+from kotilo.data.photos.photo_set import PhotoSet
 from kotilo.data.tables.arrangement import Arrangement
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.model.calibration import Calibration
@@ -66,6 +67,7 @@ class Origin(BaseModel, frozen=True):
     missing: list[str] = []
     arrangement: Arrangement = Arrangement()
     photos: dict[str, Any] | None = None
+    photo_set: PhotoSet | None = None
 
 
 class Card(BaseModel, frozen=True):

@@ -50,7 +50,9 @@ def test_thresholds_and_masks_equal_imagejs(row):
     photo = pixels.read(REFERENCE / "images" / row.image, settings)
     gray = pixels.to_gray(photo.values)
 
-    region = find_specimens(gray, settings)[row.specimen - 1].region
+    region = (
+        find_specimens(photo.values, gray, settings).specimens[row.specimen - 1].region
+    )
 
     mask = np.zeros(gray.shape, bool)
     mask[region.box] = region.mask

@@ -2,15 +2,25 @@ import cv2
 import numpy as np
 import pytest
 from simulated_photos import CLASSES, draw_photo
+from simulated_scenes import BENCHES, SPECIMENS, Scene, oval
 
-from kotilo.data.photos.pixels import PhotoError, to_gray
+from kotilo.data.photos.faults import Doubt, PhotoError, Problem
+from kotilo.data.photos.pixels import to_gray
 from kotilo.data.photos.segment import find_specimens
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.photos.threshold import darkness
 
 
-def find(gray, **settings):
-    return find_specimens(gray, PhotoSettings(**{"polarity": "dark"} | settings))
+def scene(values, **settings):
+    polarity = (
+        "dark" if settings.get("threshold", "background") != "background" else "either"
+    )
+    settings = PhotoSettings(**{"polarity": polarity} | settings)
+    return find_specimens(values, to_gray(values), settings)
+
+
+def find(values, **settings):
+    return scene(values, **settings).specimens
 
 
 def overlap(found, truth):
@@ -39,7 +49,7 @@ def test_the_animal_alone_is_found_on_a_flawed_bench(size, seed):
     photo = draw_photo(list(CLASSES)[seed % 3], seed, size)
     gray = to_gray(np.asarray(photo.image))
 
-    (found,) = find(gray, specimens="every")
+    (found,) = find(np.asarray(photo.image), specimens="every")
 
     assert darkness(gray) == 1
     assert overlap(found, photo.mask) > 0.93
@@ -54,11 +64,12 @@ def test_a_shadow_is_kept_on_request():
     assert overlap(found, photo.mask) < 0.8
 
 
-def test_a_bright_animal_is_found_under_uneven_light():
+@pytest.mark.parametrize("polarity", ["bright", "either"])
+def test_a_bright_animal_is_found_under_uneven_light(polarity):
     photo = draw_photo("nymph", 2, (800, 600), ("uneven light", "dust", "scale bar"))
     gray = 255 - to_gray(np.asarray(photo.image))
 
-    (found,) = find(gray, polarity="bright", specimens="every")
+    (found,) = find(gray, polarity=polarity, specimens="every")
 
     assert darkness(gray) == -1
     assert overlap(found, photo.mask) > 0.93
@@ -72,6 +83,7 @@ def test_a_large_loose_shadow_is_not_the_specimen():
     (found,) = find(through_camera(gray))
 
     assert overlap(found, truth) > 0.9
+    assert {Doubt.LARGER_LEFT_OUT, Doubt.MUCH_SHADOW} & set(found.doubts)
 
 
 def test_a_faint_body_on_a_cleared_background_is_no_shadow():
@@ -133,6 +145,11 @@ def ruler(gray):
     gray[350:375, ::10] = 20
 
 
+def white_ruler(gray):
+    gray[330:370, 20:460] = 245
+    gray[330:345, 24:460:8] = 10
+
+
 @pytest.mark.parametrize("turns", range(4))
 @pytest.mark.parametrize(
     "add",
@@ -145,6 +162,7 @@ def ruler(gray):
         chequered_bar,
         boxed_bar,
         ruler,
+        white_ruler,
     ],
 )
 def test_a_scale_bar_larger_than_the_animal_is_not_measured(add, turns):
@@ -155,6 +173,7 @@ def test_a_scale_bar_larger_than_the_animal_is_not_measured(add, turns):
     (found,) = find(through_camera(gray), specimens="every")
 
     assert overlap(found, truth) > 0.8
+    assert {Doubt.LARGER_LEFT_OUT, Doubt.REFERENCE_LEFT_OUT} & set(found.doubts)
 
 
 @pytest.mark.parametrize("threshold", ["background", "imagej", 180])
@@ -173,13 +192,98 @@ def test_a_slender_animal_along_the_edge_is_no_bar(thickness):
     assert overlap(find(gray)[0], truth) == 1
 
 
-def test_several_rods_along_the_edges_are_not_dropped_in_silence():
+def test_several_plain_bars_are_not_dropped_in_silence():
     gray, _ = bench()
-    gray[20:32, 30:130] = gray[370:382, 300:400] = 120
+    gray[20:32, 30:130] = gray[370:382, 300:400] = 0
 
-    (found,) = find(gray, specimens="every")
+    found = scene(gray, specimens="every")
 
-    assert found.bars == 2 and "scale bars" in "".join(found.doubts)
+    assert found.bars == 2 and Doubt.SEVERAL_BARS in found.specimens[0].doubts
+
+
+@pytest.mark.parametrize("colour", [(30, 30, 30), (120, 120, 120), (140, 90, 20)])
+@pytest.mark.parametrize("speck", [0, 4, 9])
+def test_a_rod_along_the_edge_is_a_specimen(colour, speck):
+    values = np.full((400, 600, 3), 220, np.uint8)
+    values[360:376, 150:400] = colour
+    cv2.circle(values, (300, 180), speck, (90, 90, 90), -1)
+
+    assert find(values)[0].region.area == 4000
+
+
+def test_rods_along_the_edges_are_measured_with_the_other_rods():
+    gray = np.full((400, 600), 220, np.uint8)
+    for top in (20, 190, 370):
+        gray[top : top + 12, 200:330] = 120
+
+    assert len(find(gray, specimens="every")) == 3
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_a_specimen_is_found_whatever_its_colour_and_the_benchs(seed):
+    photo = Scene(seed, BENCHES[seed % 4])
+    area = photo.specimen(SPECIMENS[seed // 4], 0j, length=50)
+    photo.paint(oval(8, 8), (15, 10, 10) if seed % 3 else (250, 250, 250), 2 + 0j)
+    photo.dust()
+
+    (found,) = find(photo.photo())
+
+    assert found.region.area == pytest.approx(area, rel=0.04)
+    assert not found.doubts
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_specimen_is_found_when_only_the_corners_show_the_background(seed):
+    rng = np.random.default_rng(seed)
+    mask = np.zeros((150, 180), np.uint8)
+    cv2.ellipse(mask, (90, 75), (97, 81), 0, 0, 360, 1, -1)
+    pattern = cv2.resize(rng.normal(0, 8, (20, 20)), (180, 150))[..., None]
+    values = np.where(mask[..., None], SPECIMENS[seed % 3] + pattern, BENCHES[seed % 4])
+    values = cv2.GaussianBlur(values + rng.normal(0, 4, values.shape), (0, 0), 1)
+
+    (found,) = find(values.clip(0, 255).astype(np.uint8))
+
+    assert overlap(found, mask > 0) > 0.96
+
+
+@pytest.mark.parametrize("slimness", [0.4, 0.7, 1])
+@pytest.mark.parametrize("abreast", [False, True])
+@pytest.mark.parametrize("number", [2, 3])
+def test_specimens_that_touch_are_parted(slimness, abreast, number):
+    photo = Scene(0)
+    for x in range(-45, 46, 18):
+        area = photo.specimen(at=x - 28j, length=14, slimness=slimness)
+    for place in range(number):
+        step = 13.6j * slimness if abreast else 13.4
+        photo.paint(oval(14, 14 * slimness), SPECIMENS[0], place * step, 0.03 * place)
+
+    found = find(photo.photo(), specimens="every")
+
+    areas = [each.region.area for each in found]
+    assert areas == pytest.approx([area] * (6 + number), rel=0.08)
+
+
+def test_specimens_that_overlap_too_far_to_be_parted_are_doubted():
+    photo = Scene(0)
+    for x in range(-45, 46, 18):
+        photo.specimen(at=x - 28j, length=14, slimness=0.3)
+    for turn in (0, 1.4):
+        photo.paint(oval(14, 4.2), SPECIMENS[0], 0j, turn)
+
+    found = find(photo.photo(), specimens="every")
+
+    assert [each.doubts for each in found] == [[]] * 6 + [[Doubt.TOUCHING]]
+
+
+def test_animals_with_a_waist_are_not_cut_in_two():
+    photo = Scene(0)
+    for x in range(-45, 46, 18):
+        for y in (-4.7j, 4.7j):
+            photo.paint(oval(8, 10), SPECIMENS[1], x + y)
+
+    found = find(photo.photo(), specimens="every")
+
+    assert [each.doubts for each in found] == [[]] * 6
 
 
 def test_a_black_animal_beside_the_bar_is_no_lettering():
@@ -211,30 +315,37 @@ def test_a_photo_of_the_bench_alone_is_empty(flaws):
 @pytest.mark.parametrize(
     ("spoil", "doubt"),
     [
-        (lambda g: cv2.circle(g, (100, 100), 17, 90, -1), "nearly as large"),
-        (lambda g: cv2.line(g, (300, 180), (300, 0), 90, 2), "touches the edge"),
-        (lambda g: cv2.circle(g, (300, 200), 150, 90, 3), "rim"),
-        (lambda g: cv2.circle(g, (300, 200), 199, 90, -1), "fills most"),
-        (lambda g: cv2.GaussianBlur(g, (0, 0), 15), "no sharp edge"),
-        (lambda g: bench(axes=(4, 4))[0], "perhaps dust"),
+        (lambda g: cv2.circle(g, (100, 100), 17, 90, -1), Doubt.RIVAL),
+        (lambda g: cv2.line(g, (300, 180), (300, 0), 90, 2), Doubt.AT_EDGE),
+        (lambda g: cv2.circle(g, (300, 200), 150, 90, 3), Doubt.HOLLOW),
+        (lambda g: cv2.circle(g, (300, 200), 199, 90, -1), Doubt.FILLS_PHOTO),
+        (lambda g: cv2.GaussianBlur(g, (0, 0), 15), Doubt.NO_EDGE),
+        (lambda g: bench(axes=(4, 4))[0], Doubt.TINY),
+        (
+            lambda g: cv2.ellipse(g, (90, 90), (70, 30), 0, 0, 360, 90, -1),
+            Doubt.OFF_CENTRE,
+        ),
     ],
 )
-def test_doubts_are_put_in_words(spoil, doubt):
+def test_a_spoilt_photo_is_doubted(spoil, doubt):
     (found,) = find(spoil(bench()[0]))
 
-    assert doubt in "; ".join(found.doubts)
+    assert doubt in found.doubts
 
 
 @pytest.mark.parametrize("threshold", ["background", "imagej", 0, 255])
-@pytest.mark.parametrize("polarity", ["dark", "bright"])
+@pytest.mark.parametrize("polarity", ["dark", "bright", "either"])
 def test_any_pixels_give_specimens_or_a_reason(threshold, polarity):
     rng = np.random.default_rng(0)
-    for shape in [(1, 1), (1, 700), (700, 1), (2, 2), (3, 900), (40, 50)] * 5:
-        coarse = rng.choice([0, 30, 128, 250, 255], rng.integers(1, 9, 2)).astype("u1")
-        gray = cv2.resize(coarse, shape[::-1])
+    for shape in [(1, 1), (1, 700), (700, 1), (2, 2), (3, 900), (40, 50)] * 6:
+        cells = (*rng.integers(1, 9, 2), rng.choice([1, 3]))
+        coarse = rng.choice([0, 30, 128, 250, 255], cells).astype("u1")
+        values = cv2.resize(coarse, shape[::-1], interpolation=rng.integers(2))
+        settings = {"threshold": threshold, "polarity": polarity, "min_area": 1}
         try:
-            (found,) = find(gray, threshold=threshold, polarity=polarity, min_area=1)
+            found = find(values, specimens=rng.choice(["largest", "every"]), **settings)
         except PhotoError as error:
-            assert str(error).startswith("empty")
+            assert error.code in (Problem.EMPTY, Problem.ONLY_REFERENCE)
         else:
-            assert gray[found.region.box].shape == found.region.mask.shape
+            for region in (each.region for each in found):
+                assert values[region.box].shape[:2] == region.mask.shape

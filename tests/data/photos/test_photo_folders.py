@@ -13,7 +13,7 @@ from PIL import Image, ImageOps
 from simulated_photos import draw_photo, write_photos
 
 from kotilo.data.photos import measure, pixels
-from kotilo.data.photos.listing import list_photos
+from kotilo.data.photos.listing import list_files, list_photos
 from kotilo.data.photos.measure import measure_folder
 from kotilo.data.photos.settings import FEATURES, PhotoSettings
 from kotilo.errors import UserError
@@ -60,6 +60,7 @@ def test_only_photos_are_listed(tmp_path):
     listed = [(photo.file, photo.label) for photo in list_photos(tmp_path)]
 
     assert listed == list(zip(wanted, ["a", "a", ""], strict=True))
+    assert list_files(tmp_path)[1] == ["a/n.txt"]
 
 
 def test_no_photos_is_a_clear_error(tmp_path):
@@ -94,23 +95,25 @@ def test_a_jpeg_that_lost_bytes_is_damaged_and_a_padded_one_is_not(tmp_path):
     start, end = whole[: len(whole) // 2], whole[len(whole) // 2 + 2000 :]
     (tmp_path / "gap.jpg").write_bytes(start + end)
     (tmp_path / "zeroed.jpg").write_bytes(start + bytes(2000) + end)
-    (tmp_path / "padded.jpg").write_bytes(whole[:-2] + bytes(20) + whole[-2:])
+    table = whole.index(b"\xff\xdb")
+    (tmp_path / "header.jpg").write_bytes(whole[:table] + bytes(300) + whole[table:])
+    (tmp_path / "padded.jpg").write_bytes(whole[:-2] + bytes(600) + whole[-2:])
 
     found = measure_folder(tmp_path, DEFAULTS)
 
-    assert found.table["file"].tolist() == ["padded.jpg", "whole.jpg"]
+    assert found.table["file"].tolist() == ["header.jpg", "padded.jpg", "whole.jpg"]
+    assert set(found.outlines["doubt"]) == {""}
     assert set(found.problems["reason"]) == {"damaged: part of the picture is lost"}
 
 
-@pytest.mark.parametrize(("shade", "polarity"), [(60, "dark"), (220, "bright")])
-def test_transparency_is_background(tmp_path, shade, polarity):
+@pytest.mark.parametrize("shade", [60, 220])
+def test_transparency_is_background(tmp_path, shade):
     cut_out = np.zeros((60, 80, 4), np.uint8)
     cut_out[20:40, 20:50] = shade, shade, shade, 255
     Image.fromarray(cut_out).save(tmp_path / "a.png")
 
     found = measure_folder(tmp_path, DEFAULTS)
 
-    assert found.settings.polarity == polarity
     assert found.table.loc[0, ["Area", "Mean.gray"]].tolist() == [600, shade]
 
 
@@ -172,7 +175,7 @@ def test_stored_settings_measure_one_new_photo_as_in_the_set(photos, tmp_path):
     stored = PhotoSettings.model_validate_json(found.settings.model_dump_json())
     alone = measure_folder(tmp_path / "new", stored)
 
-    assert (stored.polarity, stored.bit_depth) == ("bright", 16)
+    assert (stored.polarity, stored.bit_depth) == ("either", 16)
     assert_frame_equal(alone.table[list(FEATURES)], found.table[list(FEATURES)][:1])
 
 
@@ -251,7 +254,7 @@ def slow(*args):
     time.sleep(1.1 * (len(seen) == 3))
     return read(*args)
 pixels.read = slow
-settings = measure.PhotoSettings(polarity="dark", bit_depth=16)
+settings = measure.PhotoSettings(bit_depth=16)
 measure.measure_folder(sys.argv[1], settings, memory=Path(sys.argv[2]))
 """
 
@@ -261,7 +264,7 @@ def test_a_killed_run_keeps_its_work(photos, tmp_path, decoded):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
         assert run.stdout.readline() == "stuck\n"
         run.kill()
-    settings = PhotoSettings(polarity="dark", bit_depth=16)
+    settings = PhotoSettings(bit_depth=16)
 
     found = measure_folder(photos, settings, memory=tmp_path / "memory")
 

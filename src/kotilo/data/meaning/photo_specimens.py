@@ -6,8 +6,9 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.settings import DataSettings
-from kotilo.data.meaning.specimens import Finding
+from kotilo.data.meaning.specimens import Finding, Specimens
 from kotilo.data.photos.listing import list_photos
 from kotilo.data.photos.measurements import Measurements
 from kotilo.data.photos.settings import FEATURES
@@ -29,24 +30,10 @@ def ids(outlines: pd.DataFrame) -> pd.Series:
     return numbered.where(outlines["file"].duplicated(keep=False), outlines["file"])
 
 
-def left_out_findings(outlines: pd.DataFrame) -> list[Finding]:
-    dusty = outlines[outlines["dust"] > 0].sort_values("dust", ascending=False)
-    text = (
-        f"Left out as dust, being far smaller than their photo's largest: "
-        f"{count(dusty['dust'].sum(), 'object')}, in {listing(dusty['file'], 3)}. If "
-        "they are specimens, lower photos.min_share."
-    )
-    findings = [Finding(kind="photos", text=text)] if len(dusty) else []
-    barred = outlines[outlines["bars"] > 0]
-    # A camera that adds a bar adds one to every photo.
-    if 0 < len(barred) < outlines["file"].nunique() / 2 or (barred["bars"] > 1).any():
-        text = (
-            f"Left out as scale bars: {count(barred['bars'].sum(), 'object')}, in "
-            f"{listing(barred['file'], 3)}. If they are specimens, set "
-            "photos.skip_scale_bar to false."
-        )
-        findings.append(Finding(kind="photos", text=text))
-    return findings
+def labels_of(measured: Measurements, specimens: Specimens) -> pd.Series:
+    """Return the class of each measured row that became a specimen."""
+    classes = specimens.rows.drop_duplicates("id").set_index("id")["label"]
+    return ids(measured.outlines).map(classes).dropna()
 
 
 def measured_table(
@@ -58,7 +45,7 @@ def measured_table(
             f"No photo in {settings.path} could be measured. The first, "
             f"{problems['file'][0]}, is {problems['reason'][0]}."
         )
-    findings = left_out_findings(outlines)
+    findings = photo_findings(measured)
     if len(problems):
         text = (
             f"{count(len(problems), 'photo')} could not be measured, and took no part: "

@@ -50,7 +50,8 @@ def agrees(found: Region, body: Region, shape: tuple[int, ...]) -> bool:
         for region in (found, body)
     )
     trunk = cv2.morphologyEx(first.view(np.uint8), cv2.MORPH_OPEN, disc(3))
-    return np.count_nonzero(trunk & second) > 0.95 * np.count_nonzero(trunk | second)
+    shared, either = np.logical_and(trunk, second), np.logical_or(trunk, second)
+    return bool(shared.sum() > 0.95 * either.sum())
 
 
 def _resized(values: np.ndarray, size: int) -> np.ndarray:
@@ -85,7 +86,9 @@ def _distance(colours: np.ndarray) -> np.ndarray:
 def _body(distance: np.ndarray, min_contrast: int) -> np.ndarray | None:
     """Return the mask of the largest object, if it is large enough for a close-up."""
     otsu, _ = cv2.threshold(distance, 0, 1, cv2.THRESH_OTSU)
-    found = (distance > max(OF_OTSU * otsu, min_contrast / 2)).view(np.uint8)
+    found: np.ndarray = (distance > max(OF_OTSU * otsu, min_contrast / 2)).view(
+        np.uint8
+    )
     found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, disc(max(found.shape) / 80))
     height, width = distance.shape
     for body in find_regions(found, round(LEAST_SHARE * found.size))[:1]:
@@ -96,8 +99,9 @@ def _body(distance: np.ndarray, min_contrast: int) -> np.ndarray | None:
 
 def _has_edge(body: np.ndarray, distance: np.ndarray) -> bool:
     """Whether the outline is a step, and not the slope of a lamp's light."""
-    outline = cv2.morphologyEx(body, cv2.MORPH_GRADIENT, disc(1)).view(bool)
-    if not outline.any():
+    inside = distance[body > cv2.erode(body, disc(3))]
+    outside = distance[body < cv2.dilate(body, disc(3))]
+    if not (inside.size and outside.size):
         return False
-    steps = cv2.morphologyEx(distance, cv2.MORPH_GRADIENT, disc(2))[outline]
-    return bool(np.median(steps) > 0.45 * np.median(distance[body.view(bool)]))
+    step = inside.mean() - outside.mean()
+    return bool(step > max(3, 0.35 * np.median(distance[body.view(bool)])))

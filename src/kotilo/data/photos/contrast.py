@@ -42,13 +42,13 @@ class Contrast:
         else:
             cues = [_against_level(gray, settings)]
         self.cues = [cue for cue in cues if cue.strength.max() > cue.level] or cues[:1]
-        self.strength = reduce(cv2.max, (cue.strength for cue in self.cues))
+        self.strength = reduce(np.maximum, (cue.strength for cue in self.cues))
         masks = [(cue.strength > cue.level).view(np.uint8) for cue in self.cues]
-        self.binary = reduce(cv2.bitwise_or, masks)
+        self.binary = reduce(np.bitwise_or, masks)
         if [cue.name for cue in self.cues[:2]] == ["darker", "paler"]:
             # Between a dark band and a pale one, the shade passes the background's.
             near_dark, near_pale = (cv2.dilate(mask, disc(1)) for mask in masks[:2])
-            self.binary |= near_dark & near_pale
+            self.binary |= np.bitwise_and(near_dark, near_pale)
 
     def trimmed(self, region: Region) -> list[Region]:
         """Return what is left of a region without its shadow, halo and fringes."""
@@ -70,9 +70,9 @@ class Contrast:
                 )
             pieces = find_regions((own > level).view(np.uint8), min_area, origin)
             is_first = not mask.any()
+            pieces = self._sharp(cue, pieces)
             if pieces and not is_first:
                 pieces = _beyond_fringe(pieces, mask, region)
-            pieces = self._sharp(cue, pieces)
             for piece in pieces:
                 _within(mask, piece, region)[:] |= piece.mask
             if pieces and not is_first:

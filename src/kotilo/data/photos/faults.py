@@ -49,6 +49,9 @@ UNUSABLE = frozenset(
 NO_OUTLINE = frozenset({Problem.EMPTY, Problem.TOO_MANY_OBJECTS})
 """The photo's pixels are sound, but no specimen could be outlined in them."""
 
+MANY = 0.15
+"""From this share of a set's outlines, doubts are the set's and not single photos'."""
+
 DOUBTS: dict[Doubt, tuple[float, str]] = {
     Doubt.RIVAL: (0.7, "another object is nearly as large"),
     Doubt.OFF_CENTRE: (0.7, "another object is in the middle"),
@@ -106,3 +109,9 @@ def in_words(doubts: Iterable[Doubt]) -> str:
 
 def weight(doubts: Iterable[Doubt]) -> float:
     return sum(DOUBTS[doubt][0] for doubt in doubts)
+
+
+def without(words: str, codes: Iterable[str]) -> str:
+    """Return a cell of doubts, as `in_words` wrote it, less those of `codes`."""
+    dropped = {DOUBTS[Doubt(code)][1] for code in codes if code in DOUBTS}
+    return "; ".join(doubt for doubt in words.split("; ") if doubt not in dropped)

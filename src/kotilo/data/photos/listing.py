@@ -12,7 +12,10 @@ SUFFIXES = (".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".tif", ".tiff", ".bmp", "
 PHONE_SUFFIXES = (".heic", ".heif")
 """Read too, unless the photo was saved again beside it, as few programs open these."""
 RESULTS_MARK = ".kotilo"
-SYSTEM_FOLDERS = {"__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
+SYSTEM_NAMES = {
+    *("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"),
+    *("Thumbs.db", "desktop.ini"),
+}
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -64,17 +67,22 @@ def _walk(
         return
     # macOS stores ä as two characters; a class has one name on every system.
     label = unicodedata.normalize("NFC", prefix.partition("/")[0])
-    saved = {Path(e).stem for e in entries if e.name.lower().endswith(SUFFIXES)}
-    for entry in entries:
-        if entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
+    parts = [entry.name.rpartition(".") for entry in entries]
+    saved = {stem for stem, _, ending in parts if f".{ending.lower()}" in SUFFIXES}
+    for entry, (stem, _, ending) in zip(entries, parts, strict=True):
+        if entry.name.startswith(".") or entry.name in SYSTEM_NAMES:
             continue
-        path = Path(entry)
-        suffixes = SUFFIXES if path.stem in saved else SUFFIXES + PHONE_SUFFIXES
+        suffixes = SUFFIXES if stem in saved else SUFFIXES + PHONE_SUFFIXES
         if entry.is_dir():
+            path = Path(entry)
             if (target := path.resolve()) not in parents:  # A link may lead back.
                 yield from _walk(path, f"{prefix}{entry.name}/", (*parents, target))
-        elif path.suffix.lower() in suffixes and (entry.is_file() or not path.exists()):
+        elif (
+            stem
+            and f".{ending.lower()}" in suffixes
             # A broken link is listed, so that measuring names it.
+            and (entry.is_file() or not Path(entry).exists())
+        ):
             stat = entry.stat(follow_symlinks=entry.is_file())
             times = stat.st_mtime_ns, stat.st_ctime_ns
             yield Photo(prefix + entry.name, label, stat.st_size, *times)

@@ -87,7 +87,7 @@ def _fits(
     gaps = own[:, None] - others
     kernels = (np.exp(-(((gaps - shift) / SIZE_SPREAD) ** 2) / 2) for shift in SHIFTS)
     members = pd.get_dummies(known[CLASS]).to_numpy(float)
-    members *= len(known) / members.sum(axis=0)
+    members = members * len(known) / members.sum(axis=0)
     # The floor keeps one wrong outline from outweighing the rest.
     by_class = np.array([(likeness * kernel) @ members + 0.01 for kernel in kernels])
     # The classes' shares in the batch are unknown, so each shift gets its likeliest.

@@ -62,21 +62,23 @@ def _measure(
     elif settings.polarity == "auto":
         settings = settings.model_copy(update={"polarity": "either"})
 
+    # The voters are measured with the likeliest answers, so mostly only once.
+    guesses = {"bit_depth": 16, "recurring": ()}
+    undecided = {k: v for k, v in guesses.items() if getattr(settings, k) == "auto"}
+    settings = settings.model_copy(update=undecided)
     votes = run(measure_photo, voters, settings)
-    if settings.bit_depth == "auto":
+    if "bit_depth" in undecided and _depth(votes) != settings.bit_depth:
         settings = settings.model_copy(update={"bit_depth": _depth(votes)})
-        if settings.bit_depth != 16:
-            votes = run(measure_photo, voters, settings)
+        votes = run(measure_photo, voters, settings)
     known = dict(zip(voters, votes, strict=True))
-    if settings.recurring == "auto":
+    if "recurring" in undecided:
         seen = [
             [(Look(**look), offset) for look, offset in vote["seen"]]
             for vote in votes
             if "seen" in vote
         ]
-        settings = settings.model_copy(update={"recurring": find_recurring(seen)})
-        if settings.recurring:
-            known = {}
+        if recurring := find_recurring(seen):
+            settings, known = settings.model_copy(update={"recurring": recurring}), {}
     rest = [photo for photo in photos if photo not in known]
     known |= zip(rest, run(measure_photo, rest, settings), strict=True)
     return settings, [known[photo] for photo in photos]

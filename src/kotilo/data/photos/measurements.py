@@ -27,3 +27,13 @@ class Measurements:
     """Per file that was not taken for a photo: `file`."""
     settings: PhotoSettings
     """With nothing left `auto`, so that they measure any new photo the same way."""
+
+    def doubt_counts(self) -> pd.Series:
+        """Return the number of outlines with each code, the commonest first."""
+        return self.outlines["doubt_codes"].str.split().explode().value_counts()
+
+    def sizes(self) -> pd.DataFrame:
+        """Return `table`, with the frames' sizes if those bear on its lengths."""
+        if self.settings.scale_from:
+            return self.table
+        return self.table.join(self.outlines[["frame_width", "frame_height"]])

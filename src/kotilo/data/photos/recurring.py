@@ -1,8 +1,11 @@
 """Find the objects that recur unchanged across a set, beside specimens that vary."""
 
-import math
-
-from kotilo.data.photos.references import lies_aside, resembles
+from kotilo.data.photos.references import (
+    LEAST_AREA,
+    OTHER_DISTANCE,
+    lies_aside,
+    resembles,
+)
 from kotilo.data.photos.settings import Look
 
 FEWEST_PHOTOS = 3
@@ -19,7 +22,12 @@ def find_recurring(photos: list[Seen]) -> tuple[Look, ...]:
     needed = max(FEWEST_PHOTOS, MOST_PHOTOS * len(photos))
     if sum(len(seen) > 1 for seen in photos) < needed:
         return ()
-    looks = [look for seen in photos[:8] for look, _ in seen]
+    looks = [
+        look
+        for seen in photos[:8]
+        for look, _ in seen
+        if look.area >= max(LEAST_AREA, 0.02 * seen[0][0].area)
+    ]
     steady = [
         look
         for look in looks
@@ -30,7 +38,7 @@ def find_recurring(photos: list[Seen]) -> tuple[Look, ...]:
         # A coin keeps its form, but not its size, when the camera is held by hand.
         if look not in steady and look.form == "other":
             continue
-        slack = SAME_SIZE if look in steady else math.inf
+        slack = SAME_SIZE if look in steady else OTHER_DISTANCE
         if any(resembles(look, known, max(slack, 0.15)) for known in found):
             continue
         if sum(_is_beside(seen, look, slack, steady) for seen in photos) >= needed:

@@ -1,4 +1,4 @@
-"""Tell a colour card, label, ruler or coin from the specimens, and measure its length."""
+"""Tell a colour card, label, ruler or coin from specimens, and find its length."""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ DISC, RECTANGLE = 0.93, 0.92
 """The roundness and squareness of a made object."""
 NEARLY = 0.85
 """Either of them, where something else already speaks for a made object."""
+OTHER_DISTANCE = math.log(16)
+"""How much an object's log area may change as the camera is held nearer or farther."""
 KINDS: dict[Form, Kind] = {"disc": "coin", "rectangle": "card", "other": "card"}
 
 
@@ -42,14 +44,16 @@ class Candidate:
 
     @cached_property
     def squareness(self) -> float:
-        """The share that it fills of the rectangle around it, clinging dust apart."""
+        """Its share of the rectangle around it, but for dust and ticks."""
         region = self.region
         length, width = region.sides
-        if NEARLY - 0.1 < region.area / (length * width) < RECTANGLE and width > 24:
+        hull = region.area / max(0.1, region.solidity)
+        if width > 24 and region.area < RECTANGLE * length * width < 1.12 * hull:
             step = math.ceil(width / 200)
-            small = np.ascontiguousarray(region.mask[::step, ::step])
+            small = np.pad(region.mask[::step, ::step], 16)
             brush = disc(width / step / 16)
-            small = cv2.morphologyEx(small, cv2.MORPH_OPEN, brush, borderValue=(0,))
+            for operation in (cv2.MORPH_CLOSE, cv2.MORPH_OPEN):
+                small = cv2.morphologyEx(small, operation, brush)
             region = next(iter(find_regions(small, 1)), region)
             length, width = region.sides
         return region.area / ((length - 0.5) * (width - 0.5))
@@ -60,7 +64,9 @@ class Candidate:
             return "other"
         if self.squareness >= RECTANGLE:
             return "rectangle"
-        return "disc" if self.roundness >= DISC else "other"
+        # A shadow as grey as a silver coin cannot all be cut from it.
+        is_grey = self.colours.ndim == 3 and max(self.colour) - min(self.colour) < 20
+        return "disc" if self.roundness >= (NEARLY if is_grey else DISC) else "other"
 
     @property
     def offset(self) -> float:
@@ -92,9 +98,11 @@ class Candidate:
         """Its flat colours, if they meet at sharp edges as in print; else none."""
         factor = min(1, 96 / math.sqrt(self.region.area))
         size = [max(1, round(factor * side)) for side in self.region.mask.shape[::-1]]
+        hull = cv2.convexHull(self.region.contour)
+        whole = cv2.fillConvexPoly(np.zeros_like(self.region.mask), hull, (1,))
         face, mask = (
             cv2.resize(values, size, interpolation=cv2.INTER_AREA)
-            for values in (self.colours[self.region.box], self.region.mask)
+            for values in (self.colours[self.region.box], whole)
         )
         inside = cv2.erode(mask, disc(2), borderValue=(0,)).view(bool)
         steps = cv2.morphologyEx(face, cv2.MORPH_GRADIENT, disc(1))
@@ -119,7 +127,7 @@ class Candidate:
             0
         ].T
         sixths = (hue[(saturation > 70) & (value > 60)] + 15) // 30 % 6
-        return np.count_nonzero(np.bincount(sixths) > 0.01 * len(hue)) >= 4
+        return bool(np.count_nonzero(np.bincount(sixths) > 0.01 * len(hue)) >= 4)
 
 
 def lies_aside(offset: float, specimens_offset: float) -> bool:
@@ -129,13 +137,19 @@ def lies_aside(offset: float, specimens_offset: float) -> bool:
 
 def resembles(look: Look, known: Look, size_slack: float) -> bool:
     """Whether two objects may be one, in another place and light."""
-    first, second = np.add(look.colour, 20), np.add(known.colour, 20)
-    return bool(
-        look.form == known.form
-        and abs(math.log(look.area / known.area)) <= size_slack
+    # The offset keeps the noise of dark colours from counting as hue.
+    first, second = sum(look.colour) + 60, sum(known.colour) + 60
+    size_change = abs(math.log(look.area / known.area))
+    return (
+        size_change <= size_slack
+        # A shadow may spoil the form in some photos.
+        and (look.form == known.form or size_change <= 0.04)
         and abs(math.log(look.elongation / known.elongation)) <= 0.07
-        and abs(math.log(first.sum() / second.sum())) <= 0.35
-        and np.abs(first / first.sum() - second / second.sum()).max() <= 0.04
+        and abs(math.log(first / second)) <= 0.35
+        and all(
+            abs((own + 20) / first - (other + 20) / second) <= 0.04
+            for own, other in zip(look.colour, known.colour, strict=True)
+        )
     )
 
 
@@ -143,7 +157,7 @@ def known_objects(objects: list[Candidate], looks: tuple[Look, ...]) -> list[Can
     """Return the object that each look describes, where the photo has it."""
     found = []
     for known in looks:
-        slack = 0.15 if known.form == "other" else math.inf
+        slack = 0.15 if known.form == "other" else OTHER_DISTANCE
         alike = [each for each in objects if resembles(each.look, known, slack)]
         if not alike:
             continue
@@ -180,7 +194,9 @@ def made_objects(objects: list[Candidate], every: bool) -> list[Candidate]:
                 _is_metal(first) if form == "disc" else first.look.elongation < 3
             )
             # Among many specimens, one may have that form by chance.
-            likely = plausible and 0.05 <= share <= (0.5 if every else 1)
+            likely = plausible and (
+                0.02 <= share <= 0.5 if every else 0.1 <= share <= 1
+            )
             likely &= every or lies_aside(first.offset, specimen.offset)
         if likely:
             found.append(first)

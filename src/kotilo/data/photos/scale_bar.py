@@ -32,7 +32,7 @@ class Bar:
         if not others:
             return False
         inside = colours[self.region.box][self.region.mask.view(bool)]
-        darkest, palest = np.quantile(inside, [0.3, 0.7], axis=0)
+        darkest, palest = _quantiles(inside, 0.3, 0.7)
         from_ink = min(np.max(darkest), 255 - np.min(palest))
         share = others[0].area / self.region.area
         return bool(
@@ -86,12 +86,17 @@ def _marks(region: Region, strength: np.ndarray) -> bool | None:
         return None
     middles = np.arange(thickness) @ ink[:, plain] / ink[:, plain].sum(axis=0)
     line = np.polyval(np.polyfit(plain, middles, 1), plain)
-    bend = np.quantile(np.abs(middles - line), 0.95)
-    palest, darkest = np.quantile(values[:, x].max(axis=0), [0.1, 0.9])
+    (bend,) = _quantiles(np.abs(middles - line), 0.95)
+    palest, darkest = _quantiles(values[:, x].max(axis=0), 0.1, 0.9)
     if bend > slack or palest < 0.8 * darkest:
         return None
     ticks = np.flatnonzero(all_widths >= 1.5 * usual + 1)
     return bool(len(ticks) and ticks[-1] - ticks[0] > 0.8 * length)
+
+
+def _quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
+    """A tenth of np.quantile's cost, which would dominate on small photos."""
+    return np.sort(values, axis=0)[[round(s * (len(values) - 1)) for s in shares]]
 
 
 def _is_frame(region: Region, strength: np.ndarray) -> bool:

@@ -65,10 +65,8 @@ def find_specimens(
     else:
         if len(regions) > 1 and regions[1].area >= RIVAL_SHARE * regions[0].area:
             shared.append(Doubt.RIVAL)
-        elif len(regions) > 1 and regions[1].area >= 0.1 * regions[0].area:
-            first, second = (Candidate(r, colours).offset for r in regions[:2])
-            if first > max(0.2, 1.5 * second):
-                shared.append(Doubt.OFF_CENTRE)
+        elif len(regions) > 1 and _is_off_centre(regions[0], regions[1], colours):
+            shared.append(Doubt.OFF_CENTRE)
         if regions[0].area < 0.001 * gray.size:
             shared.append(Doubt.TINY)
         regions = regions[:1]
@@ -76,10 +74,13 @@ def find_specimens(
 
     specimens = []
     for region in sorted(regions, key=lambda region: region.first_pixel):
+        doubts = _doubts(region, contrast.binary)
         if body and region.area > body.area / 2:
+            # Where a clear specimen's rim has a gap, its outline runs inside it.
+            hollow = region.solidity < 0.7 if region is body else Doubt.HOLLOW in doubts
             doubts = _close_up_doubts(region, colours)
-        else:
-            doubts = _doubts(region, contrast.binary)
+            if hollow:
+                doubts.append(Doubt.HOLLOW)
         if region in touching:
             doubts.append(Doubt.TOUCHING)
         if region in sorting.suspects:
@@ -127,6 +128,14 @@ def _every_specimen(
     return largest_first(parted), touching, dust
 
 
+def _is_off_centre(largest: Region, second: Region, colours: np.ndarray) -> bool:
+    """Whether the largest object lies aside, as a coin or card would."""
+    first, other = Candidate(largest, colours), Candidate(second, colours)
+    if first.offset <= max(0.2, 1.5 * other.offset):
+        return False
+    return second.area >= (0.01 if first.form == "disc" else 0.1) * largest.area
+
+
 def _doubts(region: Region, binary: np.ndarray) -> list[Doubt]:
     doubts = []
     height, width = binary.shape
@@ -155,6 +164,4 @@ def _close_up_doubts(region: Region, colours: np.ndarray) -> list[Doubt]:
     is_field = body.roundness > 0.985 or (around < 30 and min(body.colour) > 120)
     if region.area > 0.9 * mask.size or is_field:
         doubts.append(Doubt.FILLS_PHOTO)
-    if region.solidity < 0.7:
-        doubts.append(Doubt.HOLLOW)
     return doubts

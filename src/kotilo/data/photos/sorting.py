@@ -148,6 +148,8 @@ class Sorting:
         is_wanted = settings.skip_references and settings.threshold != "imagej"
         if not (is_wanted or self.scale_kind in ("card", "coin")):
             return regions
+        if len(regions) == 1 and self.colours.ndim == 2 and not settings.recurring:
+            return regions
         considered = regions if self.every else regions[:MOST_CONSIDERED]
         objects = [Candidate(region, self.colours) for region in considered]
         dropped: set[Region] = set()
@@ -168,11 +170,10 @@ class Sorting:
             dropped |= {r for r in regions if (on_card[r.box] & r.mask).any()}
             objects = [each for each in objects if each.region not in dropped]
         leave_out([each for each in objects[:MOST_SEEN] if each.is_chart], True)
-        if settings.recurring == "auto":
-            if len(objects) > 1:
-                self.seen = [(c.look, c.offset) for c in objects[:MOST_SEEN]]
-        else:
+        if settings.recurring and settings.recurring != "auto":
             leave_out(references.known_objects(objects, settings.recurring), True)
+        elif len(objects) > 1 and objects[1].region.area >= LEAST_AREA / 2:
+            self.seen = [(each.look, each.offset) for each in objects[:MOST_SEEN]]
 
         kinds = {each.kind for each in self.references}
         if self.scale_kind in ("card", "coin") and self.scale_kind not in kinds:

@@ -26,7 +26,7 @@ class Tiff:
         self._page = pages.first
         self.pixel_count = self._page.imagewidth * self._page.imagelength
         # Cameras add a small preview, which is no page of its own.
-        self.more_pages = any(not page.keyframe.is_reduced for page in pages[1:3])
+        self.more_pages = any(not page.aspage().is_reduced for page in pages[1:3])
 
     def decode(self) -> np.ndarray:
         """Return upright grey or RGB values, with alpha last if there is any."""

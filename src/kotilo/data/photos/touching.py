@@ -1,12 +1,17 @@
 """Part specimens that touch, where the photo's other specimens show how one looks."""
 
+import itertools
+import math
+
 import cv2
 import numpy as np
 
-from kotilo.data.photos.regions import Region, find_regions
+from kotilo.data.photos.regions import Region, disc, find_regions
 
 CONVEX = 0.92
 """The solidity of a seed, egg or shell: a waist in such an object is a contact."""
+SMOOTH = 0.97
+"""An object of this solidity has no waist."""
 WORKING_SIZE = 300
 LARGE = 1.6
 """An object of this many times the usual area may be two."""
@@ -14,31 +19,37 @@ LARGE = 1.6
 
 def part_touching(regions: list[Region]) -> tuple[list[Region], set[Region]]:
     """Return the specimens, and those of them that may still be several."""
-    singles = [region for region in regions if _is_convex(region)]
+    singles = {region for region in regions if _is_convex(region)}
     # With legs or a waist of their own, specimens cannot be parted by shape.
     are_convex = len(singles) >= max(2, 0.4 * len(regions))
     areas = [region.area for region in (singles if are_convex else regions)]
     low, usual, high = np.quantile(areas, [0.25, 0.5, 0.75])
     are_even = len(areas) >= 4 and high < 1.3 * low
     parted, doubtful = [], set()
+
+    def are_specimens(parts: list[Region]) -> bool:
+        least = 0.4 * min(areas)
+        return len(parts) > 1 and all(
+            _is_convex(p, 0.04) and p.area > least for p in parts
+        )
+
     for region in regions:
         is_large = region.area > LARGE * usual
-        parts = [] if region.solidity > 0.97 else _lobes(region)
-        if (
-            len(parts) > 1
-            and are_convex
-            and all(_is_convex(p, 0.04) and p.area > 0.4 * min(areas) for p in parts)
-            and region.area > 1.2 * low
-        ):
+        is_dented = are_convex and region not in singles
+        parts = lobes = [] if region.solidity > SMOOTH else _lobes(region)
+        if is_dented and is_large and not are_specimens(lobes):
+            parts = _cut_at_notches(region, LARGE * usual)
+        if are_convex and region.area > 1.2 * low and are_specimens(parts):
             parted += parts
             doubtful |= {p for p in parts if are_even and p.area > LARGE * usual}
             continue
         parted.append(region)
-        has_lobes = len(parts) > 1 and parts[1].area > 0.15 * region.area
-        is_dented = are_convex and not _is_convex(region)
-        if (is_large and (has_lobes or is_dented or are_even)) or (
-            has_lobes and (len(regions) < 4 or all(map(_is_convex, parts)))
-        ):
+        has_lobes = bool(lobes) and lobes[1].area > 0.15 * region.area
+        if is_large:
+            may_be_several = has_lobes or is_dented or are_even
+        else:
+            may_be_several = has_lobes and not are_even and all(map(_is_convex, lobes))
+        if may_be_several:
             doubtful.add(region)
     return parted, doubtful
 
@@ -47,8 +58,35 @@ def _is_convex(region: Region, slack: float = 0) -> bool:
     # The steps of a small outline cost it solidity.
     least = CONVEX - slack - 0.3 / region.sides[1]
     return region.solidity >= least and (
-        slack > 0 or region.solidity > 0.97 or len(_lobes(region)) < 2
+        slack > 0 or region.solidity > SMOOTH or len(_lobes(region)) < 2
     )
+
+
+def _cut_at_notches(region: Region, largest: float, cuts_left: int = 6) -> list[Region]:
+    """Cut between facing notches, where slender specimens lie side by side."""
+    if region.area <= largest or not cuts_left:
+        return [region]
+    # Around a point in a notch, most of a small window is specimen.
+    window = 2 * max(2, round(math.sqrt(largest) / 8)) + 1
+    around = cv2.blur(
+        region.mask * 255, (window, window), borderType=cv2.BORDER_CONSTANT
+    )
+    around *= region.mask - cv2.erode(region.mask, disc(1), borderValue=(0,))
+    notches = []
+    for _ in range(8):
+        _, share, _, point = cv2.minMaxLoc(around)
+        if share < 0.7 * 255:
+            break
+        notches.append(point)
+        cv2.circle(around, point, window, (0,), cv2.FILLED)
+    for ends in sorted(itertools.combinations(notches, 2), key=lambda e: math.dist(*e)):
+        cut = cv2.line(region.mask.copy(), *ends, (0,), lineType=cv2.LINE_4)
+        halves = find_regions(cut, round(largest / 4), (region.x, region.y))
+        if len(halves) == 2:
+            return [
+                p for h in halves for p in _cut_at_notches(h, largest, cuts_left - 1)
+            ]
+    return [region]
 
 
 def _lobes(region: Region) -> list[Region]:

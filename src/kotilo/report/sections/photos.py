@@ -27,13 +27,13 @@ def blocks(results: Results) -> Iterator[Block]:
     outlines, problems = tables["outlines"], tables["problems"]
     settings = settings_used(results.measured_step)
     yield text(
-        "{:,} specimens were found in {:,} photos, as {} objects. Doubtful outlines: "
-        "{:,}. Photos that could not be measured: {:,}.",
+        "{:,} specimens were found in {:,} photos. Doubtful outlines: {:,}. Photos "
+        "that could not be measured: {:,}. Other files, passed over: {:,}.",
         len(outlines),
         outlines["file"].nunique(),
-        settings.polarity,
         (outlines["doubt"] != "").sum(),
         len(problems),
+        len(tables["passed_over"]),
     )
     rows = results.specimens.rows.join(results.ranking["specimens"]).merge(
         outlines.assign(id=photo_specimens.ids(outlines)), on="id"
@@ -92,6 +92,14 @@ def blocks(results: Results) -> Iterator[Block]:
             "These take no part in any figure.",
             problems,
             [Column("Photo", "file"), Column("Reason", "reason")],
+        )
+    if len(tables["passed_over"]):
+        yield Table(
+            "files_passed_over",
+            "Files that were passed over",
+            "These are in no format of photos that is read, or were saved again.",
+            tables["passed_over"],
+            [Column("File", "file")],
         )
 
 
