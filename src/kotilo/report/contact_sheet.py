@@ -19,7 +19,7 @@ COLUMNS, ROWS = 8, 6
 TILE, GAP, LINE, HEADING = 200, 10, 16, 44
 INK, FAINT, EMPTY, WARNING = "#1a1a1a", "#555555", "#eeeeee", "#b03a00"
 OUTLINE = "#ff2d95"
-"""Magenta shows on white, on black and on brown or green animals."""
+"""Magenta shows on white, on black and on brown or green; a white rim, on stains."""
 
 _opened = cache(ImageFont.truetype)
 
@@ -119,7 +119,8 @@ def _close_up(
     box = (*start.tolist(), *(start + extent).tolist())
     view = photo.crop(box).resize((2 * shown).tolist(), reducing_gap=2).convert("RGB")
     line = (np.vstack((points, points[:1])) - start) * 2 * shown / extent
-    ImageDraw.Draw(view).line(line.ravel().tolist(), OUTLINE, width=3)
+    for colour, width in (("white", 6), (OUTLINE, 4)):
+        ImageDraw.Draw(view).line(line.ravel().tolist(), colour, width=width)
     tile.paste(view.reduce(2), tuple(((size - shown) // 2).tolist()))
     return tile
 

@@ -34,11 +34,14 @@ def close_up(colours: np.ndarray, min_contrast: int) -> Region | None:
     if body is None or not _has_edge(body, glance):
         return None
     size = int(np.clip(max(height, width), *WORKING_SIZES))
-    body = _body(_distance(_resized(colours, size)), min_contrast)
+    distance = _distance(_resized(colours, size))
+    body = _body(distance, min_contrast)
     if body is None:
         return None
     # Specks and shreds of halo cling to the outline.
-    body = cv2.morphologyEx(body, cv2.MORPH_OPEN, disc(size / 50))
+    brush = disc(size / 50)
+    body = _with_clear_parts(body, distance, brush, min_contrast)
+    body = cv2.morphologyEx(body, cv2.MORPH_OPEN, brush)
     mask = cv2.resize(body * 255, (width, height)) > 127
     return next(iter(find_regions(mask.view(np.uint8), 1)), None)
 
@@ -83,12 +86,39 @@ def _distance(colours: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(cv2.GaussianBlur(distance, (3, 3), 0))
 
 
+def _level(distance: np.ndarray, min_contrast: int) -> float:
+    otsu, _ = cv2.threshold(distance, 0, 1, cv2.THRESH_OTSU)
+    return max(OF_OTSU * otsu, min_contrast / 2)
+
+
+def _with_clear_parts(
+    body: np.ndarray, distance: np.ndarray, brush: np.ndarray, min_contrast: int
+) -> np.ndarray:
+    """Add the bays of the outline that a faint rim closes, as in a clear specimen."""
+    opened = cv2.morphologyEx(body, cv2.MORPH_OPEN, disc(1))
+    if not opened.any():
+        return body
+    hull = cv2.convexHull(cv2.findNonZero(opened))
+    within = cv2.fillConvexPoly(np.zeros_like(body), hull, (1,))
+    faint = distance > _level(distance, min_contrast) / 2
+    wider = cv2.morphologyEx(body | faint, cv2.MORPH_CLOSE, brush) * within | body
+    filled = find_regions(wider, 1)[0].drawn(body.shape)
+    # A halo lines every bay, so only those count that are deep and closed.
+    count, bays = cv2.connectedComponents(
+        cv2.morphologyEx(within * (1 - body), cv2.MORPH_OPEN, disc(1))
+    )
+    closed = np.bincount(bays.ravel(), filled.ravel(), count)
+    is_closed = closed > 0.8 * np.bincount(bays.ravel())
+    depth = cv2.distanceTransform(np.pad(within, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    is_closed &= np.bincount(bays[depth > 0.4 * depth.max()], minlength=count) > 0
+    is_closed[0] = False
+    added = cv2.dilate(is_closed[bays].view(np.uint8), disc(2)) * filled
+    return find_regions(body | added, 1)[0].drawn(body.shape)
+
+
 def _body(distance: np.ndarray, min_contrast: int) -> np.ndarray | None:
     """Return the mask of the largest object, if it is large enough for a close-up."""
-    otsu, _ = cv2.threshold(distance, 0, 1, cv2.THRESH_OTSU)
-    found: np.ndarray = (distance > max(OF_OTSU * otsu, min_contrast / 2)).view(
-        np.uint8
-    )
+    found: np.ndarray = (distance > _level(distance, min_contrast)).view(np.uint8)
     found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, disc(max(found.shape) / 80))
     height, width = distance.shape
     for body in find_regions(found, round(LEAST_SHARE * found.size))[:1]:
