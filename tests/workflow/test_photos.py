@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from contextlib import chdir, closing
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -15,9 +16,14 @@ from workflows import Lab, kotilo
 from kotilo.cli import main
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.photos.measure import measure_folder
+from kotilo.data.photos.photo_set import PhotoSet
 from kotilo.data.photos.settings import FEATURES, POSITION_FEATURES, PhotoSettings
 from kotilo.data.sources import foresee_photos, read
+from kotilo.data.tables.settings import FormatSettings
 from kotilo.errors import UserError
+from kotilo.identify import naming
+from kotilo.identify.new_data import Source
+from kotilo.model import model_file
 from kotilo.store.measurements import read_measurements
 from kotilo.store.results_folder import PHOTO_MEMORY
 
@@ -57,6 +63,7 @@ def test_a_folder_of_photos_runs_to_a_report(lab):
     assert roles["Area"] == "number"
     text = viewers.check_page(lab.results / "report.html")
     assert "A specimen of each class" in text and "Contact sheet 1" in text
+    assert "Files that were passed over" in text and "notes.txt" in text
 
 
 def test_new_photos_are_measured_as_the_old_and_a_damaged_one_keeps_its_row(lab):
@@ -70,7 +77,7 @@ def test_new_photos_are_measured_as_the_old_and_a_damaged_one_keeps_its_row(lab)
     kotilo(lab.folder, "measure", "new", "--out", "measured.csv", "--sheets", "sheets")
 
     named = pd.read_csv(lab.folder / "named.csv", index_col="id")
-    assert "save it as JPEG" in named["reason"]["phone.HEIC"]
+    assert "damaged" in named["reason"]["phone.HEIC"]
     broken, named = named.loc["empty.png"], named.drop(["empty.png", "phone.HEIC"])
     assert broken["review"] and pd.isna(broken["predicted"]) and broken["reason"]
     assert len(named) == len(photos)
@@ -115,6 +122,63 @@ def test_a_doubtful_outline_stays_marked_by_every_route(lab, tmp_path, capsys):
     by_lake = "count MODEL new --metadata sites.csv --sample lake --out m.csv"
     assert "no sample for the specimen 'beetle/beetle-001.jpg'" in run(by_lake, 2)
     assert "Give the folder" in run(f"predict MODEL {photos[0]} --out d.csv", 2)
+
+
+def test_photos_at_another_magnification_are_promised_nothing(lab, tmp_path, capsys):
+    model = str(lab[0].results / "model.kotilo")
+    write_photos(tmp_path / "new", 4, seed=3, size=(512, 384))
+    without_frames = model_file.load(model)
+    origin = without_frames.card.data.model_copy(update={"photo_set": None})
+    card = without_frames.card.model_copy(update={"data": origin})
+    model_file.save(replace(without_frames, card=card), tmp_path / "old.kotilo")
+
+    for line in (
+        ["predict", model, "new", "--out", "named.csv"],
+        ["predict", "old.kotilo", "new", "--out", "by-sizes.csv"],
+        ["count", model, "new", "--out", "counts.csv"],
+        ["count", model, "named.csv", "--out", "from-names.csv"],
+    ):
+        with chdir(tmp_path):
+            assert main(line) == 0
+        printed = capsys.readouterr().out
+        assert "at another magnification" in printed and "should be" not in printed
+
+    assert pd.read_csv(tmp_path / "named.csv")["review"].all()
+
+
+def test_a_doubt_that_was_usual_in_training_marks_nothing(lab, tmp_path):
+    for photo in write_photos(tmp_path, 2, seed=2):
+        Image.open(photo).crop((0, 0, 165, 215)).save(photo)
+    model = model_file.load(lab[0].results / "model.kotilo")
+    (part,) = Source(tmp_path, FormatSettings()).parts(model)
+    names = naming.name(model, naming.Measured.of(part.table, model), 0.95)
+    labels = part.photos.table["Class"]
+    usual = PhotoSet.of(part.photos, labels).usual_doubts
+
+    flags, _ = part.review(names)
+    fewer, _ = replace(part, usual_doubts=usual).review(names)
+
+    assert model.card.data.photo_set.usual_doubts == [] and "at_edge" in usual
+    assert flags[naming.Reason.OUTLINE].all() and not fewer[naming.Reason.OUTLINE].any()
+
+
+def test_many_doubts_and_unread_photos_are_warned_of(tmp_path, capsys):
+    for photo in write_photos(tmp_path / "photos", 4):
+        Image.open(photo).crop((0, 0, 165, 215)).save(photo)
+    photo.with_name("other.CR2").touch()
+    settings = DataSettings(path=str(tmp_path / "photos"))
+
+    main(["measure", settings.path, "--out", str(tmp_path / "t.csv")])
+    measured = measure_folder(settings.path, PhotoSettings())
+    findings = read(settings, [], measured).profile.findings
+
+    printed = capsys.readouterr().out
+    assert "Many outlines are doubtful: 12 of 12" in printed
+    assert "1 file, 'nymph/other.CR2'" in printed
+    assert {f.kind for f in findings if f.misleads} >= {
+        "doubtful_outlines",
+        "passed_over",
+    }
 
 
 def test_objects_left_out_as_dust_are_counted(tmp_path, capsys):

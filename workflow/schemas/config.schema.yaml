@@ -447,6 +447,48 @@ $defs:
           table.
     title: LearningSettings
     type: object
+  Look:
+    additionalProperties: false
+    description: An object that lies beside the specimens, by what stays when it is
+      moved.
+    properties:
+      form:
+        description: Its shape. A disc or a rectangle is also known at other sizes.
+        enum:
+        - disc
+        - rectangle
+        - other
+        type: string
+      area:
+        description: In pixels.
+        minimum: 1
+        type: integer
+      elongation:
+        description: Its length divided by its width.
+        minimum: 1
+        type: number
+      colour:
+        description: Its mean red, green and blue.
+        maxItems: 3
+        minItems: 3
+        prefixItems:
+        - maximum: 255
+          minimum: 0
+          type: integer
+        - maximum: 255
+          minimum: 0
+          type: integer
+        - maximum: 255
+          minimum: 0
+          type: integer
+        type: array
+    required:
+    - form
+    - area
+    - elongation
+    - colour
+    title: Look
+    type: object
   MethodEntry:
     additionalProperties: true
     description: One method to compare. Its other keys are the method's own settings,
@@ -567,10 +609,13 @@ $defs:
           (or brighter) ones.'
       polarity:
         default: auto
-        description: Whether specimens are darker or brighter than the background.
-          `auto` decides once for the whole set.
+        description: '`either` takes what is darker, paler or of another colour than
+          the background. `dark` and `bright` go by brightness alone. `auto` is `either`
+          with the `background` threshold; with another, both decide between dark
+          and bright once for the set.'
         enum:
         - auto
+        - either
         - dark
         - bright
         type: string
@@ -591,6 +636,31 @@ $defs:
         default: null
         description: The scale of all photos, to measure in millimetres rather than
           pixels.
+      scale_bar_mm:
+        anyOf:
+        - maximum: 10000
+          minimum: 1.0e-06
+          type: number
+        - type: 'null'
+        default: null
+        description: The length of the scale bar in every photo, to take each photo's
+          scale from.
+      card_mm:
+        anyOf:
+        - maximum: 10000
+          minimum: 1.0e-06
+          type: number
+        - type: 'null'
+        default: null
+        description: The longer side of the card or ruler in every photo, likewise.
+      coin_mm:
+        anyOf:
+        - maximum: 10000
+          minimum: 1.0e-06
+          type: number
+        - type: 'null'
+        default: null
+        description: The diameter of the coin in every photo, likewise.
       margin:
         anyOf:
         - maximum: 100000
@@ -644,6 +714,22 @@ $defs:
         default: true
         description: Leave out a straight, even bar along an edge, and its lettering.
         type: boolean
+      skip_references:
+        default: true
+        description: Leave out a colour card, label, ruler or coin that lies beside
+          the specimen. It is not used with the `imagej` threshold.
+        type: boolean
+      recurring:
+        anyOf:
+        - const: auto
+          type: string
+        - items:
+            $ref: '#/$defs/Look'
+          type: array
+        default: auto
+        description: Objects to leave out because they recur unchanged beside the
+          specimens. `auto` finds them in the set, and a model stores them; `[]` looks
+          for none.
       bit_depth:
         anyOf:
         - const: auto
@@ -652,8 +738,8 @@ $defs:
           minimum: 8
           type: integer
         default: auto
-        description: The bits that the camera fills in 16-bit grey files, often 12.
-          `auto` decides once for the whole set, and 8-bit files are not affected.
+        description: The bits that the camera fills in 16-bit files, often 12. `auto`
+          decides once for the whole set, and 8-bit files are not affected.
       max_megapixels:
         default: 120
         description: A larger photo is named and left out, without being decoded.
@@ -921,12 +1007,17 @@ properties:
       polarity: auto
       specimens: largest
       pixels_per_mm: null
+      scale_bar_mm: null
+      card_mm: null
+      coin_mm: null
       margin: 0
       min_area: 20
       min_share: 0.02
       min_contrast: 8
       remove_shadows: true
       skip_scale_bar: true
+      skip_references: true
+      recurring: auto
       bit_depth: auto
       max_megapixels: 120.0
   corrections:

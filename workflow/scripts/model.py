@@ -2,9 +2,7 @@ from kotilo.model import final, heldout
 from kotilo.model.model import Origin
 from kotilo.plan.tasks.best import ModelTask
 from kotilo.store import cache, job
-from kotilo.store.measurements import (
-    settings_used,
-)
+from kotilo.store.measurements import read_measurements
 from kotilo.store.model import write_model
 from kotilo.store.specimens import (
     read_specimens,
@@ -19,11 +17,10 @@ with job.step(snakemake, ModelTask) as (task, folder):
         )
         for situation, keys in task.held_out.items()
     }
-    photos = (
-        settings_used(each).model_dump(mode="json") for each in snakemake.input.measured
-    )
-    origin = Origin(merge=task.merge, missing=task.missing, photos=next(photos, None))
     specimens = read_specimens(snakemake.input.specimens)
+    measured = next(map(read_measurements, snakemake.input.measured), None)
+    origin = Origin(merge=task.merge, missing=task.missing)
+    origin = final.with_photos(origin, measured, specimens)
     model, tables = final.build(
         name, recipe, specimens, held_out, origin, task.accuracy, task.seed
     )

@@ -6,7 +6,10 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
+from kotilo.data.meaning.photo_specimens import labels_of
 from kotilo.data.meaning.specimens import Specimens
+from kotilo.data.photos.measurements import Measurements
+from kotilo.data.photos.photo_set import PhotoSet
 from kotilo.errors import UserError
 from kotilo.experiment import pipeline
 from kotilo.experiment.recipe import Recipe
@@ -79,3 +82,16 @@ def build(
             outcomes["new"], outcomes["familiar"], groups
         )
     return Model(card, trained, reference, calibrations), tables
+
+
+def with_photos(
+    origin: Origin, measured: Measurements | None, specimens: Specimens
+) -> Origin:
+    """Add how the training photos were measured, and what they were like."""
+    if measured is None:
+        return origin
+    of_photos = {
+        "photos": measured.settings.model_dump(mode="json"),
+        "photo_set": PhotoSet.of(measured, labels_of(measured, specimens)),
+    }
+    return origin.model_copy(update=of_photos)

@@ -211,6 +211,14 @@ def test_a_rod_along_the_edge_is_a_specimen(colour, speck):
     assert find(values)[0].region.area == 4000
 
 
+def test_a_drawn_bar_alone_is_no_specimen():
+    gray = np.full((400, 600), 220, np.uint8)
+    plain_bar(gray)
+
+    with pytest.raises(PhotoError, match="nothing but a scale bar"):
+        find(gray)
+
+
 def test_rods_along_the_edges_are_measured_with_the_other_rods():
     gray = np.full((400, 600), 220, np.uint8)
     for top in (20, 190, 370):

@@ -112,7 +112,7 @@ def _with_clear_parts(
     depth = cv2.distanceTransform(np.pad(within, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     is_closed &= np.bincount(bays[depth > 0.4 * depth.max()], minlength=count) > 0
     is_closed[0] = False
-    added = cv2.dilate(is_closed[bays].view(np.uint8), disc(2)) * filled
+    added = cv2.dilate(is_closed[bays.astype(int)].view(np.uint8), disc(2)) * filled
     return find_regions(body | added, 1)[0].drawn(body.shape)
 
 

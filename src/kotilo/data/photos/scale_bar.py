@@ -22,22 +22,20 @@ class Bar:
     marked: bool
     """Whether ticks, a frame or its place show that it was made to measure with."""
 
-    def is_scale(self, others: list[Region], colours: np.ndarray) -> bool:
-        """Decide, given the photo's other objects, largest first.
-
-        A plain bar differs from a rod only by its ink, and by the specimen beside it.
-        """
+    def is_scale(self, largest_other: int, colours: np.ndarray) -> bool:
+        """A plain bar differs from a rod only by its ink, and by what is beside it."""
         if self.marked or len(self.lettering) > 1:
             return True
-        if not others:
-            return False
+        has_specimen = largest_other >= 0.2 * self.region.area
+        return self._off_ink(colours) <= (INKY if has_specimen else PURE)
+
+    def may_be_scale(self, largest_other: int, colours: np.ndarray) -> bool:
+        return largest_other > self.region.area / 8 or self._off_ink(colours) <= INKY
+
+    def _off_ink(self, colours: np.ndarray) -> int:
         inside = colours[self.region.box][self.region.mask.view(bool)]
         darkest, palest = _quantiles(inside, 0.3, 0.7)
-        from_ink = min(np.max(darkest), 255 - np.min(palest))
-        share = others[0].area / self.region.area
-        return bool(
-            (from_ink <= PURE and share >= 0.02) or (from_ink <= INKY and share >= 0.2)
-        )
+        return min(int(np.max(darkest)), 255 - int(np.min(palest)))
 
 
 def find_bars(regions: list[Region], strength: np.ndarray) -> list[Bar]:

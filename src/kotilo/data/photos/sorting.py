@@ -121,8 +121,8 @@ class Sorting:
         if not bars:
             return regions
         pieces = {piece for bar in bars for piece in (bar.region, *bar.lettering)}
-        others = [region for region in regions if region not in pieces]
-        scales = [bar for bar in bars if bar.is_scale(others, self.colours)]
+        other = next((region.area for region in regions if region not in pieces), 0)
+        scales = [bar for bar in bars if bar.is_scale(other, self.colours)]
         known = any(each.kind == "scale bar" for each in self.references)
         if is_named and not scales and not known:
             scales = bars[-1:]
@@ -136,7 +136,7 @@ class Sorting:
                     kind = "card"
                 is_sure = bar.marked or bool(bar.lettering)
                 self.references.append(Reference(bar.region, kind, is_sure))
-            elif not scales and others and others[0].area > bar.region.area / 8:
+            elif not scales and bar.may_be_scale(other, self.colours):
                 self.suspects.add(bar.region)
         if len(scales) > 1:
             self.doubts.append(Doubt.SEVERAL_BARS)
