@@ -271,12 +271,15 @@ def test_a_killed_run_keeps_its_work(photos, tmp_path, decoded):
     assert (len(decoded), len(found.table)) == (3, 6)
 
 
-def test_a_file_that_is_no_memory_is_left_alone(photos, tmp_path):
-    (tmp_path / "notes").write_text("my field notes " * 20)
+def test_a_damaged_memory_is_made_anew(photos, tmp_path, decoded):
+    (tmp_path / "memory").write_text("not a database " * 20)
+    first = measure_folder(photos, DEFAULTS, memory=tmp_path / "memory")
+    decoded.clear()
 
-    with pytest.raises(UserError, match="delete the file"):
-        measure_folder(photos, DEFAULTS, memory=tmp_path / "notes")
-    assert (tmp_path / "notes").read_text().startswith("my field notes")
+    again = measure_folder(photos, DEFAULTS, memory=tmp_path / "memory")
+
+    assert not decoded
+    assert_frame_equal(again.table, first.table)
 
 
 def magenta(image):
