@@ -113,19 +113,19 @@ def compile_latex(folder: Path, engine: str = "pdflatex") -> Path:
     return out / "tables.pdf"
 
 
-def open_in_libreoffice(path: Path) -> Path:
-    """Have LibreOffice open a Word or Excel file and print it; return the PDF."""
+def open_in_libreoffice(path: Path, save_as: str = "pdf") -> Path:
+    """Have LibreOffice open a file, and return the copy that it saves or prints."""
     program = require("soffice", "libreoffice-writer and libreoffice-calc")
     out = Path(tempfile.mkdtemp(prefix="office"))
     with tempfile.TemporaryDirectory() as profile:
         own_profile = f"-env:UserInstallation={Path(profile).as_uri()}"
-        options = ["--headless", "--convert-to", "pdf", "--outdir", out]
+        options = ["--headless", "--convert-to", save_as, "--outdir", out]
         run = subprocess.run(
             [program, own_profile, *options, path], capture_output=True, timeout=300
         )
-    pdf = out / f"{path.stem}.pdf"
-    assert pdf.is_file(), run.stderr.decode(errors="replace")
-    return pdf
+    copy = out / f"{path.stem}.{save_as}"
+    assert copy.is_file(), run.stderr.decode(errors="replace")
+    return copy
 
 
 def pdf_text(path: Path) -> str:

@@ -1,5 +1,6 @@
 """The one kind of error that reaches a user without a traceback."""
 
+import errno
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -8,6 +9,30 @@ from kotilo.wording import join
 
 class UserError(ValueError):
     """A fault in the input. Its message gives the file, place, cause and remedy."""
+
+
+_FULL = "Free some space, or write to another disk with --out."
+_FORBIDDEN = "Close the file if it is open, change its permissions, or name another."
+_REMEDIES = {
+    errno.ENOSPC: _FULL,
+    errno.EDQUOT: _FULL,
+    errno.EFBIG: _FULL,
+    errno.EACCES: _FORBIDDEN,
+    errno.EPERM: _FORBIDDEN,
+    errno.EROFS: "Write to another disk with --out.",
+}
+
+
+def cause_and_remedy(error: OSError) -> str:
+    """Return why the system refused a file, and what to do about it."""
+    remedy = _REMEDIES.get(error.errno or 0, "Check the path and its disk.")
+    return f"{error.strerror or error}. {remedy}"
+
+
+def file_trouble(error: OSError) -> str:
+    """Return the message for a refusal of which nothing else is known."""
+    path = error.filename2 or error.filename or "a file"
+    return f"Cannot use {path}: {cause_and_remedy(error)}"
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

@@ -47,7 +47,8 @@ def read_output(name):
     suffix = name.rpartition(".")[2]
     if suffix == "parquet":
         return pd.read_parquet(name)
-    return READERS[suffix](name, keep_default_na=False, dtype={"id": str, "code": str})
+    table = READERS[suffix](name, keep_default_na=False, dtype={"id": str, "code": str})
+    return table.replace(r"^\t", "", regex=True)  # As the changelog tells scripts to.
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])

@@ -1,11 +1,12 @@
 """The `kotilo` command. It imports a subcommand's module only to run it."""
 
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from kotilo.cli.parser import make_parser
-from kotilo.errors import UserError
+from kotilo.errors import UserError, file_trouble
 from kotilo.launch.cores import limit_threads
 
 
@@ -26,10 +27,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if cores := getattr(options, "cores", None):
         limit_threads(cores)
     try:
-        return int(import_module(f"kotilo.cli.{options.command}").main(options))
+        status = import_module(f"kotilo.cli.{options.command}").main(options)
+        sys.stdout.flush()  # Any failure to print shows here, rather than at exit.
+        return int(status)
     except UserError as error:
         print(error, file=sys.stderr)
         return 2
+    except OSError as error:
+        # As under `kotilo check | head`, whose reader has seen enough.
+        if not isinstance(error, BrokenPipeError):
+            print(file_trouble(error), file=sys.stderr)
+        _drop_unprintable()
+        return 1
     except MemoryError:
         print(
             "This computer ran out of memory. Close other programs, or use a sample "
@@ -40,3 +49,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("\nStopped. Give the same command to go on.", file=sys.stderr)
         return 130
+
+
+def _drop_unprintable() -> None:
+    """Python would try again at exit, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

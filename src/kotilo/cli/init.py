@@ -9,7 +9,9 @@ from typing import Any
 
 import yaml
 
+from kotilo.cli import output
 from kotilo.cli.options import study_from
+from kotilo.data.inputs import real
 from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
 from kotilo.errors import UserError
@@ -32,8 +34,8 @@ COMMENTS = {
 
 
 def main(options: Namespace) -> int:
-    target = Path(options.out)
-    if target.exists():
+    target = Path(options.out).expanduser()
+    if real(target).exists():
         raise UserError(f"{target} already exists. Name another file with --out.")
     study = study_from(options)
     plan, profile = make_plan(study, Path(study.out), options.full)
@@ -49,10 +51,8 @@ def main(options: Namespace) -> int:
     if optional:
         lines += ["", "# Further analyses: remove the # from those that you want."]
         lines += _sections(optional, "# ")
-    try:
-        target.write_text("\n".join(lines) + "\n", "utf-8")
-    except OSError as error:
-        raise UserError(f"Cannot write {target}: {error.strerror}.") from None
+    with output.drafted(target) as draft:
+        draft.write_text("\n".join(lines) + "\n", "utf-8")
     print(f"Wrote {target}. Edit it, then: kotilo run {target}")
     return 0
 

@@ -18,7 +18,7 @@ MOST_NAMED = 100
 
 
 def main(options: Namespace) -> int:
-    target = output.checked_target(options)
+    target = output.checked_target(options, options.photos)
     config: dict[str, Any] = {"photos": {}}
     if options.threshold:
         put(config, "photos.threshold", options.threshold.lower())
@@ -26,7 +26,7 @@ def main(options: Namespace) -> int:
     if others := set(config) - {"photos"}:
         raise UserError(f"--set {min(others)}: only keys under `photos.` apply here.")
     settings = validate(PhotoSettings, config["photos"], "photos")
-    sheets.claim(options.sheets)
+    sheets.claim(options.sheets, options.photos)
 
     cores = options.cores or usable_cores()
     measured = measure_folder(options.photos, settings, threads=cores)

@@ -1,32 +1,29 @@
-"""Writing a table of any length as CSV, xlsx or Parquet, whole or not at all."""
+"""Writing a command's files, whole or not at all, and never over its inputs."""
 
-import re
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import pandas as pd
-import pyarrow as pa
+from kotilo.data.inputs import input_among, real
+from kotilo.errors import UserError, cause_and_remedy
+from kotilo.store import drafts
 
-from kotilo.errors import UserError
-from kotilo.store.drafts import drafted
+if TYPE_CHECKING:
+    import pandas as pd
 
-EXCEL_ROWS = 1_048_575
-# As a number these lose nothing, unlike the codes 007 and 1.10.
-PLAIN_NUMBER = re.compile(r"(?!.{16})-?(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
+Parts = Iterable["pd.DataFrame"]
 
 
 def checked_target(options: Namespace, *inputs: str | None) -> Path:
     """Return --out, if writing it loses nothing that the user did not give up."""
-    target = Path(options.out)
+    target = Path(options.out).expanduser()
     if target.suffix.lower() not in WRITERS:
         raise UserError(f"--out {target} must end in {', '.join(WRITERS)}.")
-    if not target.exists():
-        return target
-    if any(name and Path(name).exists() and target.samefile(name) for name in inputs):
+    if input_among([target], inputs):
         raise UserError(f"--out {target} is an input. Name another file.")
-    if not options.overwrite:
+    if real(target).exists() and not options.overwrite:
         raise UserError(
             f"{target} already exists, and may hold your corrections. Name another "
             "file, or add --overwrite."
@@ -34,67 +31,49 @@ def checked_target(options: Namespace, *inputs: str | None) -> Path:
     return target
 
 
-def write(target: Path, parts: Iterable[pd.DataFrame]) -> None:
+@contextmanager
+def drafted(target: Path) -> Iterator[Path]:
+    """Yield a path in a folder of its own, whose file then becomes `target`."""
     try:
-        with drafted(target) as draft:
-            WRITERS[target.suffix.lower()](draft, parts)
+        with drafts.drafted(target) as draft:
+            yield draft
     except OSError as error:
-        raise UserError(
-            f"Cannot write {target}: {error.strerror or error}. Close it if it is "
-            "open, or name another file."
-        ) from None
+        raise UserError(f"Cannot write {target}: {cause_and_remedy(error)}") from None
 
 
-def _csv(path: Path, parts: Iterable[pd.DataFrame]) -> None:
-    from pyarrow import csv
+def write(target: Path, parts: Parts) -> None:
+    """Write a table of any length as CSV, xlsx or Parquet."""
+    with drafted(target) as draft:
+        WRITERS[target.suffix.lower()](draft, parts)
+
+
+def _csv(path: Path, parts: Parts) -> None:
+    from kotilo.data.tables import safe_csv
 
     with path.open("wb") as file:
         for number, part in enumerate(parts):
-            table = pa.Table.from_pandas(part, preserve_index=False)
-            csv.write_csv(table, file, csv.WriteOptions(include_header=number == 0))
+            safe_csv.write(part, file, header=number == 0)
 
 
-def _parquet(path: Path, parts: Iterable[pd.DataFrame]) -> None:
+def _parquet(path: Path, parts: Parts) -> None:
+    import pyarrow as pa
     import pyarrow.parquet as pq
 
     tables = (pa.Table.from_pandas(part, preserve_index=False) for part in parts)
     first = next(tables)
-    with pq.ParquetWriter(path, first.schema) as writer:
+    with path.open("wb") as file, pq.ParquetWriter(file, first.schema) as writer:
         writer.write_table(first)
         for table in tables:
             writer.write_table(table.cast(first.schema))
 
 
-def _excel(path: Path, parts: Iterable[pd.DataFrame]) -> None:
-    from xlsxwriter import Workbook
+def _excel(path: Path, parts: Parts) -> None:
+    from kotilo.cli import xlsx
 
-    with Workbook(path, {"constant_memory": True}) as book:
-        sheet, row = book.add_worksheet(), 0
-        sheet.add_write_handler(str, _write_text)
-        sheet.freeze_panes(1, 1)
-        for part in parts:
-            if row == 0:
-                sheet.set_column(0, part.shape[1] - 1, 14)
-                sheet.write_row(0, 0, list(part), book.add_format({"bold": True}))
-            if row + len(part) > EXCEL_ROWS:
-                raise UserError(
-                    f"Excel holds at most {EXCEL_ROWS:,} rows. Write .csv or .parquet."
-                )
-            cells = part.astype(object).where(part.notna() & (part != ""), None)
-            for values in cells.itertuples(index=False, name=None):
-                row += 1
-                sheet.write_row(row, 0, values)
-            sheet.autofilter(0, 0, row, part.shape[1] - 1)
+    xlsx.write(path, parts)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
-    """Write text as text, never as a formula or a link, but a plain number as one."""
-    if row > 0 and PLAIN_NUMBER.fullmatch(text):
-        return int(sheet.write_number(row, column, float(text), *style))
-    return int(sheet.write_string(row, column, text, *style))
-
-
-WRITERS: dict[str, Callable[[Path, Iterable[pd.DataFrame]], None]] = {
+WRITERS: dict[str, Callable[[Path, Parts], None]] = {
     ".csv": _csv,
     ".xlsx": _excel,
     ".parquet": _parquet,

@@ -9,6 +9,7 @@ import pandas as pd
 
 from kotilo.cli import output, sheets
 from kotilo.cli.options import format_from
+from kotilo.data.inputs import Inputs, input_among
 from kotilo.data.kind import holds_photos
 from kotilo.data.tables.match import need_column
 from kotilo.errors import UserError
@@ -27,9 +28,8 @@ if TYPE_CHECKING:
 
 
 def main(options: Namespace) -> int:
-    target = output.checked_target(
-        options, options.data, options.model, options.metadata
-    )
+    inputs = options.data, options.model, options.metadata
+    target = output.checked_target(options, *inputs)
     model = model_file.load(options.model)
     accuracy = _accuracy(options.accuracy) if options.accuracy else model.card.accuracy
     source, tally = source_from(options), Tally()
@@ -38,7 +38,7 @@ def main(options: Namespace) -> int:
         raise UserError(
             f"--sheets draws photos, but {source.path} is no folder of them."
         )
-    sheets.claim(options.sheets)
+    sheets.claim(options.sheets, *inputs)
 
     def parts() -> Iterator[pd.DataFrame]:
         for part in source.parts(model):
@@ -54,14 +54,30 @@ def main(options: Namespace) -> int:
         sheets.draw(options.sheets, options.data, measured)
     if (scores := tally.scores(model.card.classes)) is not None:
         print(*_scored(model, scores, tally), sep="\n")
-        file = target.with_name(f"{target.stem}-scores.csv")
-        if options.overwrite or not file.exists():
-            output.write(file, [scores])
-            print(f"Errors by class: {file}")
     elif tally.labelled and not holds_photos(source.path):
         labels = sorted({label for label, _, _ in tally.labelled})
         print(f"Not scored, as the model knows none of the labels: {listing(labels)}.")
+    _write_scores(scores, target, inputs, options.overwrite)
     return 0
+
+
+def _write_scores(
+    scores: pd.DataFrame | None, target: Path, inputs: Inputs, overwrite: bool
+) -> None:
+    """Write the errors by class beside `target`, or say what lies there instead."""
+    file = target.with_name(f"{target.stem}-scores.csv")
+    if input_among([file], inputs):
+        if scores is not None:
+            print(
+                f"The errors by class were not written, as {file} is an input. To get "
+                "them, name another file with --out."
+            )
+    elif scores is not None and (overwrite or not file.exists()):
+        output.write(file, [scores])
+        print(f"Errors by class: {file}")
+    elif file.exists():
+        remedy = "Delete it" if scores is None else "Add --overwrite to replace it"
+        print(f"{file} is from before, and does not describe {target}. {remedy}.")
 
 
 def source_from(options: Namespace) -> Source:

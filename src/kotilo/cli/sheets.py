@@ -3,16 +3,25 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kotilo.cli import output
+from kotilo.data.inputs import input_among, real
+from kotilo.errors import UserError
 from kotilo.store.results_folder import ResultsFolder
 
 if TYPE_CHECKING:
     from kotilo.data.photos.measure import Measurements
 
 
-def claim(folder: str | None) -> None:
+def claim(folder: str | None, *inputs: str | None) -> None:
     """Mark the folder as kotilo's, so that the sheets are never measured as photos."""
-    if folder:
-        ResultsFolder(Path(folder), option="--sheets").claim()
+    if not folder:
+        return
+    if sheet := input_among(_earlier(folder), inputs):
+        raise UserError(
+            f"--sheets {folder} would replace {sheet.name}, which is an input. Name "
+            "another folder."
+        )
+    ResultsFolder(real(folder), option="--sheets").claim()
 
 
 def draw(folder: str | None, photos: str, measured: "Measurements") -> None:
@@ -20,9 +29,14 @@ def draw(folder: str | None, photos: str, measured: "Measurements") -> None:
         return
     from kotilo.report.contact_sheet import contact_sheets
 
-    for earlier in Path(folder).glob("sheet-[0-9][0-9].png"):
+    for earlier in _earlier(folder):
         earlier.unlink()
     pages = contact_sheets(photos, measured.outlines, measured.settings)
     for number, page in enumerate(pages, start=1):
-        page.save(Path(folder) / f"sheet-{number:02}.png")
+        with output.drafted(real(folder) / f"sheet-{number:02}.png") as draft:
+            page.save(draft)
     print(f"Contact sheets, the doubtful first: {folder}")
+
+
+def _earlier(folder: str) -> list[Path]:
+    return list(real(folder).glob("sheet-[0-9][0-9].png"))

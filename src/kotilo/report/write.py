@@ -6,6 +6,7 @@ from typing import get_args
 
 from joblib import Parallel, delayed
 
+from kotilo.data.tables import safe_csv
 from kotilo.report.formats import excel, images, latex, markdown, page, paper, word
 from kotilo.report.formats.cells import Grid, grid_of, spans
 from kotilo.report.items import Place, Report, Table
@@ -53,8 +54,7 @@ def _write_tables(
         grids.append(grid := grid_of(table, settings))
         layout = paper.lay_out(grid)
         title, caption = spans(table.title, settings), spans(table.caption, settings)
-        csv = table.data.to_csv(index=False, lineterminator="\n")
-        _save(folder / entry.path("csv"), csv)
+        _save(folder / entry.path("csv"), safe_csv.text(table.data))
         _save(folder / entry.path("md"), markdown.table(grid, title, caption))
         tex = latex.table(grid, layout, title, caption, entry.stem)
         _save(folder / entry.path("tex"), tex)

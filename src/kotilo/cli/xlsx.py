@@ -1,0 +1,94 @@
+"""A table as an Excel sheet, in which every cell is whole and text stays text."""
+
+import io
+import math
+import re
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from kotilo.errors import UserError
+from kotilo.wording import quote
+
+MOST_ROWS = 1_048_575
+MOST_COLUMNS = 16_384
+MOST_CHARACTERS = 32_767
+REMEDY = "Write .csv or .parquet."
+# As a number these lose nothing, unlike the codes 007 and 1.10.
+PLAIN_NUMBER = re.compile(r"(?!.{16})-?(0|[1-9][0-9]*)(\.0|\.[0-9]*[1-9])?")
+
+
+def write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
+    """Write `path`, using its folder for scratch files."""
+    # Packed in memory: an archive left open on a full disk fails again at exit.
+    packed = io.BytesIO()
+    options = {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}
+    book = Workbook(packed, options)
+    _fill(book.add_worksheet(), parts, book.add_format({"bold": True}))
+    try:
+        book.close()
+    except FileCreateError as error:
+        # Frees the half-made archive now, while `packed` can still take its end.
+        traceback.clear_frames(error.args[0].__traceback__)
+        raise error.args[0] from None
+    path.write_bytes(packed.getbuffer())
+
+
+def _fill(sheet: Any, parts: Iterable[pd.DataFrame], bold: Any) -> None:
+    sheet.add_write_handler(str, _write_text)
+    sheet.add_write_handler(float, _write_infinity)
+    sheet.freeze_panes(1, 1)
+    row = 0
+    for part in parts:
+        if row + len(part) > MOST_ROWS or part.shape[1] > MOST_COLUMNS:
+            raise UserError(
+                f"Excel holds at most {MOST_ROWS:,} rows and {MOST_COLUMNS:,} "
+                f"columns. {REMEDY}"
+            )
+        names = list(part)
+        if row == 0:
+            sheet.set_column(0, len(names) - 1, 14)
+            _write_row(sheet, 0, names, names, bold)
+        cells = part.astype(object).where(part.notna() & (part != ""), None)
+        for values in cells.itertuples(index=False, name=None):
+            row += 1
+            _write_row(sheet, row, values, names)
+        sheet.autofilter(0, 0, row, len(names) - 1)
+
+
+def _write_row(
+    sheet: Any, row: int, values: Iterable[Any], names: list[str], *style: Any
+) -> None:
+    # The library would cut the text short, and drop the rest of the row.
+    if sheet.write_row(row, 0, values, *style):
+        lengths = [len(str(value)) for value in values]
+        name = names[lengths.index(max(lengths))]
+        raise UserError(
+            f"Row {row + 1:,} of the output has {max(lengths):,} characters in the "
+            f"column {quote(name)}, and a cell in Excel holds at most "
+            f"{MOST_CHARACTERS:,}. {REMEDY}"
+        )
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Write text as text, never as a formula or a link, but a plain number as one."""
+    if row > 0 and PLAIN_NUMBER.fullmatch(text):
+        return int(sheet.write_number(row, column, float(text), *style))
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # Whole, the library would take it for its own markup.
+        return int(sheet.write_rich_string(row, column, "<", "r", text[2:]))
+    return int(sheet.write_string(row, column, text, *style))
+
+
+def _write_infinity(
+    sheet: Any, row: int, column: int, value: float, *style: Any
+) -> int | None:
+    """Excel has no such number. None leaves any other to the library."""
+    if math.isinf(value):
+        return int(sheet.write_string(row, column, str(value), *style))
+    return None
