@@ -1,5 +1,6 @@
 import io
 import json
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -18,7 +19,7 @@ import kotilo
 from kotilo.errors import UserError
 from kotilo.identify.classifier import SavedClassifier
 from kotilo.methods.registry import METHODS
-from kotilo.model import model_file
+from kotilo.model import model_file, size_limits
 from kotilo.study.yaml_file import load_study
 
 FORMAT_1 = Path(__file__).parents[1] / "stored" / "format_1"
@@ -103,8 +104,8 @@ def test_from_python_doubtful_input_is_not_named_in_silence():
         model.predict(table.iloc[0])
 
 
-def rewritten(path, change):
-    with zipfile.ZipFile(MODEL) as old, zipfile.ZipFile(path, "w") as new:
+def rewritten(path, change, packing=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(MODEL) as old, zipfile.ZipFile(path, "w", packing) as new:
         for name in old.namelist():
             if (content := change(name, old.read(name))) is not None:
                 new.writestr(name, content)
@@ -133,6 +134,54 @@ def test_a_pickle_inside_is_refused_and_never_run(tmp_path):
     with pytest.raises(UserError, match="is damaged"):
         kotilo.load(rewritten(tmp_path / "m.kotilo", pickled))
     assert not (tmp_path / "touched").exists()
+
+
+def zeros(content):
+    buffer = io.BytesIO()
+    np.save(buffer, np.zeros(4_000_000))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("part", "swell"),
+    [
+        ("model.json", lambda text: text + b" " * 40_000_000),
+        ("model.json", lambda text: b'{"a":[' + b"[]," * 900_000 + b"0]," + text[1:]),
+        ("scaling/fill.npy", zeros),
+        ("reference/X.npy", zeros),
+        ("new/replicates.npy", zeros),
+        ("5/rows.npy", zeros),
+        ("5/rows.npy", lambda array: array + bytes(15_000_000)),
+    ],
+)
+def test_a_part_larger_than_the_model_needs_is_not_unpacked(tmp_path, part, swell):
+    path = rewritten(tmp_path / "m", lambda n, old: swell(old) if n == part else old)
+
+    tracemalloc.start()
+    with pytest.raises(UserError, match=r"is larger than|goes on past"):
+        kotilo.load(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert peak < (110e6 if part == "model.json" else 10e6)
+
+
+def test_a_packing_that_cannot_be_bounded_is_refused(tmp_path):
+    with pytest.raises(UserError, match="packed in another way"):
+        kotilo.load(rewritten(tmp_path / "m", lambda _, old: old, zipfile.ZIP_BZIP2))
+
+
+def test_a_real_model_that_packs_extremely_well_opens(tmp_path, monkeypatch):
+    monkeypatch.setattr(size_limits, "SPARE_BYTES", 0)
+    kinds = [f"kind {n}" for n in range(150)]
+    table = blobs(900)[["species", "v0"]].assign(shell=np.resize(kinds, 900))
+    model = build_model(table, ["knn"], folds=2, categorical="shell")
+
+    model_file.save(model, tmp_path / "m")
+
+    rows = zipfile.ZipFile(tmp_path / "m").getinfo("0/rows.npy")
+    assert rows.file_size > 2 * size_limits.PACKING * rows.compress_size
+    assert kotilo.load(tmp_path / "m").predict(table).shape == (900,)
 
 
 def test_damage_anywhere_is_refused_or_harmless(tmp_path):

@@ -2,15 +2,18 @@
 
 import json
 import zipfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from kotilo.errors import UserError
 from kotilo.experiment.fitting import Fitted
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.methods import lookup
+from kotilo.model import size_limits
 from kotilo.model.calibration import Calibration
 from kotilo.model.model import Card, Model
 from kotilo.model.novelty import Reference
@@ -19,7 +22,6 @@ from kotilo.resample.standardize import NUMBERS, Scaling
 
 FORMAT = 1
 HEADER = "model.json"
-MOST_BYTES = 16 * 2**30
 REFERENCE = ("X", "y", "categorical", "lowest", "highest")
 MEMBER = ("method", "settings", "raw", "converged", "failure")
 
@@ -71,9 +73,7 @@ def load(path: str | Path) -> Model:
         )
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
-                raise ValueError(f"it unpacks to more than {MOST_BYTES >> 30} GB")
-            header = json.loads(archive.read(HEADER))
+            header = json.loads(size_limits.read_header(archive, HEADER))
             _check_age(header, path)
             model = _assemble(header, archive)
         # Arrays that do not fit together must fail here, not halfway through a table.
@@ -84,7 +84,9 @@ def load(path: str | Path) -> Model:
     except UserError:
         raise
     except Exception as error:
-        cause = str(error).partition("\n")[0]
+        cause = f"{HEADER} is not valid"
+        if not isinstance(error, ValidationError):  # Whose text lists every fault.
+            cause = str(error).partition("\n")[0][:200]
         raise UserError(
             f"{path} is damaged, or is not a kotilo model ({cause}). Copy model.kotilo "
             "from the results folder again, or run the study again."
@@ -104,13 +106,17 @@ def _check_age(header: dict[str, Any], path: str | Path) -> None:
 
 
 def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
+    @cache
     def array(name: str) -> np.ndarray:
         with archive.open(f"{name}.npy") as file:
             values = np.lib.format.read_array(file, allow_pickle=False)
-            file.read()  # The checksum is compared only at the entry's end.
+            # The checksum is compared only at the entry's end.
+            if file.read(1):
+                raise ValueError(f"{name} goes on past its array")
             return values
 
     card = Card.model_validate(header)
+    size_limits.check_arrays(archive, card)
     alignment = fitted_on = None
     if "landmarks/mean.npy" in archive.namelist():
         alignment = Alignment(array("landmarks/columns"), array("landmarks/mean"))

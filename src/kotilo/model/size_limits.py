@@ -1,0 +1,72 @@
+"""How far each part of a model file may unpack, checked before it is unpacked.
+
+Fitted numbers hardly compress, so a part may be a fixed multiple of its packed size.
+Only training rows can repeat themselves more than that, and the card says how many
+of those there are.
+"""
+
+import zipfile
+from collections import Counter
+from pathlib import Path
+
+from kotilo.data.meaning.ranges import REFERENCE_ROWS
+from kotilo.data.tables import limits
+from kotilo.model.model import Card
+
+MOST_BYTES = 16 * 2**30
+HEADER_BYTES = 32 * 2**20
+# A value costs Python far more than its text, and a list or a mapping most of all.
+HEADER_VALUES = 1_000_000
+HEADER_CONTAINERS = 100_000
+# Trees pack best, to about a tenth.
+PACKING = 32
+# Shared by all parts, for small arrays that are constant.
+SPARE_BYTES = 16 * 2**20
+BYTES_PER_NUMBER = 8
+
+
+def read_header(archive: zipfile.ZipFile, name: str) -> bytes:
+    entries = archive.infolist()
+    # Python unpacks other kinds without regard to their stated size.
+    if {e.compress_type for e in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise ValueError("it is packed in another way")
+    size = Path(str(archive.filename)).stat().st_size
+    if sum(entry.compress_size for entry in entries) > size:
+        raise ValueError("it is shorter than its parts")
+    with archive.open(name) as file:
+        text = file.read(HEADER_BYTES + 1)
+    if (
+        len(text) > HEADER_BYTES
+        or text.count(b",") > HEADER_VALUES
+        or text.count(b"[") + text.count(b"{") > HEADER_CONTAINERS
+    ):
+        raise ValueError(f"{name} is larger than any model's")
+    return text
+
+
+def check_arrays(archive: zipfile.ZipFile, card: Card) -> None:
+    rows, classes, features = sum(card.specimens), len(card.classes), len(card.features)
+    columns = sum(len(feature.categories or [0]) for feature in card.features)
+    if rows > limits.ROWS or classes > limits.CLASSES or rows * columns > limits.CELLS:
+        raise ValueError("it describes a table past kotilo's limits")
+    needs = {
+        "reference": min(rows, REFERENCE_ROWS + 100 * classes) * (features + 1),
+        # A method may keep each row with its class, or a matrix for each class.
+        "member": rows * (columns + classes) + classes * columns * min(columns, rows),
+    }
+    # A tree's leaf has a share for each class, and most of them are zero.
+    packing = PACKING + classes / 2
+
+    excess = Counter[str]()
+    for entry in archive.infolist():
+        if entry.filename.endswith(".npy"):
+            part = entry.filename.partition("/")[0]
+            excess[part] += round(entry.file_size - packing * entry.compress_size)
+    for part in excess:
+        need = needs.get("member" if part.isdecimal() else part, 0)
+        excess[part] -= BYTES_PER_NUMBER * need
+    if (+excess).total() > SPARE_BYTES:
+        part = excess.most_common(1)[0][0]
+        raise ValueError(f"its part {part}/ is larger than such a model needs")
+    if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
+        raise ValueError(f"it unpacks to more than {MOST_BYTES >> 30} GB")
