@@ -3,24 +3,25 @@
     python -m kotilo.cluster.jobs submit SCRIPT | status ID | cancel ID...
 
 Each scheduler reports exit codes in its own way, and some forget a job at once. So a
-job writes its own outcome, and the scheduler is asked only whether it still has it.
+job writes its own outcome, and the scheduler is asked only why there is none yet.
 """
 
 import json
 import os
 import re
 import shlex
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from kotilo.errors import UserError
-from kotilo.launch.schedulers import FOLDER, REFUSED, Request, Scheduler, find
+from kotilo.errors import UserError, file_trouble
+from kotilo.launch import waits
+from kotilo.launch.schedulers import Request, Scheduler, call, find, words_of
 
-# An outcome may be slow to show on a shared disk, and a scheduler briefly down.
-PATIENCE_SECONDS = 120
+FOLDER = Path(".snakemake/cluster_logs")
+REFUSED = "The scheduler refused a job: "
+NOT_CANCELLED = "These jobs may still be there, so cancel them by hand: "
+SECONDS_TO_SUBMIT = 300
 WRAPPER = """\
 #!/bin/sh
 outcome=failed
@@ -51,9 +52,9 @@ def submit(scheduler: Scheduler, script: Path) -> str:
         if name in wants:
             command += [option, str(wants[name])]
     command += shlex.split(wants.get("submit_options", ""))
-    done = _call(*command, str(wrapper))
+    done = call(*command, str(wrapper), seconds=SECONDS_TO_SUBMIT)
     if done.returncode or not (job_id := scheduler.id_in(done.stdout)):
-        raise UserError(REFUSED + " ".join((done.stderr + done.stdout).split()))
+        raise UserError(REFUSED + words_of(done))
     (FOLDER / job_id).unlink(missing_ok=True)  # Schedulers reuse ids in time.
     (FOLDER / job_id).symlink_to(folder.name)
     return job_id
@@ -66,20 +67,19 @@ def status(scheduler: Scheduler, job_id: str) -> str:
         return "failed"
     # Listing the folder makes NFS look again, where a test for one name may not.
     if "outcome" in os.listdir(folder):  # noqa: PTH208
-        return (folder / "outcome").read_text().strip()
-    missed = folder / "missed"
-    if scheduler.is_alive(_call(*scheduler.status, job_id).stdout):
-        missed.unlink(missing_ok=True)
-    elif not missed.exists():
-        missed.write_text(str(time.time()))
-    elif time.time() > float(missed.read_text()) + PATIENCE_SECONDS:
-        _call(scheduler.cancel, job_id)  # A retry must not run beside it.
+        waits.forget(job_id)
+        return "success" if "success" in (folder / "outcome").read_text() else "failed"
+    if waits.should_give_up(job_id, scheduler.ask(job_id)):
+        call(scheduler.cancel, job_id)  # A retry must not run beside it.
         return "failed"
     return "running"
 
 
-def _call(*command: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True)
+def cancel(scheduler: Scheduler, *job_ids: str) -> None:
+    # A job that has just ended is no fault, though the scheduler complains of it.
+    live = [each for each in job_ids if not (FOLDER / each / "outcome").exists()]
+    if live and (done := call(scheduler.cancel, *live)).returncode:
+        print(f"{NOT_CANCELLED}{' '.join(live)} ({words_of(done)})", file=sys.stderr)
 
 
 def main(action: str, *arguments: str) -> None:
@@ -89,7 +89,7 @@ def main(action: str, *arguments: str) -> None:
     elif action == "status":
         print(status(scheduler, arguments[0]))
     else:
-        _call(scheduler.cancel, *arguments)
+        cancel(scheduler, *arguments)
 
 
 if __name__ == "__main__":
@@ -97,3 +97,5 @@ if __name__ == "__main__":
         main(*sys.argv[1:])
     except UserError as error:
         sys.exit(str(error))
+    except OSError as error:
+        sys.exit(file_trouble(error))

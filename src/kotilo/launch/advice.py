@@ -4,9 +4,9 @@ import re
 import shutil
 from importlib.util import find_spec
 
+from kotilo.cluster.jobs import FOLDER, REFUSED
 from kotilo.errors import UserError
-from kotilo.launch import schedulers
-from kotilo.launch.schedulers import FOLDER, REFUSED
+from kotilo.launch import schedulers, waits
 
 PLUGINS = {
     "slurm": "snakemake_executor_plugin_slurm",
@@ -54,6 +54,8 @@ def explain(log: str) -> str | None:
                 f"{REFUSED}{' '.join(found[1].split())}\nCheck what you gave, or need "
                 f"to give, as --default-resources {names}."
             )
+    if found := re.search(re.escape(waits.GAVE_UP) + ".*", last):
+        return found[0]
     if found := re.search(r"SLURM-job '(\S+)' failed.*?status is: '(\w+)", last):
         return f"Slurm job {found[1]} {SLURM_ENDS.get(found[2], 'failed')}."
     if found := re.search(r"external_jobid: (\S+)", last):
