@@ -7,6 +7,8 @@ dependencies:
   - imagecodecs>=2024.9.22
   - jinja2>=3.1
   - joblib>=1.4
+  - llvmlite>=0.50
+  - markupsafe>=2.1
   - matplotlib-base>=3.10
   - numba>=0.68,<0.69
   - numpy>=2.0
@@ -15,6 +17,7 @@ dependencies:
   - py-opencv >=4.10 headless*
   - pyarrow>=18
   - pydantic>=2.10
+  - pydantic-core>=2.27
   - pygments>=2.18
   - pylatexenc>=2.10
   - python-docx>=1.1

@@ -3,14 +3,17 @@
 import ast
 import re
 import runpy
+import sys
 import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
 import jsonschema
 import pandas as pd
 import pytest
 import yaml
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from workflows import BIN, ROOT, Lab, run
 
 from kotilo.errors import UserError
@@ -85,6 +88,28 @@ def test_snakemakes_own_report_holds_the_results(tmp_path):
     assert any(name.endswith(".png") for name in names)
 
 
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    groups = [project["dependencies"], *project["optional-dependencies"].values()]
+    declared = [Requirement(line) for group in groups for line in group]
+    imported = set()
+    for path in [*ROOT.glob("src/**/*.py"), *ROOT.glob("workflow/scripts/*.py")]:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module.partition(".")[0])
+    names = {canonicalize_name(each.name) for each in declared}
+    providers = packages_distributions()
+
+    assert [
+        module
+        for module in sorted(imported - sys.stdlib_module_names - {"kotilo"})
+        if not names & set(map(canonicalize_name, providers[module]))
+    ] == []
+    assert [each.name for each in declared if ">=" not in str(each.specifier)] == []
+
+
 def test_the_conda_environment_asks_for_what_the_package_does():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = project["optional-dependencies"]
@@ -97,6 +122,8 @@ def test_the_conda_environment_asks_for_what_the_package_does():
         found = (Requirement(line.removesuffix(" headless*")) for line in lines)
         return {CONDA_NAMES.get(r.name, r.name): r.specifier for r in found}
 
+    # PyPI's builds of OpenCV have a fourth number, which conda's lack.
+    wanted = [re.sub(r"(opencv.*>=\d+\.\d+)\.0\.\d+", r"\1", line) for line in wanted]
     assert bounds([*conda, *pip["pip"]]) == bounds(wanted)
     assert environment["channels"] == ["conda-forge"]
 
