@@ -3,7 +3,6 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
-  - filelock>=3.16
   - imagecodecs>=2024.9.22
   - jinja2>=3.1
   - joblib>=1.4
@@ -14,6 +13,7 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2
   - pillow>=11.0
+  - psutil>=6.0
   - py-opencv >=4.10 headless*
   - pyarrow>=18
   - pydantic>=2.10
@@ -38,5 +38,5 @@ dependencies:
       - rdata>=1.1
       - simplejpeg>=1.9
       - snakemake>=9.27,<9.28
-      - snakemake-executor-plugin-cluster-generic>=1.0.9
-      - snakemake-executor-plugin-slurm>=2.8
+      - snakemake-executor-plugin-cluster-generic>=1.0.9,<1.1
+      - snakemake-executor-plugin-slurm>=2.8,<2.9

@@ -11,15 +11,13 @@ class UserError(ValueError):
     """A fault in the input. Its message gives the file, place, cause and remedy."""
 
 
-_FULL = "Free some space, or write to another disk with --out."
+FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _FORBIDDEN = "Close the file if it is open, change its permissions, or name another."
 _REMEDIES = {
-    errno.ENOSPC: _FULL,
-    errno.EDQUOT: _FULL,
-    errno.EFBIG: _FULL,
+    **dict.fromkeys(FULL_DISK, "Free some space, or write to another disk."),
     errno.EACCES: _FORBIDDEN,
     errno.EPERM: _FORBIDDEN,
-    errno.EROFS: "Write to another disk with --out.",
+    errno.EROFS: "Name a place on another disk.",
 }
 
 
@@ -31,8 +29,9 @@ def cause_and_remedy(error: OSError) -> str:
 
 def file_trouble(error: OSError) -> str:
     """Return the message for a refusal of which nothing else is known."""
-    path = error.filename2 or error.filename or "a file"
-    return f"Cannot use {path}: {cause_and_remedy(error)}"
+    if path := error.filename2 or error.filename:
+        return f"Cannot use {path}: {cause_and_remedy(error)}"
+    return f"Cannot go on: {cause_and_remedy(error)}"
 
 
 def closest(word: str, choices: Iterable[str]) -> str | None:

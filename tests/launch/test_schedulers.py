@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from kotilo.cluster import jobs
 from kotilo.errors import UserError
 from kotilo.launch import advice, schedulers, waits
+from kotilo.launch import cluster_jobs as jobs
 from kotilo.launch.schedulers import SCHEDULERS, Request
 from kotilo.launch.waits import Answer, State
 
@@ -114,11 +114,22 @@ def test_a_schedulers_answer_is_understood(stand_in, name, script, state, reason
         ("PENDING", "QOSMaxWallDurationPerJobLimit", "held"),
         ("PENDING", "launch failed requeued held", "held"),
         ("PREEMPTED", "None", "gone"),
-        (None, "", "unanswered"),
+        ("", "", "unanswered"),
     ],
 )
-def test_slurms_reasons_are_understood(state, reason, meaning):
-    assert schedulers.slurm_answer(state, reason).state == meaning
+def test_slurms_reasons_are_understood(stand_in, state, reason, meaning):
+    stand_in("squeue", prints(f"7|{state}|{reason}\n"))
+
+    assert schedulers.slurm_jobs("run", {}).answer("7").state == meaning
+
+
+def test_a_job_that_only_accounting_remembers_has_its_plain_state(stand_in):
+    stand_in("squeue", complains("no controller"))
+
+    known = schedulers.slurm_jobs("run", {"7": "CANCELLED by 1000"})
+
+    assert known.states == {"7": "CANCELLED"}
+    assert known.answer("8") == Answer(State.UNANSWERED, "no controller")
 
 
 def test_a_program_that_hangs_is_not_waited_for(stand_in, monkeypatch):

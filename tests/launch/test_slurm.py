@@ -7,45 +7,25 @@ import os
 import shutil
 import signal
 import subprocess
-import time
-from contextlib import contextmanager
 from pathlib import Path
 
+import gate
 import pandas as pd
 import pytest
-from workflows import ROOT, Lab, kotilo
+from gate import held_midway, started, wait_until
+from workflows import BIN, ROOT, Lab, run
 
 from kotilo.launch import advice
-from kotilo.plan.steps import Plan
 
 # A Slurm command that finds no settings would look for a controller in DNS, and a
 # real cluster is no place for these tests.
 SETTINGS = Path("/etc/slurm/slurm.conf")
-OPTIONS = {
-    "slurm": [
-        *("--slurm-status-command", "squeue"),
-        *("--slurm-init-seconds-before-status-checks", "1"),
-    ],
-    "cluster": [],
+QUICKLY = {
+    "slurm": ["--slurm-init-seconds-before-status-checks", "1"],
+    "cluster": ["--seconds-between-status-checks", "1"],
 }
 NAMES = {"slurm": ("slurm_account", "slurm_partition"), "cluster": ("account", "queue")}
-# Its second fit waits, with half a block written, for as long as `hold` exists.
-SLOW = """
-import time
-from pathlib import Path
-from sklearn.naive_bayes import GaussianNB
-
-HERE = Path(__file__).parent
-fits = []
-
-class Slow(GaussianNB):
-    def fit(self, X, y):
-        fits.append(len(y))
-        while len(fits) == 2 and (HERE / "hold").exists():
-            (HERE / "held").touch()
-            time.sleep(0.1)
-        return super().fit(X, y)
-"""
+RUN = [BIN / "kotilo", "run", "study.yaml"]
 
 
 def slurm(*command):
@@ -82,34 +62,30 @@ def jobs(folder):
     return [job for job in found if Path(job["folder"]).is_relative_to(folder)]
 
 
-def new_lab(folder, slow=False):
-    methods = {"lda": {}, "bayes": {"method": "slow.Slow"}} if slow else ["lda"]
-    lab = Lab.of(
-        folder,
-        pd.read_csv(ROOT / "resources/iris.csv"),
-        data={"label": "Species"},
-        methods=methods,
-        splits={"repeats": 4},
-    )
-    (folder / "slow.py").write_text(SLOW)
-    return lab
-
-
-def options(profile, partition="other"):
-    account, place = NAMES[profile]
+def options(profile, account="snail-lab", partition="other", folder=None):
+    resources = map("=".join, zip(NAMES[profile], (account, partition), strict=True))
     return [
-        *OPTIONS[profile],
-        *("--seconds-between-status-checks", "1"),
-        *("--default-resources", f"{account}=snail-lab", f"{place}={partition}"),
+        *("--profile", folder or profile, *QUICKLY[profile]),
+        *("--default-resources", *resources),
     ]
 
 
-def from_checkout(profile):
-    return ["--profile", ROOT / "profiles" / profile, *options(profile)]
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    lab = Lab.of(
+        tmp_path_factory.mktemp("local"),
+        pd.read_csv(ROOT / "resources/iris.csv"),
+        data={"label": "Species"},
+        methods={"lda": {}, "bayes": gate.METHOD},
+    )
+    (lab.folder / "gated.py").write_text(gate.SOURCE)
+    run(lab.folder, *lab.command(), env=gate.environment(lab))
+    return lab
 
 
-def environment(lab):
-    return {"PYTHONPATH": os.pathsep.join(map(str, [ROOT / "src", lab.folder]))}
+@pytest.fixture
+def lab(local, tmp_path):
+    return gate.before_its_fits(local, tmp_path / "my snails")
 
 
 def tables(lab):
@@ -118,75 +94,29 @@ def tables(lab):
     return found
 
 
-def kotilo_run(lab, *more, status=0):
-    lab.command()  # Writes the study.
-    return kotilo(
-        lab.folder, "run", "study.yaml", *more, status=status, env=environment(lab)
-    )
-
-
-@pytest.fixture(scope="module")
-def local_tables(tmp_path_factory):
-    lab = new_lab(tmp_path_factory.mktemp("local"), slow=True)
-    kotilo_run(lab)
-    return tables(lab)
-
-
-@contextmanager
-def held_midway(lab, profile):
-    """Start the study, and yield once a job is in the middle of a block of fits."""
-    (lab.folder / "hold").touch()
-    log = lab.folder / "printed.txt"
-    with log.open("w") as printed:
-        process = subprocess.Popen(
-            lab.command(*from_checkout(profile)),
-            cwd=lab.folder,
-            env=os.environ | environment(lab),
-            stdout=printed,
-            stderr=printed,
-        )
-    try:
-        deadline = time.monotonic() + 600
-        while not (lab.folder / "held").exists():
-            assert process.poll() is None, log.read_text()
-            assert time.monotonic() < deadline, log.read_text()
-            time.sleep(0.1)
-        yield process
-    finally:
-        process.kill()
-        process.wait()
-
-
-def wait_for_end(folder):
-    deadline = time.monotonic() + 120
-    while any(job["state"] in ("RUNNING", "COMPLETING") for job in jobs(folder)):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-
-
-def held_step(lab):
-    plan = Plan.model_validate_json((lab.results / ".kotilo/plan.json").read_bytes())
-    return lab.results / plan.predictions["bayes"][0]
+def states(lab):
+    return [job["state"] for job in jobs(lab.folder)]
 
 
 @pytest.mark.parametrize("profile", ["slurm", "cluster"])
 def test_a_cancelled_job_is_retried_with_more_and_gives_the_local_tables(
-    tmp_path, profile, local_tables
+    lab, local, profile
 ):
-    lab = new_lab(tmp_path, slow=True)
+    command = lab.command(*options(profile, folder=ROOT / "profiles" / profile))
 
-    with held_midway(lab, profile) as process:
-        assert not held_step(lab).exists()
+    with held_midway(lab, command) as process:
         # A node that planned for itself would now arrive at other keys.
-        (tmp_path / "slow.py").write_text(SLOW + "# Changed.")
-        slurm("scancel", jobs(tmp_path)[0]["id"])
-        (tmp_path / "hold").unlink()
-        assert process.wait(600) == 0, (tmp_path / "printed.txt").read_text()
+        (lab.folder / "gated.py").write_text(gate.SOURCE + "# Changed.")
+        slurm("scancel", jobs(lab.folder)[0]["id"])
+        wait_until(lambda: "RUNNING" not in states(lab)[:1])
+        gate.release(lab)
+        assert process.wait(600) == 0, process.printed()
 
-    assert tables(lab) == local_tables
-    first, second = jobs(tmp_path)  # All three methods share a job.
-    assert (first["state"], second["state"]) == ("CANCELLED", "COMPLETED")
-    until_retry = (tmp_path / "printed.txt").read_text().split("Trying to restart")[0]
+    assert tables(lab) == tables(local)
+    first, second = jobs(lab.folder)  # All three methods share a job.
+    assert states(lab) == ["CANCELLED", "COMPLETED"]
+    assert "CANCELLED by" in slurm("sacct", "-XnPo", "State", "-j", first["id"])
+    until_retry = process.printed().split("Trying to restart")[0]
     assert f"job {first['id']} " in advice.explain(until_retry)
     for job in (first, second):
         assert (job["account"], job["partition"]) == ("snail-lab", "other")
@@ -196,43 +126,61 @@ def test_a_cancelled_job_is_retried_with_more_and_gives_the_local_tables(
         assert again == 2 * once
 
 
-def test_a_run_killed_with_its_job_is_resumed(tmp_path, local_tables):
-    lab = new_lab(tmp_path, slow=True)
-    with held_midway(lab, "cluster") as process:
-        process.send_signal(signal.SIGKILL)
-        slurm("scancel", "--signal=KILL", "--full", jobs(tmp_path)[0]["id"])
-        wait_for_end(tmp_path)
-    (tmp_path / "hold").unlink()
-    assert list(held_step(lab).parent.glob(".draft-*"))
-    assert not held_step(lab).exists()
+def test_a_study_begun_locally_and_killed_on_a_node_is_finished(lab, local):
+    for step in local.results.glob("cache/fit/*"):
+        if "Gated" not in local.plan["steps"][f"cache/fit/{step.name}"]["description"]:
+            shutil.copytree(step, lab.results / "cache/fit" / step.name)
+    fitted = {p: p.stat().st_mtime_ns for p in lab.results.glob("cache/fit/*/*")}
+    with held_midway(lab, [*RUN, *options("cluster")]) as process:
+        os.killpg(process.pid, signal.SIGKILL)
+        slurm("scancel", "--signal=KILL", "--full", jobs(lab.folder)[0]["id"])
+        wait_until(lambda: not {"RUNNING", "COMPLETING"} & set(states(lab)))
+    assert list(lab.results.glob("cache/fit/.draft-*"))
 
-    kotilo_run(lab, "--profile", "slurm", *options("slurm"))
-
-    assert tables(lab) == local_tables
-
-
-def test_a_study_begun_locally_is_finished_without_refitting(tmp_path, local_tables):
-    lab = new_lab(tmp_path / "my snails", slow=True)
-    methods, lab.config["methods"] = lab.config["methods"], ["lda"]
-    kotilo_run(lab)
-    fitted = {
-        p: p.stat().st_mtime_ns for p in lab.results.glob("cache/fit/*/*.parquet")
-    }
-    lab.config["methods"] = methods
-
-    kotilo_run(lab, "--profile", "cluster", *options("cluster"))
+    run(lab.folder, *RUN, *options("slurm"), env=gate.environment(lab))
 
     assert fitted == {path: path.stat().st_mtime_ns for path in fitted} != {}
-    assert [job["state"] for job in jobs(tmp_path)] == ["COMPLETED"]
-    assert tables(lab) == local_tables
+    assert tables(lab) == tables(local)
 
 
-@pytest.mark.parametrize("profile", ["slurm", "cluster"])
-def test_a_wrong_partition_is_named(tmp_path, profile):
-    lab = new_lab(tmp_path)
+@pytest.mark.parametrize(
+    ("profile", "told", "send", "number"),
+    [
+        (
+            "slurm",
+            "held by the scheduler (PartitionTimeLimit)",
+            os.kill,
+            signal.SIGTERM,
+        ),
+        ("cluster", "waiting in the queue", os.killpg, signal.SIGINT),
+    ],
+)
+def test_a_wait_is_told_and_a_stop_cancels_the_job(lab, profile, told, send, number):
+    shutil.copytree(ROOT / "profiles" / profile, lab.folder / "mine")
+    # No job is short enough for that partition.
+    command = [*RUN, *options(profile, partition="brief", folder="mine")]
 
-    printed = kotilo_run(lab, "--profile", profile, *options(profile, "nil"), status=1)
+    with started(lab, command) as process:
+        wait_until(lambda: f"1 job {told}" in process.printed(), process)
+        send(process.pid, number)
+        assert process.wait() == 128 + number
 
-    assert "refused a job" in printed
-    assert "invalid partition specified: nil" in printed
+    assert states(lab) == ["CANCELLED"]
+    assert "Stopped" in process.printed() and "Traceback" not in process.printed()
+
+
+@pytest.mark.parametrize(
+    ("profile", "wrong", "cause"),
+    [
+        ("slurm", {"account": "snale-lab"}, "account snale-lab appears to be invalid"),
+        ("slurm", {"partition": "nil"}, "invalid partition specified: nil"),
+        ("cluster", {"partition": "nil"}, "invalid partition specified: nil"),
+    ],
+)
+def test_a_wrong_account_or_partition_is_named(lab, profile, wrong, cause):
+    command = [*RUN, "--retries", "0", *options(profile, **wrong)]
+
+    printed = run(lab.folder, *command, status=1, env=gate.environment(lab))
+
+    assert "refused a job" in printed and cause in printed
     assert "Traceback" not in printed

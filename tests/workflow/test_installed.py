@@ -23,7 +23,7 @@ def test_an_installed_kotilo_runs_from_any_folder(tmp_path, source):
         for step in (["init"], ["add", "."], [*who, "commit", "-m", "test"]):
             run(checkout, "git", *step)
         package = f"git+{checkout.as_uri()}"
-    environment, work = tmp_path / "my tools", tmp_path / "my {data} $HOME"
+    environment, work = tmp_path / "my {tools}", tmp_path / "my {data} $HOME"
     run(tmp_path, uv, "venv", "--python", sys.executable, environment)
     run(tmp_path, uv, "pip", "install", "--python", environment, package)
     shutil.rmtree(checkout)

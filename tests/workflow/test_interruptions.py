@@ -2,97 +2,92 @@
 
 import os
 import pty
+import shutil
 import signal
 import subprocess
-import time
 from contextlib import suppress
 
+import gate
+import psutil
 import pytest
+from gate import held_midway, started, wait_until
 from simulated_tables import blobs
-from workflows import BIN, Lab, kotilo
+from workflows import BIN, Lab, run
 
-SETTINGS = {"methods": ["lda", "knn"], "splits": {"repeats": 4, "block": 2}}
+RUN = [BIN / "kotilo", "run", "study.yaml", "--cores", "1"]
 
 
 @pytest.fixture(scope="module")
-def expected(tmp_path_factory):
-    lab = Lab.of(tmp_path_factory.mktemp("calm"), blobs(apart=0.7), **SETTINGS)
-    lab.snakemake()
-    return lab.files()
+def calm(tmp_path_factory):
+    lab = Lab.of(tmp_path_factory.mktemp("calm"), blobs(apart=0.7))
+    lab.config["methods"] = {"bayes": gate.METHOD}
+    (lab.folder / "gated.py").write_text(gate.SOURCE)
+    run(lab.folder, *lab.command(), env=gate.environment(lab))
+    return lab
 
 
 @pytest.fixture
-def lab(tmp_path):
-    return Lab.of(tmp_path, blobs(apart=0.7), **SETTINGS)
+def lab(calm, tmp_path):
+    return gate.before_its_fits(calm, tmp_path)
 
 
-def start(lab, command):
-    return subprocess.Popen(
-        command,
-        cwd=lab.folder,
-        start_new_session=True,
-        # A shell's background jobs ignore Ctrl-C, and so would their children.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+def has_ended(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
 
 
-def wait_for(lab, pattern, process):
-    while not any(lab.results.glob(pattern)):
-        assert process.poll() is None, process.stdout.read()
-        time.sleep(0.01)
+def test_the_same_command_finishes_a_run_that_was_killed_again_and_again(lab, calm):
+    with held_midway(lab, lab.command()) as process:
+        os.killpg(process.pid, signal.SIGKILL)
+    assert list(lab.results.glob("cache/fit/.draft-*"))
+    with held_midway(lab, lab.command()) as process:
+        process.kill()  # Its job lives on, an orphan.
+        process.wait()
+        gate.release(lab)
+        wait_until(lambda: has_ended(process.job))
+
+    run(lab.folder, *lab.command(), env=gate.environment(lab))
+
+    assert lab.files() == calm.files()
 
 
-def test_the_same_command_finishes_a_run_that_was_killed_again_and_again(lab, expected):
-    for moment, kill in [
-        ("cache/fit/.draft-*", os.killpg),
-        ("cache/render/.draft-*/*/tables", os.kill),  # Its job lives on, an orphan.
-    ]:
-        process = start(lab, lab.command(cores=2))
-        wait_for(lab, moment, process)
-        kill(process.pid, signal.SIGKILL)
-        assert process.wait() == -signal.SIGKILL
-    while not any(lab.results.glob("cache/render/*/report.html")):
-        time.sleep(0.1)
+def test_two_live_runs_in_one_folder_take_turns(lab, calm):
+    with (
+        held_midway(lab, RUN) as first,
+        started(lab, lab.command(), "second.txt") as second,
+    ):
+        wait_until(lambda: "Waiting for another run" in second.printed(), second)
+        assert f"(process {first.pid} on " in second.printed()
+        gate.release(lab)
+        assert (first.wait(), second.wait()) == (0, 0)
 
-    lab.snakemake()
-
-    assert lab.files() == expected
+    assert "Report: results/report.html" in first.printed()
+    assert "Up to date" in second.printed()
+    assert lab.files() == calm.files()
 
 
-def test_two_live_runs_in_one_folder_take_turns(lab, expected):
-    command = lab.command()
-    other = start(lab, [*command, "--config", "splits={seed: 2}"])
-    wait_for(lab, "cache/read/*", other)
-
-    printed = lab.snakemake()
-
-    assert "Waiting for another run" in printed
-    assert "Report: results/report.html" in other.communicate()[0]
-    assert lab.files() == expected
-
-
-def test_ctrl_c_stops_cleanly_and_the_run_goes_on_under_a_progress_bar(lab, expected):
-    lab.command()
-    process = start(lab, [BIN / "kotilo", "run", "study.yaml"])
-    wait_for(lab, "cache/fit/.draft-*", process)
-    os.killpg(process.pid, signal.SIGINT)
-    printed = process.communicate()[0]
-
-    assert process.returncode == 130
-    assert "give the same command to go on" in printed
-    assert "Traceback" not in printed
-    assert "0 of 14 steps" in printed and "\x1b" not in printed
+def test_a_stop_ends_the_jobs_and_the_run_goes_on_under_a_progress_bar(lab, calm):
+    for send, number in [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]:
+        with held_midway(lab, RUN) as process:
+            send(process.pid, number)
+            assert process.wait() == 128 + number
+            assert has_ended(process.job)
+        printed = process.printed()
+        assert "give the same command to go on" in printed
+        assert "Traceback" not in printed and "did not stop" not in printed
+        assert " steps" in printed and "\x1b" not in printed
+    assert not list(lab.results.glob(".run-*"))
 
     reader, terminal = pty.openpty()
     process = subprocess.Popen(
-        [BIN / "kotilo", "run", "study.yaml"],
+        RUN,
         cwd=lab.folder,
         stdout=terminal,
         stderr=terminal,
-        env=os.environ | {"TERM": "xterm", "TTY_COMPATIBLE": "1"},
+        env=os.environ
+        | gate.environment(lab)
+        | {"TERM": "xterm", "TTY_COMPATIBLE": "1"},
     )
     os.close(terminal)
     screen = b""
@@ -102,24 +97,35 @@ def test_ctrl_c_stops_cleanly_and_the_run_goes_on_under_a_progress_bar(lab, expe
     os.close(reader)
 
     assert process.wait() == 0
-    assert "━".encode() in screen and b" left" in screen
-    assert b"jobid" not in screen
-    assert lab.files() == expected
+    assert "━".encode() in screen and b"jobid" not in screen
+    assert lab.files() == calm.files()
 
 
 def test_a_failed_job_shows_its_cause_and_its_log(lab):
-    (lab.folder / "greedy.py").write_text(
+    (lab.folder / "gated.py").write_text(
         "from sklearn.dummy import DummyClassifier\n"
-        "class Greedy(DummyClassifier):\n"
+        "class Gated(DummyClassifier):\n"
         "    def fit(self, X, y):\n"
         "        raise MemoryError('out of room')\n"
     )
-    arguments = ["run", "data.csv", "--label", "species", "--methods", "greedy.Greedy"]
 
-    printed = kotilo(lab.folder, *arguments, status=1)
+    printed = run(lab.folder, *RUN, status=1, env=gate.environment(lab))
 
-    assert "A job failed while fitting greedy.Greedy, splits" in printed
+    assert "A job failed while fitting gated.Gated, splits" in printed
     assert "MemoryError: out of room" in printed
     assert "Traceback" not in printed
     log = printed.split("Its log is ")[1].split(". ")[0]
     assert "Traceback" in (lab.folder / log).read_text()
+
+
+def test_a_full_disk_is_named_and_leaves_the_earlier_results(lab, calm):
+    shutil.rmtree(lab.results)
+    shutil.copytree(calm.results, lab.results)
+    shutil.rmtree(lab.results / "cache/render")
+    small_files = ["sh", "-c", 'ulimit -f 128 && exec "$@"', "sh"]
+
+    printed = run(lab.folder, *small_files, *RUN, status=1, env=gate.environment(lab))
+
+    assert "cannot write its files: File too large. Free some space" in printed
+    assert "Traceback" not in printed
+    assert lab.files() == calm.files()

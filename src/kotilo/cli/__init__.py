@@ -3,11 +3,13 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 from kotilo.cli.parser import make_parser
 from kotilo.errors import UserError, file_trouble
 from kotilo.launch.cores import limit_threads
+from kotilo.launch.stopping import Stopped, signals_interrupt
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,7 +29,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if cores := getattr(options, "cores", None):
         limit_threads(cores)
     try:
-        status = import_module(f"kotilo.cli.{options.command}").main(options)
+        with signals_interrupt():
+            status = import_module(f"kotilo.cli.{options.command}").main(options)
         sys.stdout.flush()  # Any failure to print shows here, rather than at exit.
         return int(status)
     except UserError as error:
@@ -46,9 +49,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             file=sys.stderr,
         )
         return 1
-    except KeyboardInterrupt:
-        print("\nStopped. Give the same command to go on.", file=sys.stderr)
-        return 130
+    except KeyboardInterrupt as stop:
+        kept = (
+            "The finished steps are kept: give" if options.command == "run" else "Give"
+        )
+        with suppress(OSError):  # The terminal may be gone.
+            print(f"\nStopped. {kept} the same command to go on.", file=sys.stderr)
+        return stop.status if isinstance(stop, Stopped) else 130
 
 
 def _drop_unprintable() -> None:

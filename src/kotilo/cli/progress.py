@@ -11,6 +11,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from kotilo.launch import waits
 from kotilo.plan.steps import Step
 
 SECONDS_BETWEEN_LOOKS = 0.3
@@ -26,22 +27,26 @@ class State:
     """Of the estimated work, as steps differ a hundredfold in length."""
     doing: str
     left: str
+    waits: bool
+    """Whether `doing` tells of jobs that a cluster is not running."""
 
 
-def follow(process: subprocess.Popen[bytes], steps: list[Step], out: Path) -> None:
+def follow(
+    process: subprocess.Popen[bytes], steps: list[Step], out: Path, logs_since: float
+) -> None:
     """Show progress until the process ends: a bar on a terminal, else plain lines."""
     if not steps:
         return
-    states = _states(process, steps, out)
+    states = _states(process, steps, out, logs_since)
     if not sys.stderr.isatty():
         printed, told = -float(SECONDS_BETWEEN_LINES), None
+        has_waited = False
         for state in states:
             news = (state.done, state.doing)  # A queue may have none for hours.
-            if (
-                news != told
-                and state.done < len(steps)
-                and time.monotonic() > printed + SECONDS_BETWEEN_LINES
-            ):
+            is_due = time.monotonic() > printed + SECONDS_BETWEEN_LINES
+            is_due |= state.waits and not has_waited
+            has_waited |= state.waits
+            if news != told and state.done < len(steps) and is_due:
                 printed, told = time.monotonic(), news
                 parts = [f"{state.done} of {len(steps)} steps", state.left, state.doing]
                 print(", ".join(filter(None, parts)), file=sys.stderr, flush=True)
@@ -61,7 +66,7 @@ def follow(process: subprocess.Popen[bytes], steps: list[Step], out: Path) -> No
 
 
 def _states(
-    process: subprocess.Popen[bytes], steps: list[Step], out: Path
+    process: subprocess.Popen[bytes], steps: list[Step], out: Path, logs_since: float
 ) -> Iterator[State]:
     total = sum(step.seconds for step in steps)
     started, waiting, end = time.time(), steps, None
@@ -73,13 +78,16 @@ def _states(
         if len(waiting) < before and share > 0.03:
             end = started + (time.time() - started) / share
         doing = next(
-            (s.description for s in waiting if _runs(out / s.log, started)), ""
+            (s.description for s in waiting if _runs(out / s.log, logs_since)), ""
         )
         left = _in_words(end - time.time()) if end else ""
         busy = time.time() if doing or len(waiting) < before else busy
+        awaited = waits.describe(out)
         if time.time() > busy + SECONDS_OF_SILENCE:
             doing, left = "waiting for the next job to start", ""
-        yield State(len(steps) - len(waiting), share, doing, left)
+        yield State(
+            len(steps) - len(waiting), share, awaited or doing, left, bool(awaited)
+        )
         with suppress(subprocess.TimeoutExpired):
             process.wait(SECONDS_BETWEEN_LOOKS * (1 + len(waiting) / 500))
 

@@ -2,29 +2,29 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
-import time
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
 from kotilo.cli import progress
 from kotilo.cli.options import study_from
+from kotilo.data.inputs import input_among
 from kotilo.data.kind import holds_photos
 from kotilo.data.tables.arrangement import ANNOUNCED
 from kotilo.errors import UserError, nearest
-from kotilo.launch import advice
+from kotilo.launch import advice, failure, stopping
 from kotilo.launch.cores import usable_cores
 from kotilo.launch.run import FROZEN_PLAN, summary, taken
-from kotilo.launch.snakemake_internals import option_parser
+from kotilo.launch.snakemake_internals import is_job, option_parser
 from kotilo.plan.planner import make_plan
-from kotilo.plan.steps import WORKFLOW, Plan, Step
-from kotilo.store import job
+from kotilo.plan.steps import WORKFLOW, Plan
+from kotilo.plan.survey import input_files
+from kotilo.store.drafts import write_whole
 from kotilo.store.results_folder import ResultsFolder
 from kotilo.study.settings import Study
 
@@ -36,7 +36,11 @@ def main(options: Namespace) -> int:
     study = study_from(options, options.out)
     further, asked = _checked(options.snakemake)
     folder = ResultsFolder(Path(study.out).expanduser())
+    inputs = [options.data, *input_files(study)]
     folder.check()
+    folder.check_inputs(inputs)
+    if (report := asked.get("report")) and input_among([Path(report)], inputs):
+        raise UserError(f"--report {report} is an input. Name another file.")
     plan, profile = make_plan(study, folder.path, options.full)
     what = f"specimens with {len(profile.features)} variables"
     if holds_photos(study.data.path):
@@ -56,50 +60,70 @@ def main(options: Namespace) -> int:
             Path(scratch, "results").symlink_to(folder.path.resolve())
             with _snakemake(plan, Path(scratch), "results", arguments) as process:
                 return process.wait()
-    with taken(folder, plan):  # Any waiting is done here, where it can be seen.
-        pending, started = plan.pending(folder.path), time.time()
-    if asked.get("report") or asked.get("until"):
-        with _snakemake(plan, folder.path, ".", arguments) as process:
-            return process.wait()
+    with taken(folder, plan) as lock:
+        if asked.get("report") or asked.get("until"):
+            with _snakemake(plan, folder.path, ".", arguments, lock) as process:
+                return process.wait()
+        return _run(plan, folder, arguments, lock, options.verbose)
+
+
+def _run(
+    plan: Plan,
+    folder: ResultsFolder,
+    arguments: list[str],
+    lock: int | None,
+    verbose: bool,
+) -> int:
+    pending = plan.pending(folder.path)
     log = folder.path / "logs" / "snakemake.log"
-    log.parent.mkdir(exist_ok=True)
-    with log.open("w") as lines:
-        output = None if options.verbose else lines
-        with _snakemake(plan, folder.path, ".", arguments, output) as process:
-            try:
-                if not options.verbose:
-                    progress.follow(process, pending, folder.path)
-                status = process.wait()
-            except KeyboardInterrupt:
-                _stop(process)
-                print(
-                    "\nStopped. The finished steps are kept: give the same command to "
-                    "go on.",
-                    file=sys.stderr,
-                )
-                return 130
+    write_whole(log, "")
+    started = log.stat().st_mtime  # By the disk's clock, as the jobs' logs are.
+    try:
+        with (
+            nullcontext() if verbose else log.open("w") as lines,
+            _snakemake(plan, folder.path, ".", arguments, lock, lines) as process,
+        ):
+            if not verbose:
+                progress.follow(process, pending, folder.path, started)
+            status = process.wait()
+    finally:
+        for warning in advice.jobs_left(log.read_text("utf-8", errors="replace")):
+            print(warning, file=sys.stderr)
     if status:
-        return _explain_failure(folder, pending, log, started)
+        failed = failure.explain(folder.path, pending, log, started)
+        print(failed.message, file=sys.stderr)
+        return failed.status
     print(summary(folder, plan))
     return 0
 
 
 @contextmanager
 def _snakemake(
-    plan: Plan, start: Path, out: str, arguments: list[str], output: IO | None = None
+    plan: Plan,
+    start: Path,
+    out: str,
+    arguments: list[str],
+    lock: int | None = None,
+    output: IO | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Start Snakemake in the folder `start`, on this very plan."""
+    """Start Snakemake in the folder `start`, on this very plan, and never leave it."""
     with tempfile.TemporaryDirectory(dir=start.resolve(), prefix=".run-") as own:
         config, frozen = Path(own, "config.json"), Path(own, "plan.json")
         config.write_text(json.dumps({"out": out}))
         frozen.write_text(plan.model_dump_json(), "utf-8")
         command = [sys.executable, "-m", "snakemake", "--configfile", str(config)]
-        yield subprocess.Popen(
+        process = subprocess.Popen(
             [*command, "--directory", str(start.resolve()), *arguments],
             env=os.environ | {FROZEN_PLAN: str(frozen)},
             stdout=output,
             stderr=output,
+            # Should this process be killed, the folder stays locked while that runs.
+            pass_fds=[] if lock is None else [lock],
         )
+        try:
+            yield process
+        finally:
+            stopping.stop(process, is_job)
 
 
 def _checked(words: list[str]) -> tuple[list[str], dict[str, Any]]:
@@ -116,11 +140,8 @@ def _checked(words: list[str]) -> tuple[list[str], dict[str, Any]]:
         )
     words = [p for w in words for p in (w.split("=", 1) if w[:2] == "--" else [w])]
     for place, word in enumerate(words[:-1]):
-        if word == "--profile" and not any(Path(words[place + 1]).glob("*.yaml")):
-            bundled = WORKFLOW / "profiles" / Path(words[place + 1]).name
-            if bundled.exists():
-                advice.check_ready(bundled.name)
-                words[place + 1] = str(bundled)
+        if word == "--profile":
+            words[place + 1] = _profile(words[place + 1])
         elif word == "--report":
             words[place + 1] = str(Path(words[place + 1]).resolve())
     for word in words:
@@ -132,6 +153,17 @@ def _checked(words: list[str]) -> tuple[list[str], dict[str, Any]]:
     return words, vars(parser.parse_args(words))
 
 
+def _profile(name: str) -> str:
+    """Return a profile's whole path, as Snakemake starts in another folder."""
+    if any(Path(name).glob("*.yaml")):
+        return str(Path(name).resolve())
+    bundled = WORKFLOW / "profiles" / Path(name).name
+    if not bundled.exists():
+        return name  # Snakemake has places of its own to look in.
+    advice.check_ready(bundled.name)
+    return str(bundled)
+
+
 def _arguments(cores: int | None, further: list[str]) -> list[str]:
     # A profile has its own idea of cores.
     if cores is None and "--profile" not in further:
@@ -141,44 +173,3 @@ def _arguments(cores: int | None, further: list[str]) -> list[str]:
         *("--workflow-profile", str(WORKFLOW / "profiles" / "default")),
         *(("--cores", str(cores)) if cores else ()),
     ]
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    """Let Snakemake end its jobs. Ctrl-C reaches it too, but `kill -INT` does not."""
-    with suppress(KeyboardInterrupt):
-        try:
-            process.wait(3)
-        except subprocess.TimeoutExpired:
-            if not sys.stderr.isatty():
-                process.send_signal(signal.SIGINT)
-            process.wait()
-
-
-def _explain_failure(
-    folder: ResultsFolder, pending: list[Step], log: Path, started: float
-) -> int:
-    for step in reversed(pending):
-        path = folder.path / step.log
-        if not path.exists() or path.stat().st_mtime < started:
-            continue
-        lines = "\n" + path.read_text("utf-8", errors="replace")
-        if refusal := lines.partition("\n" + job.REFUSED)[2]:
-            print(refusal.strip(), file=sys.stderr)
-            return 2
-        if cause := lines.partition("\n" + job.FAILED)[2]:
-            print(
-                f"A job failed while {step.description}:\n  {cause.strip()}\nIts log "
-                f"is {path}. The finished steps are kept.",
-                file=sys.stderr,
-            )
-            return 1
-    lines = log.read_text("utf-8", errors="replace")
-    cause = "\n".join(lines.strip().splitlines()[-12:])
-    if "SIGKILL" in lines or "exit status 137" in lines:
-        cause = "A job was killed, most likely for lack of memory. Try fewer --cores."
-    cause = advice.explain(lines) or cause
-    print(
-        f"{cause}\nThe run failed; its log is {log}. The finished steps are kept.",
-        file=sys.stderr,
-    )
-    return 1

@@ -4,9 +4,9 @@ import re
 import shutil
 from importlib.util import find_spec
 
-from kotilo.cluster.jobs import FOLDER, REFUSED
 from kotilo.errors import UserError
 from kotilo.launch import schedulers, waits
+from kotilo.launch.cluster_jobs import FOLDER, NOT_CANCELLED, REFUSED
 
 PLUGINS = {
     "slurm": "snakemake_executor_plugin_slurm",
@@ -39,6 +39,11 @@ def check_ready(profile: str) -> None:
             "Slurm's programs are not on this computer. Run on the cluster's login "
             "node, or leave out --profile."
         )
+
+
+def jobs_left(log: str) -> list[str]:
+    """Return what Snakemake's log says of jobs that it could not cancel."""
+    return re.findall(re.escape(NOT_CANCELLED) + ".*", log)
 
 
 def explain(log: str) -> str | None:

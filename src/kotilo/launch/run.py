@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from kotilo.errors import UserError, file_trouble
+from kotilo.launch import waits
 from kotilo.launch.cores import limit_threads, usable_cores
 from kotilo.launch.placement import Placement
 from kotilo.launch.snakemake_internals import Engine, Execution
@@ -20,7 +22,8 @@ from kotilo.store.drafts import write_whole
 from kotilo.store.results_folder import ResultsFolder
 
 FROZEN_PLAN = "KOTILO_PLAN"
-"""The file in which `kotilo run` hands over its plan. It then does the talking."""
+"""The file in which `kotilo run` hands over its plan. It then does the talking,
+and holds the results folder."""
 
 
 @dataclass
@@ -85,7 +88,10 @@ class Run:
         speaks = self.engine.is_main_process and FROZEN_PLAN not in os.environ
         with ExitStack() as stack:
             if self.engine.is_main_process:
-                self._take_folder(how, stack)
+                with told_plainly():
+                    self._take_folder(how, stack)
+            if self.engine.is_main_process and not speaks:
+                stack.enter_context(self.engine.stopped_at_once())
             if how.on_cluster:
                 self.placement.bundle(self.engine, folder.path)
             elif not self.is_module:
@@ -104,7 +110,7 @@ class Run:
     def _take_folder(self, how: Execution, stack: ExitStack) -> None:
         folder, plan = self.folder, self.plan
         marker = folder.own / "outdated"
-        if not how.dry:
+        if not how.dry and FROZEN_PLAN not in os.environ:
             stack.enter_context(taken(folder, plan))
         self.outdated = not folder.is_published(plan.key)
         if self.outdated:
@@ -123,16 +129,28 @@ class Run:
 
 
 @contextmanager
-def taken(folder: ResultsFolder, plan: Plan) -> Iterator[None]:
-    """Hold the results folder for this plan."""
+def told_plainly() -> Iterator[None]:
+    """End with one message, where Snakemake would print a traceback."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        message = file_trouble(error) if isinstance(error, OSError) else error
+        print(message, file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+@contextmanager
+def taken(folder: ResultsFolder, plan: Plan) -> Iterator[int | None]:
+    """Hold the results folder for this plan, and yield its lock's descriptor."""
     folder.claim()
-    with folder.locked():
+    with folder.locked() as lock:
+        waits.forget_all(folder.path)
         folder.forget_damaged(plan.steps, plan.key)
         # Cluster jobs follow this plan, as their own libraries might key it anew.
         write_whole(folder.plan, plan.model_dump_json())
         for name, found in plan.survey.items():
             write_whole(folder.path / name, found)
-        yield
+        yield lock
 
 
 def summary(folder: ResultsFolder, plan: Plan) -> str:

@@ -191,23 +191,36 @@ SLURM_HOLDS = re.compile(
 )
 
 
-def slurm_queue(name: str) -> tuple[dict[str, tuple[str, str]], str]:
-    """Return the state and reason of each job of this name, and any complaint."""
+@dataclass(frozen=True)
+class SlurmJobs:
+    states: dict[str, str]
+    reasons: dict[str, str]
+    complaint: str = ""
+
+    def answer(self, job_id: str) -> Answer:
+        """Say what a job that has neither completed nor failed is waited for."""
+        # Of an array, the tasks that wait are known by the array's id.
+        state = self.states.get(job_id) or self.states.get(job_id.partition("_")[0])
+        reason = self.reasons.get(job_id, "")
+        if not state:
+            return Answer(State.UNANSWERED, self.complaint)
+        if state in ("RUNNING", "COMPLETING", "CONFIGURING"):
+            return Answer(State.RUNNING)
+        if state in ("PREEMPTED", "REVOKED"):  # One that is requeued is soon pending.
+            return Answer(State.GONE, state)
+        if state.endswith(("_HOLD", "_EXIT")) or SLURM_HOLDS.search(reason):
+            return Answer(State.HELD, reason)
+        return Answer(State.QUEUED, reason)
+
+
+def slurm_jobs(name: str, recorded: dict[str, str]) -> SlurmJobs:
+    """Join what accounting has recorded with the queue, which is the more recent."""
     done = call("squeue", "-h", "--states=all", "--name", name, "-o", "%i|%T|%r")
     rows = re.findall(r"^(\w+)\|(\w+)\|(.*)", done.stdout, re.MULTILINE)
-    complaint = words_of(done) if done.returncode else ""
-    return {job_id: (state, reason) for job_id, state, reason in rows}, complaint
-
-
-def slurm_answer(state: str | None, reason: str) -> Answer:
-    """Say what a job that has neither completed nor failed is waited for."""
-    reason = "" if reason == "None" else reason
-    if state is None:
-        return Answer(State.UNANSWERED, reason)
-    if state in ("RUNNING", "COMPLETING", "CONFIGURING"):
-        return Answer(State.RUNNING)
-    if state in ("PREEMPTED", "REVOKED"):  # One that is requeued is soon pending.
-        return Answer(State.GONE, state)
-    if state.endswith(("_HOLD", "_EXIT")) or SLURM_HOLDS.search(reason):
-        return Answer(State.HELD, reason)
-    return Answer(State.QUEUED, reason)
+    # Accounting writes "CANCELLED by 1000".
+    states = {job_id: state.partition(" ")[0] for job_id, state in recorded.items()}
+    return SlurmJobs(
+        states | {job_id: state for job_id, state, _ in rows},
+        {job_id: reason for job_id, _, reason in rows if reason != "None"},
+        words_of(done) if done.returncode else "",
+    )

@@ -1,13 +1,17 @@
 """All that kotilo uses of Snakemake's internals. A contract test holds each piece."""
 
+import asyncio
+import time
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kotilo.errors import UserError
+from kotilo.launch import cluster_jobs, schedulers, stopping, waits
 from kotilo.study.yaml_file import read_config
 
 
@@ -85,12 +89,20 @@ class Engine:
             if kind.dryrun_exec:  # The executor that was meant leaves only this trace.
                 remote = workflow.execution_settings.use_threads
             forced = bool(dag.forceall or dag.forcerun or dag.forcetargets)
+            executor_plugin = _mended(executor_plugin, settings["executor_settings"])
             with context(
                 Execution(kind.dryrun_exec, forced, remote or workflow.remote_exec)
             ):
                 return execute(executor_plugin=executor_plugin, **settings)
 
         workflow.execute = execute_within
+
+    def stopped_at_once(self) -> AbstractContextManager[None]:
+        """Have SIGTERM cancel the jobs, as Ctrl-C does, rather than wait for them."""
+        from snakemake.scheduling.job_scheduler import JobScheduler
+
+        JobScheduler.exit_gracefully = staticmethod(stopping.interrupt)
+        return stopping.signals_interrupt()
 
     def take_as_given(self, is_given: Callable[[str], bool]) -> None:
         """Have no rule with wildcards make these files, whatever its rerun triggers."""
@@ -128,6 +140,25 @@ def option_parser() -> tuple[ArgumentParser, list[str]]:
     return parser, list(parser._option_string_actions)
 
 
+def is_job(command: list[str]) -> bool:
+    """Whether a process that Snakemake started runs a rule's script."""
+    return any(".snakemake/scripts/" in word for word in command)
+
+
+def keep_braces_in(folder: Path) -> None:
+    """Snakemake takes braces anywhere in a script's whole path for wildcards."""
+    from snakemake.sourcecache import LocalSourceFile
+
+    fill_in = LocalSourceFile.format
+
+    def unless_ours(file: Any, **values: Any) -> Any:
+        is_ours = Path(file.path).resolve().is_relative_to(folder.resolve())
+        return file if is_ours else fill_in(file, **values)
+
+    if {"{", "}"} & set(str(folder)):
+        LocalSourceFile.format = unless_ours
+
+
 def _sections(theirs: Any, ours: Any) -> Iterator[tuple[Any, Any]]:
     if isinstance(theirs, dict) and isinstance(ours, dict):
         yield theirs, ours
@@ -150,3 +181,138 @@ def _log_why_groups_fail() -> None:
             logger.error(f"external_jobid: {job_id}")
 
     GroupJob.log_error = with_reason
+
+
+def _mended(plugin: Any, settings: Any) -> Any:
+    """Return the plugin, with an executor that neither loses jobs nor hangs."""
+    if getattr(plugin.executor, "is_mended", False):  # Each module comes here.
+        return plugin
+    if plugin.name == "slurm":
+        mixin: type = _SlurmExecutor
+    elif "kotilo.cluster.jobs" in (getattr(settings, "status_cmd", None) or ""):
+        mixin = _ClusterExecutor
+    else:
+        return plugin
+    plugin = copy(plugin)
+    plugin.executor = type("Executor", (mixin, plugin.executor), {"is_mended": True})
+    return plugin
+
+
+# The classes below are put in front of a plugin's, which is known only when it runs.
+if TYPE_CHECKING:
+    _PluginsExecutor = Any
+else:
+    _PluginsExecutor = object
+
+
+class _RemoteExecutor(_PluginsExecutor):
+    """Keeps its own list of jobs, and cancels them however the run ends.
+
+    Snakemake's list is empty while it asks the scheduler about them.
+    """
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        self.unfinished: set[str] = set()
+        super().__init__(*arguments, **keywords)
+
+    def report_job_submission(self, job: Any, **keywords: Any) -> None:
+        self.unfinished.add(job.external_jobid)
+        super().report_job_submission(job, **keywords)
+
+    def report_job_success(self, job: Any) -> None:
+        self._finished(job.external_jobid)
+        super().report_job_success(job)
+
+    def report_job_error(self, job: Any, msg: str | None = None, **more: Any) -> None:
+        self._finished(job.external_jobid)
+        super().report_job_error(job, msg, **more)
+
+    def _finished(self, job_id: str | None) -> None:
+        if job_id:
+            self.unfinished.discard(job_id)
+            waits.forget(job_id)
+
+    async def sleep(self) -> None:
+        """Shutting down would wait for the whole pause, of up to three minutes."""
+        end = time.monotonic() + self.next_seconds_between_status_checks
+        while self.wait and time.monotonic() < end:
+            await asyncio.sleep(0.2)
+
+    def cancel_jobs(self, active_jobs: list[Any]) -> None:
+        """Shutting down follows, and does it."""
+
+    def shutdown(self) -> None:
+        self.wait = False
+        if not self.workflow.remote_execution_settings.immediate_submit:
+            self.cancel_unfinished()
+        for job_id in list(self.unfinished):
+            self._finished(job_id)
+        super().shutdown()
+
+
+class _ClusterExecutor(_RemoteExecutor):
+    async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        async for job in super().check_active_jobs(active_jobs):
+            yield job
+            if not self.wait:  # A scheduler that is down is slow to say so of each.
+                return
+
+    def cancel_unfinished(self) -> None:
+        # The plugin would give a program two seconds, and not say if it failed.
+        cluster_jobs.cancel(schedulers.find(), *sorted(self.unfinished))
+
+
+class _SlurmExecutor(_RemoteExecutor):
+    # The plugin's own 180 s to 40 s, which it does not lower with the first pause.
+    LONGEST_TO_FIRST_PAUSE = 4.5
+    next_seconds_between_status_checks: float
+
+    def __post_init__(self) -> None:
+        import snakemake_executor_plugin_slurm as plugin
+        from snakemake_executor_plugin_slurm.job_status_query import query_job_status
+
+        async def query(command: str, logger: Any) -> tuple[dict[str, str], float]:
+            # Given no answer, the plugin would forget its jobs and wait for ever.
+            recorded, seconds = await query_job_status(command, logger)
+            self.known = schedulers.slurm_jobs(self.run_uuid, recorded or {})
+            return self.known.states, seconds or 0.0
+
+        plugin.query_job_status = query
+        super().__post_init__()
+
+    def run_job(self, job: Any) -> None:
+        from snakemake_executor_plugin_slurm import SubmittedJobInfo
+
+        try:
+            super().run_job(job)
+        except AttributeError as error:
+            # The plugin's error handler reads `job.rule`, which a group lacks.
+            cause = f"Job submission failed with exception: {error.__context__}"
+            self.report_job_error(SubmittedJobInfo(job), cause)
+
+    async def check_active_jobs(self, active_jobs: list[Any]) -> AsyncIterator[Any]:
+        async for job in super().check_active_jobs(active_jobs):
+            job_id = job.external_jobid
+            if waits.should_give_up(job_id, self.known.answer(job_id)):
+                cluster_jobs.cancel_by([*self._scancel(), job_id], [job_id])
+                self.report_job_error(job)
+            else:
+                yield job
+        first = self.workflow.executor_settings.init_seconds_before_status_checks
+        pause = self.next_seconds_between_status_checks
+        self.next_seconds_between_status_checks = min(
+            pause, self.LONGEST_TO_FIRST_PAUSE * first
+        )
+
+    def cancel_unfinished(self) -> None:
+        # Jobs that wait to be submitted would otherwise go in after the cancelling.
+        self._job_submission_executor.shutdown(cancel_futures=True)
+        # By name, which also finds a job whose sbatch was cut short.
+        command = [*self._scancel(), "--name", self.run_uuid]
+        cluster_jobs.cancel_by(command, sorted(self.unfinished))
+
+    def _scancel(self) -> list[str]:
+        return [
+            "scancel",
+            *(["--clusters=all"] if self._submitted_job_clusters else []),
+        ]

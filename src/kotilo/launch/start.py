@@ -9,10 +9,10 @@ from typing import Any
 from kotilo.errors import UserError
 from kotilo.launch import bundles
 from kotilo.launch.placement import Placement
-from kotilo.launch.run import FROZEN_PLAN, Run
-from kotilo.launch.snakemake_internals import Engine
+from kotilo.launch.run import FROZEN_PLAN, Run, told_plainly
+from kotilo.launch.snakemake_internals import Engine, keep_braces_in
 from kotilo.plan.planner import make_plan
-from kotilo.plan.steps import Plan
+from kotilo.plan.steps import WORKFLOW, Plan
 from kotilo.plan.survey import input_files
 from kotilo.store.results_folder import ResultsFolder
 from kotilo.study.settings import Study
@@ -27,11 +27,9 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
     """Plan the study, changing nothing yet, or stop with one message."""
     os.environ["KOTILO_PYTHON"] = sys.executable  # For profiles/cluster.
     _let_python_have_spaces()
-    try:
+    keep_braces_in(WORKFLOW)
+    with told_plainly():
         return _planned(config, Engine(workflow))
-    except UserError as error:
-        print(error, file=sys.stderr, flush=True)
-        os._exit(2)  # Snakemake would turn any exception into a traceback.
 
 
 def _planned(config: dict[str, Any], engine: Engine) -> Run:
@@ -68,6 +66,7 @@ def _plan(
     config, file = engine.read_again(config)
     study = load_study(config, file)
     folder.check()
+    folder.check_inputs([*input_files(study), *([str(file)] if file else [])])
     if not engine.is_module:
         return make_plan(study, folder.path)[0], []
     # A rule is found by the path as it is spelt, from the working folder.

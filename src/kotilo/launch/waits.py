@@ -81,8 +81,8 @@ def forget(job_id: str) -> None:
     (FOLDER / job_id).unlink(missing_ok=True)
 
 
-def forget_all() -> None:
-    shutil.rmtree(FOLDER, ignore_errors=True)
+def forget_all(workdir: Path) -> None:
+    shutil.rmtree(workdir / FOLDER, ignore_errors=True)
 
 
 def describe(workdir: Path) -> str:

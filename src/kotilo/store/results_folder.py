@@ -4,19 +4,24 @@ import filecmp
 import json
 import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
+from kotilo import locks
+from kotilo.data.inputs import real
 from kotilo.data.photos.listing import RESULTS_MARK
 from kotilo.errors import UserError, nearest
 from kotilo.store import cache
 from kotilo.store.drafts import write_whole
 
 PHOTO_MEMORY = "cache/photos.sqlite"
+OWN_NAMES = (
+    *("report.html", "model.kotilo", "summary.txt", "settings.yaml"),
+    *("tables", "figures", "cache", "logs", ".snakemake", RESULTS_MARK),
+)
 NOBODYS_FILES = {".gitkeep", ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
@@ -57,10 +62,22 @@ class ResultsFolder:
                 f"a new folder with {self.option}."
             )
 
+    def check_inputs(self, inputs: Iterable[str]) -> None:
+        """Refuse an input that lies where a run writes."""
+        written = [real(self.path / name) for name in OWN_NAMES]
+        for name in inputs:
+            path = real(name)
+            if path == real(self.path) or any(map(path.is_relative_to, written)):
+                raise UserError(
+                    f"{name} is an input, but a run writes there in {self.path}. Move "
+                    f"it elsewhere, or name another folder with {self.option}."
+                )
+
     def claim(self) -> None:
         self.check()
         try:
             self.stamps.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.path).close()
         except OSError as error:
             raise UserError(
                 f"Cannot write to {self.path}: {error.strerror}. Name another folder "
@@ -68,18 +85,23 @@ class ResultsFolder:
             ) from None
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Wait for the folder. The system frees the lock when its holder dies."""
-        lock = FileLock(self.own / "lock", thread_local=False)
-        try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            print(f"Waiting for another run in {self.path} to end.", file=sys.stderr)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> Iterator[int | None]:
+        """Wait for the folder, and yield its lock's descriptor, if there are locks."""
+
+        def tell(holder: str) -> None:
+            who = f" ({holder})" if holder else ""
+            print(
+                f"Waiting for another run in {self.path} to end{who}.", file=sys.stderr
+            )
+
+        with locks.locked(self.own / "lock", tell) as descriptor:
+            if descriptor is None:
+                print(
+                    f"The disk of {self.path} has no file locks, so start no other run "
+                    "in that folder until this one ends.",
+                    file=sys.stderr,
+                )
+            yield descriptor
 
     def is_published(self, key: str) -> bool:
         """Whether the results with this key stand whole in their readable places."""

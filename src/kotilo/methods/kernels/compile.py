@@ -9,6 +9,7 @@ import os
 import pickle
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cache, partial
@@ -25,8 +26,10 @@ from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import rtsys
 
 from kotilo.code_digest import sources
+from kotilo.locks import locked
 
 _CONFIG: Any = numba.config
+_HAS_TURN = threading.Lock()
 _OPTIONS: dict[str, Any] = {
     "nopython": True,
     "error_model": "numpy",
@@ -133,15 +136,9 @@ def _writable_folder() -> Path | None:
 def _turn() -> Iterator[None]:
     """Wait while another job compiles, unless files cannot be locked here."""
     with ExitStack() as stack:
-        if folder := _writable_folder():
-            with suppress(OSError, NotImplementedError):
-                stack.enter_context(_lock(folder))
+        # A kernel compiles those that it calls, which must not wait for it.
+        if (folder := _writable_folder()) and _HAS_TURN.acquire(blocking=False):
+            stack.callback(_HAS_TURN.release)
+            with suppress(OSError):
+                stack.enter_context(locked(folder / "compile.lock"))
         yield
-
-
-@cache
-def _lock(folder: Path) -> Any:
-    """Return the one re-entrant lock: with one per kernel, callers could deadlock."""
-    from filelock import FileLock
-
-    return FileLock(folder / "compile.lock")

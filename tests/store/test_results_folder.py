@@ -1,0 +1,89 @@
+"""A results folder that holds an input, cannot be written or cannot be locked."""
+
+import errno
+import fcntl
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from kotilo.cli import main
+from kotilo.launch import failure
+from kotilo.store.results_folder import ResultsFolder
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder := ResultsFolder(Path("results"))).claim()
+    return folder
+
+
+def refusing(number):
+    def refuse(*arguments, **keywords):
+        raise OSError(number, os.strerror(number))
+
+    return refuse
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "results/tables/errors.csv",
+        "link.csv",
+        "a.csv --add results/tables/errors.csv",
+        "results/settings.yaml --out results",
+        "results/figures",
+        "results",
+        "a.zip --report a.zip",
+    ],
+)
+def test_a_run_refuses_to_write_where_an_input_lies(folder, capsys, line):
+    for name in ("tables", "figures"):
+        (folder.path / name).mkdir()
+    for name in ("results/tables/errors.csv", "a.csv", "a.zip"):
+        Path(name).write_text("x,species\n")
+    Path("link.csv").symlink_to("results/tables/errors.csv")
+    Path("results/settings.yaml").write_text("data: {path: ../a.csv}")
+
+    assert main(["run", *line.split()]) == 2
+    assert "is an input" in capsys.readouterr().err
+
+
+def test_data_may_lie_elsewhere_in_the_results_folder(folder):
+    folder.check_inputs(["results/data.csv", "results/photos", "."])
+
+
+@pytest.mark.parametrize("number", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_a_disk_without_locks_is_used_with_a_warning(
+    folder, monkeypatch, capsys, number
+):
+    monkeypatch.setattr(fcntl, "flock", refusing(number))
+
+    # As after a kill, whatever the first has left does not hold up the second.
+    with folder.locked(), folder.locked():
+        assert "has no file locks" in capsys.readouterr().err
+
+
+def test_a_read_only_folder_is_named(folder, monkeypatch, capsys):
+    iris = Path(__file__).parents[2] / "resources/iris.csv"
+    monkeypatch.setattr(tempfile, "TemporaryFile", refusing(errno.EROFS))
+
+    assert main(["run", str(iris), "--label", "Species", "--methods", "lda"]) == 2
+    assert "Cannot write to results: Read-only" in capsys.readouterr().err
+
+
+def test_a_disk_too_full_for_a_log_is_named(folder, monkeypatch):
+    (log := folder.path / "log").touch()
+    monkeypatch.setattr(tempfile, "TemporaryFile", refusing(errno.ENOSPC))
+
+    assert "No space left" in failure.explain(folder.path, [], log, 0).message
+
+
+def test_snakemakes_own_error_is_told_without_its_traceback(folder):
+    (log := folder.path / "log").write_text(
+        'Traceback (most recent call last):\n  File "a.py"\n    x()\nKeyError: 1\n'
+    )
+
+    assert failure.explain(folder.path, [], log, 0).message.startswith("KeyError: 1\n")
