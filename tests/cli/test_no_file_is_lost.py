@@ -186,3 +186,15 @@ def test_a_cell_too_long_for_excel_is_named(kotilo):
 
     assert "Row 3 of the output has 40,000 characters in the column 'note'" in printed
     assert not Path("a.xlsx").exists()
+
+
+@pytest.mark.parametrize("row", [5, 100])
+def test_a_duration_too_long_to_read_is_named(kotilo, row):
+    TABLE.to_excel("long.xlsx", index=False, startrow=2, startcol=1, sheet_name="fish")
+    book = openpyxl.load_workbook("long.xlsx")
+    book.active.cell(row, 3, 1e10).number_format = "[h]:mm"
+    book.save("long.xlsx")
+
+    printed = kotilo("check long.xlsx --label species", status=2)
+
+    assert f"long.xlsx, sheet 'fish', row {row} has a number too large" in printed

@@ -6,9 +6,10 @@ import zipfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from python_calamine import (
@@ -67,6 +68,22 @@ def _faults_named(source: str) -> Iterator[None]:
             f"{source} cannot be opened as a workbook ({error}). If it is damaged or "
             "locked with a password, save the table again as xlsx or CSV."
         ) from None
+    except OverflowError as place:
+        raise UserError(
+            f"{source}, {place} has a number too large for its format as a duration, "
+            "such as [h]:mm. Give that cell the format General."
+        ) from None
+
+
+def _cells(sheet: CalamineSheet, **options: Any) -> list[list]:
+    try:
+        return sheet.to_python(**options)
+    except OverflowError:
+        row = 1
+        with suppress(OverflowError):
+            for _ in sheet.iter_rows():
+                row += 1
+        raise OverflowError(f"sheet {sheet.name!r}, row {row}") from None
 
 
 def _read(
@@ -79,7 +96,7 @@ def _read(
         except MergedCellsNotSupported:  # In .ods.
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             merged = []
-        grid = sheet.to_python(skip_empty_area=False)
+        grid = _cells(sheet, skip_empty_area=False)
 
     skip = 0
     if form.header_row is None:
@@ -152,7 +169,7 @@ def _choose_sheets(
 def _merit(
     sheet: CalamineSheet, label: str | None, sheets: list[str]
 ) -> tuple[bool, ...]:
-    rows = [_texts(row[:500]) for row in sheet.to_python(nrows=60)]
+    rows = [_texts(row[:500]) for row in _cells(sheet, nrows=60)]
     is_table = sum(sum(map(bool, row)) > 1 for row in rows) > 1
     has_numbers = bool(number_columns(rows))
     times = Counter(fold(cell) for row in rows for cell in row)
