@@ -56,6 +56,24 @@ def test_the_animal_alone_is_found_on_a_flawed_bench(size, seed):
     assert not found.doubts
 
 
+def test_a_lamps_pool_of_light_is_no_close_up():
+    for seed in range(30, 100):
+        photo = draw_photo(list(CLASSES)[seed % 3], seed)
+
+        assert overlap(find(np.asarray(photo.image))[0], photo.mask) > 0.8
+
+
+@pytest.mark.parametrize("lamp", [(0.6, 0.6), (-0.7, -0.7), (0, 0.7), (0.7, 0)])
+def test_a_spotlight_beside_a_large_specimen_is_no_part_of_it(lamp):
+    photo = Scene(0)
+    area = photo.specimen((60, 45, 30), 0j, length=52, slimness=0.6)
+    y, x = np.mgrid[-1:1:360j, -1:1:480j]
+    light = 0.7 + 0.3 * np.exp(-((x - lamp[0]) ** 2 + (y - lamp[1]) ** 2) / 0.6)
+    photo.colours = (photo.colours * light[..., None]).astype(np.uint8)
+
+    assert find(photo.photo())[0].region.area == pytest.approx(area, rel=0.06)
+
+
 def test_a_shadow_is_kept_on_request():
     photo = draw_photo("larva", 1, (800, 600))
 

@@ -97,7 +97,7 @@ def test_a_jpeg_that_lost_bytes_is_damaged_and_a_padded_one_is_not(tmp_path):
     (tmp_path / "zeroed.jpg").write_bytes(start + bytes(2000) + end)
     table = whole.index(b"\xff\xdb")
     (tmp_path / "header.jpg").write_bytes(whole[:table] + bytes(300) + whole[table:])
-    (tmp_path / "padded.jpg").write_bytes(whole[:-2] + bytes(600) + whole[-2:])
+    (tmp_path / "padded.jpg").write_bytes(whole[:-2] + b"\x07" * 600 + whole[-2:])
 
     found = measure_folder(tmp_path, DEFAULTS)
 

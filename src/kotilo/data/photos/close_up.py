@@ -57,6 +57,17 @@ def agrees(found: Region, body: Region, shape: tuple[int, ...]) -> bool:
     return bool(shared.sum() > 0.95 * either.sum())
 
 
+def follows_light(body: Region, standing_out: np.ndarray) -> bool:
+    """Whether much of the outline runs where nothing differs from the lighting."""
+    mask, objects = (
+        (_resized(values * 255, GLANCE) > 127).view(np.uint8)
+        for values in (body.drawn(standing_out.shape), standing_out)
+    )
+    outline = mask > cv2.erode(mask, disc(1))
+    in_the_open = outline & (cv2.dilate(objects, disc(3)) == 0)
+    return bool(in_the_open.sum() > 0.3 * outline.sum())
+
+
 def _resized(values: np.ndarray, size: int) -> np.ndarray:
     step = max(1, min(values.shape[:2]) // (2 * size))
     some = values[::step, ::step]
@@ -133,5 +144,11 @@ def _has_edge(body: np.ndarray, distance: np.ndarray) -> bool:
     outside = distance[body < cv2.dilate(body, disc(3))]
     if not (inside.size and outside.size):
         return False
-    step = inside.mean() - outside.mean()
-    return bool(step > max(3, 0.35 * np.median(distance[body.view(bool)])))
+    outline = cv2.morphologyEx(body, cv2.MORPH_GRADIENT, disc(1)).view(bool)
+    steps = cv2.morphologyEx(distance, cv2.MORPH_GRADIENT, disc(2))[outline]
+    contrast = np.median(distance[body.view(bool)])
+    # Noise alone gives steps all along, and one object on the slope gives the mean.
+    return bool(
+        np.median(steps) > 0.45 * contrast
+        and inside.mean() - outside.mean() > max(3, 0.35 * contrast)
+    )

@@ -118,9 +118,8 @@ def _check_jpeg(data: bytes) -> tuple[Doubt, ...]:
         if stray := STRAY_BYTES.search(str(error)):
             count, marker = int(stray[1]), bytes.fromhex(f"ff{stray[2]}")
             in_header = not b"\xff\xd0" <= marker <= b"\xff\xd9"
-            padded = (
-                bytes([b]) * count + marker in data for b in (0, 0x20, 0x55, 0xAA)
-            )
+            ends = (found.start() for found in re.finditer(re.escape(marker), data))
+            padded = (len(set(data[end - count : end])) == 1 for end in ends)
             if in_header or count < FEW_STRAY_BYTES or any(padded):
                 return ()
             if count <= MOST_STRAY_BYTES:

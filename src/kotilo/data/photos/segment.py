@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from kotilo.data.photos.close_up import agrees, close_up
+from kotilo.data.photos.close_up import agrees, close_up, follows_light
 from kotilo.data.photos.contrast import Contrast
 from kotilo.data.photos.faults import Doubt, PhotoError, Problem
 from kotilo.data.photos.recurring import Seen
@@ -51,7 +51,8 @@ def find_specimens(
     regions = sorting.specimens(find_regions(contrast.binary, settings.min_area))
     body = _close_up(colours, contrast, len(regions))
     if body and not _already_found(body, regions, sorting):
-        sorting, regions = Sorting(colours, contrast, settings), [body]
+        sorting.keep_only_scale(body)
+        regions = [body]
     if not regions:
         if sorting.references:
             raise PhotoError(Problem.ONLY_REFERENCE, sorting.references[0].kind)
@@ -98,6 +99,9 @@ def _close_up(colours: np.ndarray, contrast: Contrast, objects: int) -> Region |
         return None
     body = close_up(colours, settings.min_contrast)
     if body is None or body.area < settings.min_area:
+        return None
+    is_well_fitted = background.noise <= 1.5 * settings.min_contrast
+    if is_well_fitted and follows_light(body, contrast.binary):
         return None
     if settings.specimens == "every" and objects > 1 and body.solidity < 0.85:
         return None  # Many specimens that lie close run together when shrunk.

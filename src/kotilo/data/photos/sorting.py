@@ -69,6 +69,18 @@ class Sorting:
                 self._largest_soft = untrimmed[0].area
         return kept
 
+    def keep_only_scale(self, specimen: Region) -> None:
+        """Forget the rest, as this specimen misled the fit of the lighting."""
+        taken = specimen.drawn(self.colours.shape)
+        self.references = [
+            each
+            for each in self.references
+            if each.kind == self.scale_kind
+            and not (taken[each.region.box] & each.region.mask).any()
+        ]
+        self.doubts = [doubt for doubt in self.doubts if doubt == Doubt.UNSURE_SCALE]
+        self.seen, self._largest_soft = [], 0
+
     def doubts_about_larger(self, specimen: Region) -> list[Doubt]:
         """Return the doubt that is due if anything larger was left out."""
         larger = [
