@@ -147,6 +147,7 @@ def zeros(content):
     [
         ("model.json", lambda text: text + b" " * 40_000_000),
         ("model.json", lambda text: b'{"a":[' + b"[]," * 900_000 + b"0]," + text[1:]),
+        ("model.json", lambda text: b'{"a":[' + b"0," * 900_000 + b"0]," + text[1:]),
         ("scaling/fill.npy", zeros),
         ("reference/X.npy", zeros),
         ("new/replicates.npy", zeros),

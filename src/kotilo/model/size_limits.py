@@ -17,6 +17,8 @@ MOST_BYTES = 16 * 2**30
 HEADER_BYTES = 32 * 2**20
 # A value costs Python far more than its text, and a list or a mapping most of all.
 HEADER_VALUES = 1_000_000
+# Past these, the values are names of groups, and each takes a packed byte or more.
+USUAL_HEADER_VALUES = 100_000
 HEADER_CONTAINERS = 100_000
 # Trees pack best, to about a tenth.
 PACKING = 32
@@ -35,9 +37,10 @@ def read_header(archive: zipfile.ZipFile, name: str) -> bytes:
         raise ValueError("it is shorter than its parts")
     with archive.open(name) as file:
         text = file.read(HEADER_BYTES + 1)
+    values = USUAL_HEADER_VALUES + archive.getinfo(name).compress_size
     if (
         len(text) > HEADER_BYTES
-        or text.count(b",") > HEADER_VALUES
+        or text.count(b",") > min(values, HEADER_VALUES)
         or text.count(b"[") + text.count(b"{") > HEADER_CONTAINERS
     ):
         raise ValueError(f"{name} is larger than any model's")
