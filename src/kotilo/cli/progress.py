@@ -10,6 +10,7 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.table import Column
 
 from kotilo.launch import waits
 from kotilo.plan.steps import Step
@@ -55,7 +56,8 @@ def follow(
         BarColumn(bar_width=20),
         TaskProgressColumn(),
         TextColumn("{task.fields[left]}"),
-        TextColumn("{task.description}", style="dim", markup=False),
+        # A column of its own wraps, so that a scheduler's reason is seen whole.
+        TextColumn("{task.description}", "dim", markup=False, table_column=Column()),
     )
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=1, left="")

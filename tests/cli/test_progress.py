@@ -1,0 +1,35 @@
+import io
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from kotilo.cli import progress
+from kotilo.launch import waits
+
+REASON = "Not Running: Insufficient amount of resource: ncpus (R: 8 A: 2 T: 64) [/x]"
+
+
+@pytest.mark.parametrize("is_terminal", [False, True])
+def test_the_time_left_and_the_whole_reason_of_a_wait_are_shown(
+    tmp_path, monkeypatch, is_terminal
+):
+    monkeypatch.chdir(tmp_path)
+    for name, value in {
+        "TERM": "xterm",
+        "TTY_COMPATIBLE": "1",
+        "COLUMNS": "80",
+    }.items():
+        monkeypatch.setenv(name, value)
+    waits.should_give_up("7", waits.Answer(waits.State.QUEUED, REASON))
+    steps = [SimpleNamespace(path=n, log="log", seconds=1) for n in ("done", "next")]
+    (tmp_path / "done").touch()
+    process = SimpleNamespace(poll=[0, None].pop, wait=lambda seconds: None)
+    screen = io.StringIO()
+    screen.isatty = lambda: is_terminal
+    monkeypatch.setattr(sys, "stderr", screen)
+
+    progress.follow(process, steps, tmp_path, 0)
+
+    words = ["left", "waiting", "queue", *REASON.split()]
+    assert [word for word in words if word not in screen.getvalue()] == []
