@@ -3,6 +3,7 @@
 import fcntl
 import os
 import socket
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,6 +23,16 @@ def locked(
         yield descriptor if _take(descriptor, on_wait) else None
     finally:
         os.close(descriptor)
+
+
+def has_record_locks(folder: Path) -> bool:
+    """Whether its disk has the kind of lock that SQLite takes."""
+    with tempfile.TemporaryFile(dir=folder) as file:
+        try:
+            fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return False
+    return True
 
 
 def _take(descriptor: int, on_wait: Callable[[str], None]) -> bool:

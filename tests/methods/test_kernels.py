@@ -11,7 +11,7 @@ import pytest
 from llvmlite.binding import get_host_cpu_features
 from network_checks import blobs
 
-from kotilo import code_digest
+from kotilo import code_digest, locks
 from kotilo.methods import backprop, logit, network
 from kotilo.methods.contract import Training
 from kotilo.methods.kernels import compile as compiling
@@ -165,6 +165,7 @@ class Install:
         self.package.mkdir(parents=True)
         shutil.copy(compiling.__file__, self.package)
         shutil.copy(code_digest.__file__, self.package)
+        shutil.copy(locks.__file__, self.package)
         files = {
             "__init__": "",
             "value": "VALUE = 1",

@@ -3,12 +3,16 @@
 import errno
 import fcntl
 import os
+import sqlite3
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from kotilo.cli import main
+from kotilo.data.photos.listing import Photo
+from kotilo.data.photos.memory import Memory
 from kotilo.launch import failure
 from kotilo.store.results_folder import ResultsFolder
 
@@ -64,6 +68,20 @@ def test_a_disk_without_locks_is_used_with_a_warning(
     # As after a kill, whatever the first has left does not hold up the second.
     with folder.locked(), folder.locked():
         assert "has no file locks" in capsys.readouterr().err
+
+
+def test_photos_are_remembered_on_a_disk_without_locks(folder, monkeypatch):
+    photo, path = Photo("a.png", "", 1, 2, 3), folder.path / "a? #%20.sqlite"
+    Memory(path).close()
+    # SQLite's own calls cannot be made to fail, but a lock held here would stop them.
+    with closing(sqlite3.connect(path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        monkeypatch.setattr(fcntl, "lockf", refusing(errno.ENOLCK))
+
+        with closing(Memory(path)) as memory:
+            memory.keep("recipe", photo, 5)
+        with closing(Memory(path)) as memory:
+            assert memory.recall("recipe", [photo]) == {photo: 5}
 
 
 def test_a_read_only_folder_is_named(folder, monkeypatch, capsys):

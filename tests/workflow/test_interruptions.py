@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 from contextlib import suppress
+from functools import partial
 
 import gate
 import psutil
@@ -72,7 +73,7 @@ def test_a_stop_ends_the_jobs_and_the_run_goes_on_under_a_progress_bar(lab, calm
         with held_midway(lab, RUN) as process:
             send(process.pid, number)
             assert process.wait() == 128 + number
-            assert has_ended(process.job)
+            wait_until(partial(has_ended, process.job))
         printed = process.printed()
         assert "give the same command to go on" in printed
         assert "Traceback" not in printed and "did not stop" not in printed

@@ -12,6 +12,7 @@ from typing import Any
 from kotilo.code_digest import code_digest, digest
 from kotilo.data.photos.listing import Photo
 from kotilo.errors import UserError
+from kotilo.locks import has_record_locks
 
 KEPT_RECIPES = 6
 """A run uses two: so going back to either of the last two settings is free."""
@@ -83,7 +84,7 @@ def _open(path: Path) -> sqlite3.Connection:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not _is_sound(path):
             path.unlink()
-        database = sqlite3.connect(path, timeout=60)
+        database = _connect(path)
         database.executescript(SCHEMA)
     except (OSError, sqlite3.Error) as error:
         raise UserError(
@@ -93,8 +94,13 @@ def _open(path: Path) -> sqlite3.Connection:
     return database
 
 
+def _connect(path: Path) -> sqlite3.Connection:
+    options = "" if has_record_locks(path.parent) else "?nolock=1"
+    return sqlite3.connect(path.absolute().as_uri() + options, timeout=60, uri=True)
+
+
 def _is_sound(path: Path) -> bool:
-    with closing(sqlite3.connect(path, timeout=60)) as database:
+    with closing(_connect(path)) as database:
         try:
             return database.execute("PRAGMA quick_check").fetchone() == ("ok",)
         except sqlite3.DatabaseError as error:
