@@ -1,7 +1,7 @@
 """Have every Python process of a run say, as it ends, where its CPU time went.
 
 thesis.py installs this file as `sitecustomize`, so kotilo runs unchanged. Work is the
-time inside `kotilo.job.step`, or in a process started there, less the importing and
+time inside `job.step`, or in a process started there, less the importing and
 compiling that happen meanwhile.
 """
 
@@ -50,6 +50,8 @@ def watch_steps(job: Any) -> None:
         os.environ[STEP] = "/".join(Path(snakemake.output[0]).parts[-3:])
         with charged("work"), step(snakemake, *args) as given:
             yield given
+        save()  # A worker goes on to another step.
+        del os.environ[STEP]
 
     job.step = watched
 
@@ -78,6 +80,7 @@ def save() -> None:
     switch("starting")
     record = {"step": os.environ.get(STEP), "main": is_main, **spent}
     Path(RECORDS, f"{os.getpid()}-{time.time_ns()}").write_text(json.dumps(record))
+    spent.update(dict.fromkeys(spent, 0.0))
 
 
 is_main = STARTED not in os.environ

@@ -92,7 +92,7 @@ def test_a_figure_setting_refits_nothing_and_leaves_no_old_files(lab):
         ("report/templates/*.css", 0, ["publish", "render"]),
         ("analysis/comparisons.py", 0, AFTER_FITS),
         ("methods/knn.py", 1, AFTER_FITS),
-        ("methods/gaussian.py", 1, AFTER_FITS),
+        ("methods/shared/gaussian.py", 1, AFTER_FITS),
         ("methods/kernels/*.py", 0, None),
         ("methods/registry.py", 0, ["publish", "render"]),
         ("data/tables/formats/arff.py", 0, ["publish", "read", "render"]),

@@ -111,7 +111,7 @@ def _snakemake(
         config, frozen = Path(own, "config.json"), Path(own, "plan.json")
         config.write_text(json.dumps({"out": out}))
         frozen.write_text(plan.model_dump_json(), "utf-8")
-        command = [sys.executable, "-m", "snakemake", "--configfile", str(config)]
+        command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(config)]
         process = subprocess.Popen(
             [*command, "--directory", str(start.resolve()), *arguments],
             env=os.environ | {FROZEN_PLAN: str(frozen)},

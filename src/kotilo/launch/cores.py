@@ -2,6 +2,8 @@
 
 import os
 
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
 
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
@@ -11,5 +13,5 @@ def usable_cores() -> int:
 
 def limit_threads(cores: int) -> None:
     """Bound the thread pools of NumPy and Arrow, which read this when they load."""
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    for name in THREAD_LIMITS:
         os.environ[name] = str(min(cores, usable_cores()))

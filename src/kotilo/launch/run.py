@@ -6,7 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,9 @@ from kotilo.errors import UserError, file_trouble
 from kotilo.launch import waits
 from kotilo.launch.cores import limit_threads, usable_cores
 from kotilo.launch.placement import Placement
-from kotilo.launch.snakemake_internals import Engine, Execution
-from kotilo.plan.steps import Plan
+from kotilo.launch.snakemake_internals import Engine, Execution, scripts_run_by
+from kotilo.launch.workers import Workers
+from kotilo.plan.steps import Plan, script_of
 from kotilo.plan.tasks.reporting import PublishTask
 from kotilo.store.drafts import write_whole
 from kotilo.store.results_folder import ResultsFolder
@@ -94,8 +95,13 @@ class Run:
                 stack.enter_context(self.engine.stopped_at_once())
             if how.on_cluster:
                 self.placement.bundle(self.engine, folder.path)
-            elif not self.is_module:
-                limit_threads(self.engine.use_at_most(usable_cores()))
+            else:
+                workers = stack.enter_context(closing(Workers()))
+                stack.enter_context(
+                    scripts_run_by(workers.run, script_of("fit").parent)
+                )
+                if not self.is_module:
+                    limit_threads(self.engine.use_at_most(usable_cores()))
             if speaks and not self.outdated:
                 print(f"Up to date: {folder.path / 'report.html'}", file=sys.stderr)
             elif speaks and plan.notice:

@@ -4,7 +4,7 @@ import asyncio
 import time
 from argparse import ArgumentParser
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
@@ -130,6 +130,28 @@ class Engine:
         groups = self.workflow.group_settings
         groups.group_components = {**groups.group_components, **sizes}
         _log_why_groups_fail()
+
+
+@contextmanager
+def scripts_run_by(run: Callable[[str], None], folder: Path) -> Iterator[None]:
+    """Hand this folder's scripts to `run`, unless a job has surroundings of its own."""
+    from snakemake.script import PythonScript
+
+    execute = PythonScript.execute_script
+
+    def execute_script(job: Any, fname: str, edit: bool = False) -> None:
+        own = job.conda_env, job.container_img, job.env_modules, job.shadow_dir
+        plain = job.is_local and job.bench_record is None and not any(own)
+        if plain and Path(job.local_path).resolve().parent == folder.resolve():
+            run(fname)
+        else:
+            execute(job, fname, edit)
+
+    PythonScript.execute_script = execute_script
+    try:
+        yield
+    finally:
+        PythonScript.execute_script = execute
 
 
 def option_parser() -> tuple[ArgumentParser, list[str]]:

@@ -31,19 +31,23 @@ gc.set_threshold(50_000)
 atexit.register(gc.freeze)
 
 
+def peak_mb() -> float:
+    # macOS counts bytes, and Linux kilobytes.
+    per_mb = 1e6 if sys.platform == "darwin" else 1e3
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / per_mb
+
+
 @contextmanager
 def logged(log: str) -> Iterator[None]:
     """Send this process's output to `log`, whose last line says how it ended."""
-    terminal = os.dup(sys.stderr.fileno())
+    terminal, started = os.dup(sys.stderr.fileno()), time.process_time()
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
         os.dup2(file.fileno(), sys.stderr.fileno())
     try:
         yield
-        usage = resource.getrusage(resource.RUSAGE_SELF)
-        # macOS counts bytes, and Linux kilobytes.
-        peak = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        print(f"{DONE}{time.process_time():.2f} s of CPU time, at most {peak:.0f} MB")
+        seconds = time.process_time() - started
+        print(f"{DONE}{seconds:.2f} s of CPU time, at most {peak_mb():.0f} MB")
     except UserError as error:
         print(REFUSED + str(error), file=sys.stderr)
         os.write(terminal, f"{error}\n".encode(errors="replace"))
@@ -52,6 +56,8 @@ def logged(log: str) -> Iterator[None]:
         traceback.print_exc()
         print(f"{FAILED}{type(error).__name__}: {error}", file=sys.stderr)
         sys.exit(1)
+    finally:
+        os.close(terminal)
 
 
 @contextmanager
