@@ -1,67 +1,85 @@
 import numpy as np
 import pandas as pd
 import pytest
-from false_alarms import rejection_rates
+from false_alarms import error_estimate, rates
 from numpy.testing import assert_allclose
 from scipy import stats
+from simulated_studies import Setting
+from simulated_tables import blobs
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 from vehicle import reference
 
 from kotilo.analysis import comparisons, curves
 from kotilo.analysis.intervals import error_interval
+from kotilo.data.meaning.prepare import prepare
+from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.tables.table import CellTable
 
 
 def test_the_tests_agree_with_r():
     errors = reference("vehicle_errors")
     expected = reference("t_tests").iloc[0]
 
-    found = comparisons.compare(errors["lda"], errors["nnet_decay01"], 423, 423)
+    found = comparisons.tests_over_splits(
+        errors["lda"], errors["nnet_decay01"], 423, 423
+    )
 
     names = {
-        "difference": "mean_difference",
         "plain_t": "welch_t",
         "plain_p": "welch_p",
         "paired_t": "paired_t",
         "paired_p": "paired_p",
-        "t": "corrected_t",
-        "p_value": "corrected_p",
-        "p_first_better": "p_below_rope",
-        "p_equal": "p_in_rope",
-        "p_second_better": "p_above_rope",
+        "corrected_t": "corrected_t",
+        "corrected_p": "corrected_p",
     }
     assert_allclose([found[n] for n in names], expected[[*names.values()]], rtol=1e-5)
-    assert found["high"] - found["difference"] == pytest.approx(2.093024 * 0.01866683)
-    assert found["wins"] + found["ties"] + found["losses"] == 20
 
 
-def test_equally_good_methods_are_seldom_told_apart_but_by_the_plain_t():
-    rates = rejection_rates("lda", {"shrinkage": 0}, data_sets=200, splits=100)
+@pytest.mark.parametrize("groups", [0, 10])
+def test_equally_good_methods_are_seldom_told_apart_but_by_the_paired_t(groups):
+    found = rates(Setting("weak", 100, groups=groups), data_sets=120, seed=0).mean()
 
-    assert rates["corrected"] <= 0.07
-    assert rates["plain"] > 0.5
-
-
-def test_a_difference_that_never_varies_is_reported_without_a_test():
-    first = np.array([0.1, 0.2, 0.3])
-
-    found = comparisons.compare(first, first + 0.1, 10, 10)
-
-    assert (found["difference"], found["wins"]) == (pytest.approx(-0.1), 3)
-    assert "p_value" not in found
+    assert found["p_value"] <= 0.075
+    assert found["paired_p"] > 0.5
+    assert found[["single", "difference", "recall", "precision"]].min() >= 0.93
 
 
-def test_three_sites_give_two_degrees_of_freedom_however_many_the_splits():
-    first, second = np.resize([0.2, 0.21, 0.22], 99), np.full(99, 0.18)
+def errors_of(wrong, units):
+    """Return the estimate from one round that tests every specimen."""
+    rounds = np.ones((1, 1, len(wrong)), dtype=bool)
+    return error_estimate(wrong, np.zeros_like(units), rounds, units)
 
-    found = comparisons.compare(first, second, 100, 100, units=3)
+
+def test_the_test_is_a_paired_t_over_specimens_with_its_variance_widened():
+    first, second = np.random.default_rng(0).random((2, 2000)) < [[0.2], [0.17]]
+    rows = np.arange(2000)
+
+    found = comparisons.compare(errors_of(first, rows), errors_of(second, rows))
+
+    t = stats.ttest_rel(1.0 * first, 1.0 * second).statistic / 1.5
+    assert found["t"] == pytest.approx(t, rel=0.002)
+    belief = stats.t(1999, found["difference"], found["difference"] / found["t"])
+    assert_allclose([found["low"], found["high"]], belief.interval(0.95))
+    assert found["p_equal"] == pytest.approx(belief.cdf(0.01) - belief.cdf(-0.01))
+
+
+def test_methods_that_never_differ_are_not_proved_the_same():
+    same = errors_of(np.arange(50) < 5, np.arange(50))
+
+    found = comparisons.compare(same, same)
+
+    assert (found["p_value"], found["ties"]) == (1, 1) and found["high"] > 0.03
+    assert comparisons.tests_over_splits(np.ones(3), np.zeros(3), 10, 10) == {}
+
+
+def test_three_sites_give_two_degrees_of_freedom_however_many_the_specimens():
+    rows = np.arange(3000)
+    first, second = rows % 1000 < 200 + rows // 100, rows % 10 == 0
+
+    found = comparisons.compare(*(errors_of(w, rows // 1000) for w in (first, second)))
 
     assert found["p_value"] == pytest.approx(2 * stats.t.sf(found["t"], 2))
-    assert (
-        comparisons.compare(first, second, 100, 100)["p_value"]
-        < 0.05
-        < found["p_value"]
-    )
 
 
 def test_holm_skips_tests_that_were_not_made():
@@ -115,20 +133,24 @@ def trials(errors, failed=False):
     )
 
 
+def sweep(table, values):
+    settings = DataSettings(path="simulated", label="species")
+    specimens = prepare(CellTable.of(blobs(20), "simulated"), settings)
+    return curves.sweep(specimens, table, values, {})["sweep"]
+
+
 def test_a_sweep_shares_ties_and_says_when_the_best_is_on_the_edge():
     errors = [[0.3, 0.1, 0.1], [0.3, 0.2, 0.1], [0.1, 0.1, 0.1]]
 
-    table = curves.sweep(trials(errors), [1, 2, 3], np.arange(20))
+    table = sweep(trials(errors), [1, 2, 3])
 
     assert_allclose(table["times_best"], [1 / 3, 5 / 6, 11 / 6])
     assert table["on_edge"].tolist() == [False, False, True]
-    assert not curves.sweep(trials(errors), [1, 3, 2], np.arange(20))["on_edge"].any()
+    assert not sweep(trials(errors), [1, 3, 2])["on_edge"].any()
 
 
 def test_a_value_that_fails_is_never_the_best():
-    table = curves.sweep(
-        trials([[0.2, 0.4]] * 2, [True, False] * 2), ["a", "b"], np.arange(20)
-    )
+    table = sweep(trials([[0.2, 0.4]] * 2, [True, False] * 2), ["a", "b"])
 
     assert table["best"].tolist() == [False, True]
     assert table["times_best"].tolist() == [0, 2]

@@ -106,7 +106,8 @@ def test_the_tests_can_be_recomputed_from_the_cache(example):
 
     t = (lda - knn).mean() / ((lda - knn).std(ddof=1) * np.sqrt(1 / 100 + 1))
 
-    assert pair["p_value"] == pytest.approx(2 * stats.t.sf(abs(t), 99))
+    assert pair["corrected_p"] == pytest.approx(2 * stats.t.sf(abs(t), 99))
+    assert pair["p_value"] < pair["corrected_p"]
     assert pair["wins"] == (lda < knn).sum()
     assert lab.table("duel")["splits"][0] == 1000
 

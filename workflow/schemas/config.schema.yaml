@@ -792,6 +792,16 @@ $defs:
     additionalProperties: false
     description: The train/test splits that every method shares.
     properties:
+      protocol:
+        default: random
+        description: 'How the methods are compared: on `random` splits, by repeated
+          `k_fold` cross-validation, or leaving out each specimen (or group) in turn.
+          Sweeps, subsets and the duel always take random splits.'
+        enum:
+        - random
+        - k_fold
+        - leave_one_out
+        type: string
       repeats:
         anyOf:
         - maximum: 100000
@@ -800,10 +810,17 @@ $defs:
         - type: 'null'
         default: null
         description: How many splits to draw. By default 100, and fewer for a large
-          table.
+          table. With `k_fold`, how often to repeat all the folds; by default as many
+          fits in all.
+      folds:
+        default: 10
+        description: The number of folds of `k_fold`.
+        maximum: 100
+        minimum: 2
+        type: integer
       test_share:
         default: 0.5
-        description: The share of the rows that each split tests on.
+        description: The share of the rows that each random split tests on.
         maximum: 0.99
         minimum: 0.01
         type: number
@@ -1034,6 +1051,17 @@ properties:
       - type: 'null'
     description: Predictions files whose `corrected` column a person has filled in.
       Those rows join the labelled specimens.
+  rank_by:
+    default: error
+    description: The measure that ranks, tunes and tests the methods, and picks the
+      model. With `balanced_error`, they and the model also decide as if the classes
+      were equally common, which finds more of the rare ones.
+    enum:
+    - error
+    - balanced_error
+    - macro_f1
+    - log_loss
+    type: string
   splits:
     anyOf:
     - $ref: '#/$defs/SplitSettings'
@@ -1042,7 +1070,9 @@ properties:
         type: boolean
       - type: 'null'
     default:
+      protocol: random
       repeats: null
+      folds: 10
       test_share: 0.5
       seed: 1
       stratify: true

@@ -10,24 +10,17 @@ from kotilo.store.specimens import (
 with job.step(snakemake, AggregateTask) as (task, folder):
     sample = read_sample(snakemake.input.specimens, task.grouped)
     experiments = pd.DataFrame(map(dict, task.experiments))
-    blocks = {
-        name: cache.picked(snakemake.input.fits, keys)
-        for name, keys in task.fits.items()
-    }
     scored = {
         name: scores.score(
-            sample.y,
-            predictions.read_classes(fits),
-            predictions.read_classes(fits, "training"),
-            cache.read_joined(fits, "fits"),
+            sample,
+            predictions.read_all(cache.picked(snakemake.input.fits, keys)),
+            task.rank_by,
+            task.in_folds,
+            baseline=name in task.baselines,
         )
-        for name, fits in blocks.items()
+        for name, keys in task.fits.items()
     }
-    tables = aggregate.aggregate(experiments, scored, sample)
-    best = tables["errors"]["experiment"][0]
-    tables["specimens"] = scores.specimen_table(
-        scored[best], sample.y, predictions.read_classes(blocks[best])
-    )
+    tables = aggregate.aggregate(experiments, scored, sample, task.rank_by)
     selections = {
         name: cache.read_joined(
             cache.picked(snakemake.input.selected, keys), "selected"

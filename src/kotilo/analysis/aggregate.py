@@ -5,13 +5,18 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from kotilo.analysis import comparisons, scores
+from kotilo.analysis import classes, comparisons, scores
+from kotilo.analysis.measures import MEASURES
 from kotilo.analysis.scores import Score
+from kotilo.experiment.criteria import RankBy
 from kotilo.resample.sample import Sample
 
 
 def aggregate(
-    experiments: pd.DataFrame, scored: Mapping[str, Score], sample: Sample
+    experiments: pd.DataFrame,
+    scored: Mapping[str, Score],
+    sample: Sample,
+    rank_by: RankBy = "error",
 ) -> dict[str, pd.DataFrame]:
     """Return tidy tables of `experiments`: experiment, method, variables, optimistic.
 
@@ -19,17 +24,19 @@ def aggregate(
     has no rank, and comes last.
     """
     names = experiments["experiment"]
-    summaries = [scores.summarize(scored[name], sample.units) for name in names]
+    summaries = [scores.summarize(scored[name]) for name in names]
     errors = pd.concat([experiments, pd.DataFrame(summaries)], axis=1)
     honest = ~errors["optimistic"] & (errors["failed"] == 0)
-    rank = errors["mean_error"].round(12).where(honest).rank(method="first")
-    errors = errors.assign(rank=rank.astype("Int64")).sort_values(
-        ["rank", "mean_error"], kind="stable", ignore_index=True
-    )
+    sign = -1 if MEASURES[rank_by].higher_is_better else 1
+    loss = sign * errors[scores.column_of(rank_by)].round(12)
+    rank = loss.where(honest).rank(method="first").astype("Int64")
+    errors = errors.assign(rank=rank, ranked_by=rank_by, loss=loss)
+    errors = errors.sort_values(["rank", "loss"], kind="stable", ignore_index=True)
+    del errors["loss"]
     scored = {name: scored[name] for name in errors["experiment"]}
 
     splits = {name: score.splits for name, score in scored.items()}
-    pairs = comparisons.compare_all(splits, sample.units.max() + 1)
+    pairs = comparisons.compare_all(scored, rank_by, sample.units.max() + 1)
     optimistic = set(errors.loc[errors["optimistic"], "experiment"])
     pairs["optimistic"] = pairs[["first", "second"]].isin(optimistic).any(axis=1)
     tables = {
@@ -38,36 +45,46 @@ def aggregate(
         "against_best": _against_best(pairs, errors),
         "splits": _stack(splits),
         "confusion": _stack(
-            {n: scores.confusion_table(s, sample.classes) for n, s in scored.items()}
+            {n: classes.confusion_table(s, sample.classes) for n, s in scored.items()}
         ),
         "classes": _stack(
-            {n: scores.class_table(s, sample.classes) for n, s in scored.items()}
+            {n: classes.class_table(s, sample) for n, s in scored.items()}
         ),
+        "specimens": classes.specimen_table(scored[errors["experiment"][0]], sample.y),
     }
     if ranked := [scored[name] for name in errors.dropna(subset="rank")["experiment"]]:
-        wrong = np.column_stack([each.wrong for each in ranked])
-        corrected = comparisons.best_of_many(wrong, ranked[0].tested, sample.units)
-        best = errors.iloc[0]
-        tables["best_of_many"] = pd.DataFrame(
-            [(len(ranked), best["mean_error"], *_no_surer_than(best, *corrected))],
-            columns=["experiments", "best_error", "corrected_error", "low", "high"],
-        )
+        tables["best_of_many"] = _best_of_many(errors.iloc[0], ranked, sample.units)
     return tables
 
 
-def _no_surer_than(
-    best: pd.Series, error: float, low: float, high: float
-) -> tuple[float, float, float]:
-    """Allowing for a choice can neither lower the error nor narrow its interval.
+def _best_of_many(
+    best: pd.Series, ranked: Sequence[Score], units: np.ndarray
+) -> pd.DataFrame:
+    """Allowing for a choice can neither better a figure nor narrow its interval.
 
     The resampling sees only the test rows' luck, and not the training rows'.
     """
-    shift = max(error - best["mean_error"], 0)
-    low, high = (
-        min(low, best["error_low"] + shift),
-        max(high, best["error_high"] + shift),
+    name, own = best["ranked_by"], ranked[0]
+    measure, figure = MEASURES[name], best[scores.column_of(name)]
+    sign = -1 if measure.higher_is_better else 1
+    losses = np.column_stack([each.losses for each in ranked])
+    resampled = comparisons.best_of_many(losses, own.weights, units)
+    worse_by, *ends = np.array(resampled) - own.losses.sum()
+    shift = sign * max(worse_by, 0)
+    reach = [figure + sign * end for end in ends]
+    reach += [best[f"{name}_{end}"] + shift for end in ("low", "high")]
+    corrected = np.clip([figure + shift, min(reach), max(reach)], 0, measure.most)
+    return pd.DataFrame(
+        [(len(ranked), figure, *corrected, name)],
+        columns=[
+            "experiments",
+            "best_error",
+            "corrected_error",
+            "low",
+            "high",
+            "measure",
+        ],
     )
-    return best["mean_error"] + shift, low, min(high, 1)
 
 
 def _against_best(pairs: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:

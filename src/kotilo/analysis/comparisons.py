@@ -7,56 +7,69 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from kotilo.analysis.intervals import DRAWS, corrected_se, t_quantile
+from kotilo.analysis.estimates import Estimate
+from kotilo.analysis.intervals import DRAWS, corrected_se
+from kotilo.analysis.measures import MEASURES
+from kotilo.analysis.scores import Score
+from kotilo.experiment.criteria import RankBy
 
 PRACTICALLY_EQUAL = 0.01
 COLUMNS = [
     *("first", "second", "difference", "low", "high", "t", "p_value", "wins", "ties"),
     *("losses", "p_first_better", "p_equal", "p_second_better"),
-    *("plain_t", "plain_p", "paired_t", "paired_p"),
+    *("corrected_t", "corrected_p", "plain_t", "plain_p", "paired_t", "paired_p"),
 ]
 
 
 def compare(
+    first: Estimate, second: Estimate, higher_is_better: bool = False
+) -> dict[str, float]:
+    """Test first minus second, with the specimen or the group as the unit."""
+    difference = first - second
+    mean, se, degrees = difference.mean, difference.se, difference.degrees
+    low, high = difference.interval()
+    sign = -1 if higher_is_better else 1
+    worse_by = sign * difference.rounds.round(12)
+    ends = np.array([-PRACTICALLY_EQUAL, PRACTICALLY_EQUAL])
+    below, up_to = special.stdtr(degrees, (ends - sign * mean) / se)
+    return {
+        "difference": mean,
+        "low": low,
+        "high": high,
+        "t": mean / se,
+        "p_value": _two_sided(mean / se, degrees),
+        "wins": int((worse_by < 0).sum()),
+        "ties": int((worse_by == 0).sum()),
+        "losses": int((worse_by > 0).sum()),
+        "p_first_better": below,
+        "p_equal": up_to - below,
+        "p_second_better": 1 - up_to,
+    }
+
+
+def tests_over_splits(
     first: np.ndarray,
     second: np.ndarray,
     test_rows: float,
     training_rows: float,
     units: float = np.inf,
 ) -> dict[str, float]:
-    """Test first minus second. A win is a split in which the first errs less.
+    """Return the corrected, plain and paired t, unless the difference never varies.
 
     `units` counts the groups, or specimens: three sites give two degrees of freedom,
     however many splits are drawn from them.
     """
     d = first - second
-    splits, mean = len(d), d.mean()
-    sd = d.std(ddof=1) if np.ptp(d) > 1e-12 else 0.0
-    se = corrected_se(sd, splits, test_rows, training_rows)
-    degrees = min(splits, units) - 1
-    reach = t_quantile(degrees) * se if sd else np.nan
-    result = {
-        "difference": mean,
-        "low": mean - reach,
-        "high": mean + reach,
-        "wins": int((d < 0).sum()),
-        "ties": int((d == 0).sum()),
-        "losses": int((d > 0).sum()),
-    }
-    if not sd:
-        return result
-
-    ends = np.array([-PRACTICALLY_EQUAL, PRACTICALLY_EQUAL])
-    below, up_to = special.stdtr(degrees, (ends - mean) / se)
+    if np.ptp(d) <= 1e-12:
+        return {}
+    splits, mean, sd = len(d), d.mean(), d.std(ddof=1)
+    corrected_t = mean / corrected_se(sd, splits, test_rows, training_rows)
     variances = np.array([first.var(ddof=1), second.var(ddof=1)]) / splits
     welch_degrees = variances.sum() ** 2 / (variances**2).sum() * (splits - 1)
     plain_t, paired_t = mean / np.sqrt(variances.sum()), mean / sd * np.sqrt(splits)
-    return result | {
-        "t": mean / se,
-        "p_value": _two_sided(mean / se, degrees),
-        "p_first_better": below,
-        "p_equal": up_to - below,
-        "p_second_better": 1 - up_to,
+    return {
+        "corrected_t": corrected_t,
+        "corrected_p": _two_sided(corrected_t, min(splits, units) - 1),
         "plain_t": plain_t,
         "plain_p": _two_sided(plain_t, welch_degrees),
         "paired_t": paired_t,
@@ -64,21 +77,22 @@ def compare(
     }
 
 
-def compare_all(splits: Mapping[str, pd.DataFrame], units: int) -> pd.DataFrame:
-    """Return a row per pair of experiments, given each one's table of splits."""
-    test, training = next(iter(splits.values()))[["test_rows", "training_rows"]].mean()
-    errors = {name: table["error"].to_numpy() for name, table in splits.items()}
-    table = pd.DataFrame(
-        [
-            {
-                "first": a,
-                "second": b,
-                **compare(errors[a], errors[b], test, training, units),
-            }
-            for a, b in combinations(errors, 2)
-        ],
-        columns=COLUMNS,
-    )
+def compare_all(
+    scored: Mapping[str, Score], rank_by: RankBy, units: int
+) -> pd.DataFrame:
+    """Return a row per pair of experiments."""
+    splits = next(iter(scored.values())).splits
+    test, training = splits[["test_rows", "training_rows"]].mean()
+    values = {name: score.splits[rank_by].to_numpy() for name, score in scored.items()}
+    rows = []
+    for a, b in combinations(scored, 2):
+        pair = scored[a].estimates[rank_by], scored[b].estimates[rank_by]
+        rows.append(
+            {"first": a, "second": b}
+            | compare(*pair, MEASURES[rank_by].higher_is_better)
+            | tests_over_splits(values[a], values[b], test, training, units)
+        )
+    table = pd.DataFrame(rows, columns=COLUMNS).assign(measure=rank_by)
     adjusted = holm(table["p_value"].to_numpy(dtype=float))
     table.insert(COLUMNS.index("p_value") + 1, "p_holm", adjusted)
     return table
@@ -99,7 +113,8 @@ def best_of_many(
     """Return the error of picking the best experiment, and its 95% interval.
 
     This is BBC-CV: pick on resampled units, and score on the units not drawn.
-    `wrong` counts each specimen's errors, a column per experiment.
+    `wrong` holds each specimen's losses, a column per experiment, and `tested` its
+    weight.
     """
     tested = np.bincount(units, tested)
     wrong = np.column_stack([np.bincount(units, column) for column in wrong.T])

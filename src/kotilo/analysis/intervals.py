@@ -25,7 +25,6 @@ def error_interval(
     wrong: np.ndarray,
     tested: np.ndarray,
     units: np.ndarray,
-    least_se: float = 0.0,
     most_resampled: int = MOST_UNITS_RESAMPLED,
 ) -> tuple[float, float]:
     """Return a 95% interval from how often each specimen was wrong, and tested.
@@ -47,12 +46,18 @@ def error_interval(
         rng = np.random.default_rng(0)
         draws = (rng.integers(count, size=count) for _ in range(DRAWS))
         variance = np.var([wrong[d].sum() / tested[d].sum() for d in draws])
-    variance = max(variance * count / (count - 1), least_se**2)
-    n = float(count)
-    if 0 < error < 1 and variance > 0:
-        n = min(float(specimens), float(error * (1 - error) / variance))
-    z = t_quantile(count - 1)
-    centre = error + z**2 / (2 * n)
-    reach = z * np.sqrt(error * (1 - error) / n + z**2 / (4 * n**2))
+    return wilson(error, variance * count / (count - 1), count, int(specimens))
+
+
+def wilson(
+    share: float, variance: float, units: float, specimens: float
+) -> tuple[float, float]:
+    """Return Wilson's 95% interval for as many specimens as would give the variance."""
+    n = float(units)
+    if 0 < share < 1 and variance > 0:
+        n = min(float(specimens), float(share * (1 - share) / variance))
+    z = t_quantile(units - 1)
+    centre = share + z**2 / (2 * n)
+    reach = z * np.sqrt(max(share * (1 - share), 0) / n + z**2 / (4 * n**2))
     low, high = (np.array([centre - reach, centre + reach]) / (1 + z**2 / n)).clip(0, 1)
-    return float(min(low, error)), float(max(high, error))
+    return float(min(low, share)), float(max(high, share))

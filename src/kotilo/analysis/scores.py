@@ -1,139 +1,221 @@
-"""One experiment's errors, gathered a split at a time."""
+"""One experiment's measures, gathered a split at a time."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from kotilo.analysis.intervals import corrected_se, error_interval
+from kotilo.analysis.estimates import Estimate
 from kotilo.analysis.measures import MEASURES, Tested
+from kotilo.experiment.criteria import CRITERIA, RankBy
+from kotilo.experiment.runner import Outcome
+from kotilo.methods.shared.rowwise import decide
+from kotilo.resample.sample import Sample
 
-# Per split: the rows, their predicted classes and, if needed, their probabilities.
-Predicted = Iterable[tuple[np.ndarray, ...]]
+MOST_ROUNDS_KEPT = 200
 
 
 @dataclass(frozen=True)
 class Score:
+    """A round is one random split, or all the folds of one cross-validation."""
+
     splits: pd.DataFrame
-    """A row per split."""
+    """A row per fit."""
+    rounds: pd.DataFrame
+    """The measures of each round."""
+    estimates: dict[RankBy, Estimate]
+    """Of the error, and of the measure that ranks."""
+    losses: np.ndarray
+    weights: np.ndarray
+    """Per specimen, its part of the loss that ranks, and its weight in that mean."""
     confusion: np.ndarray
-    """The mean confusion matrix: rows true, columns predicted."""
+    """The mean confusion matrix of a round: rows true, columns predicted."""
+    balanced_confusion: np.ndarray
+    """The same, had the classes been taken as equally common."""
     first_confusion: np.ndarray
+    first_names: np.ndarray
+    """Per specimen, the class that the first round named, or -1."""
+    names: sparse.coo_array
+    """Specimens by classes: in how many rounds each was given each name."""
     untrained: np.ndarray
     """Per class, the splits that tested it with none of it in training."""
-    wrong: np.ndarray
-    tested: np.ndarray
-    """Per specimen, the splits in which it was a test row."""
     different: int
     """How many of the splits differ; a few groups can be split in only a few ways."""
 
 
-def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, k: int) -> np.ndarray:
-    return np.bincount(truth * k + predicted, minlength=k * k).reshape(k, k)
+@dataclass(frozen=True)
+class _Split:
+    rows: np.ndarray
+    tested: Tested
+    balanced: np.ndarray
+    """The classes that the balanced rule names."""
+    untrained: np.ndarray
+    record: dict[str, object]
 
 
-def score(y: np.ndarray, test: Predicted, own: Predicted, fits: pd.DataFrame) -> Score:
-    """Score predictions of test rows and of training rows against the classes `y`."""
-    sizes = np.bincount(y)
-    total = np.zeros((len(sizes), len(sizes)), dtype=np.int64)
-    first = total
-    untrained = np.zeros_like(sizes)
-    wrong, tested = np.zeros((2, len(y)), dtype=np.int32)
-    seen = set()
-    records: list[dict[str, float]] = []
-    for (rows, predicted, *rest), (own_rows, own_predicted) in zip(
-        test, own, strict=True
-    ):
-        matrix = confusion_matrix(y[rows], predicted, len(sizes))
-        first = first if records else matrix
-        seen.add(hash(rows.tobytes()))
-        total += matrix
-        counts = matrix.sum(axis=1)
-        untrained += counts == sizes
-        missed = y[rows] != predicted
-        wrong[rows] += missed
-        tested[rows] += 1
-        split = Tested(y[rows], matrix, rest[0] if rest else np.empty((len(rows), 0)))
-        records.append(
-            {
-                **{name: each.function(split) for name, each in MEASURES.items()},
-                "training_error": np.mean(y[own_rows] != own_predicted),
-                "training_rows": len(y) - len(rows),
-                "test_rows": len(rows),
-            }
+def named(
+    y: np.ndarray, rows: np.ndarray, probabilities: np.ndarray, balanced: bool
+) -> np.ndarray:
+    """Return the classes named for a split's test `rows`, when all others trained."""
+    return decide(probabilities, _training_sizes(y, rows) if balanced else None)
+
+
+def score(
+    sample: Sample,
+    outcomes: Iterable[Outcome],
+    rank_by: RankBy = "error",
+    in_folds: bool = False,
+    baseline: bool = False,
+) -> Score:
+    """Score an experiment's predictions. Splits that are `in_folds` form rounds."""
+    y, k = sample.y, len(sample.classes)
+    balancing = rank_by == "balanced_error"
+    if baseline and in_folds:
+        # Leaving a row out makes its class the rarer, so among equal classes the
+        # baseline would be wrong every time, and anything would seem to beat it.
+        shares, balancing = np.bincount(y) / len(y), False
+        outcomes = (
+            replace(each, probabilities=np.tile(shares, (len(each.rows), 1)))
+            for each in outcomes
         )
-    splits = pd.concat([fits.reset_index(drop=True), pd.DataFrame(records)], axis=1)
+    splits = (_split(y, each, balancing) for each in outcomes)
+    criteria: list[RankBy] = ["error", rank_by]
+    losses = {name: _Losses(name, sample) for name in criteria}
+    total, balanced, first = np.zeros((3, k, k), dtype=np.int64)
+    first_names, untrained = np.full(len(y), -1), np.zeros(k, dtype=np.int64)
+    records, cells, seen = [], [], set()
+    rounds: list[dict[str, float]] = []
+    for parts in _in_rounds(splits, len(y) if in_folds else 0):
+        rows = np.concatenate([part.rows for part in parts])
+        tested = Tested.of(
+            y[rows],
+            np.concatenate([part.tested.predicted for part in parts]),
+            np.vstack([part.tested.probabilities for part in parts]),
+        )
+        if not rounds:
+            first, first_names[rows] = tested.confusion, tested.predicted
+        rounds.append(_measure(tested))
+        for own in losses.values():
+            own.add(rows, tested)
+        total += tested.confusion
+        cells.append(np.array([rows, tested.predicted], dtype=np.int32))
+        for part in parts:
+            np.add.at(balanced, (part.tested.truth, part.balanced), 1)
+            untrained += part.untrained
+            seen.add(hash(part.rows.tobytes()))
+            measured = _measure(part.tested) if in_folds else rounds[-1]
+            records.append(part.record | measured)
+
+    table, places = pd.DataFrame(rounds), np.hstack(cells)
+    names = sparse.coo_array((np.ones_like(places[0]), tuple(places)), (len(y), k))
+    names.sum_duplicates()
     return Score(
-        splits, total / len(records), first, untrained, wrong, tested, len(seen)
+        splits=pd.DataFrame(records),
+        rounds=table,
+        estimates={n: own.estimate(table[n].to_numpy()) for n, own in losses.items()},
+        losses=losses[rank_by].losses / len(rounds),
+        weights=losses[rank_by].weights / len(rounds),
+        confusion=total / len(rounds),
+        balanced_confusion=balanced / len(rounds),
+        first_confusion=first,
+        first_names=first_names,
+        names=names,
+        untrained=untrained,
+        different=len(seen),
     )
 
 
-def summarize(score: Score, units: np.ndarray) -> dict[str, float]:
+class _Losses:
+    """Each specimen's losses by one criterion, summed over the rounds."""
+
+    def __init__(self, name: RankBy, sample: Sample) -> None:
+        self.criterion, self.sample = CRITERIA[name], sample
+        self.losses, self.weights = np.zeros((2, len(sample.y)))
+        self.by_round: list[np.ndarray] = []
+
+    def add(self, rows: np.ndarray, tested: Tested) -> None:
+        own = np.full(len(self.losses), np.nan)
+        own[rows] = self.criterion.row_losses(tested)
+        self.losses[rows] += own[rows] / len(rows)
+        self.weights[rows] += 1 / len(rows)
+        if len(self.by_round) < MOST_ROUNDS_KEPT:
+            self.by_round.append(own)
+
+    def estimate(self, rounds: np.ndarray) -> Estimate:
+        y, kept = self.sample.y, np.array(self.by_round)
+        strata = y if self.criterion.by_class else None
+        losses = self.losses / len(rounds)
+        estimate = Estimate.of(rounds, losses, self.weights, self.sample.units, strata)
+        if not self.criterion.aimed_at:
+            return estimate.cautious()
+        return estimate.given_splits(np.nan_to_num(kept), ~np.isnan(kept), y)
+
+
+def _training_sizes(y: np.ndarray, test: np.ndarray) -> np.ndarray:
+    return np.bincount(y) - np.bincount(y[test], minlength=y.max() + 1)
+
+
+def _split(y: np.ndarray, outcome: Outcome, balanced: bool) -> _Split:
+    rows, sizes = outcome.rows, _training_sizes(y, outcome.rows)
+    shares = sizes if balanced else None
+    predicted = decide(outcome.probabilities, shares)
+    own = decide(outcome.training_probabilities, shares)
+    record = {
+        "split": outcome.split,
+        "converged": outcome.converged,
+        "failure": outcome.failure,
+        "tuned": outcome.tuned,
+        **dict.fromkeys(MEASURES),
+        "training_error": np.mean(own != y[outcome.training_rows]),
+        "training_rows": len(y) - len(rows),
+        "test_rows": len(rows),
+    }
+    tested = Tested.of(y[rows], predicted, outcome.probabilities)
+    return _Split(
+        rows, tested, decide(outcome.probabilities, sizes), sizes == 0, record
+    )
+
+
+def _in_rounds(splits: Iterable[_Split], rows: int) -> Iterator[list[_Split]]:
+    """Gather splits until they test this many rows.
+
+    The plan cannot always know how few the units are, and so may end on a part of a
+    round. That is left out.
+    """
+    parts, tested = [], 0
+    for split in splits:
+        parts.append(split)
+        if (tested := tested + len(split.rows)) >= rows:
+            yield parts
+            parts, tested = [], 0
+
+
+def _measure(tested: Tested) -> dict[str, float]:
+    return {name: measure.function(tested) for name, measure in MEASURES.items()}
+
+
+def column_of(measure: str) -> str:
+    """Return the column of the table `errors` that holds a measure's mean."""
+    return "mean_error" if measure == "error" else measure
+
+
+def summarize(score: Score) -> dict[str, float]:
     splits = score.splits
-    mean, sd = splits["error"].mean(), splits["error"].std()
-    se = corrected_se(
-        sd, len(splits), splits["test_rows"].mean(), splits["training_rows"].mean()
-    )
-    low, high = error_interval(mean, score.wrong, score.tested, units, least_se=se)
+    means = {column_of(name): score.rounds[name].mean() for name in MEASURES}
     failed = splits["failure"] != ""
-    return {
-        "mean_error": mean,
-        "sd_error": sd,
-        **{name: splits[name].mean() for name in MEASURES if name != "error"},
+    summary = {
+        "mean_error": means["mean_error"],
+        "sd_error": splits["error"].std(),
+        "balanced_error": means["balanced_error"],
         "training_error": splits["training_error"].mean(),
         "splits": len(splits),
         "failed": int(failed.sum()),
         "unconverged": int((~splits["converged"] & ~failed).sum()),
-        "error_low": low,
-        "error_high": high,
-        "different_splits": score.different,
     }
-
-
-def confusion_table(score: Score, classes: list[str]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {
-            "true": np.repeat(classes, len(classes)),
-            "predicted": np.tile(classes, len(classes)),
-            "mean": score.confusion.ravel(),
-            "first_split": score.first_confusion.ravel(),
-        }
-    )
-
-
-def class_table(score: Score, classes: list[str]) -> pd.DataFrame:
-    """Return recall and precision; NaN for a class never tested or never predicted."""
-    right = pd.Series(score.confusion.diagonal())
-    return pd.DataFrame(
-        {
-            "class": classes,
-            "recall": right / score.confusion.sum(axis=1),
-            "precision": right / score.confusion.sum(axis=0),
-            "untrained_splits": score.untrained,
-        }
-    )
-
-
-def specimen_table(score: Score, y: np.ndarray, test: Predicted) -> pd.DataFrame:
-    """Return per specimen how often it was wrong, and its commonest wrong class.
-
-    `taken_for` and `first_split` hold class codes, with -1 for none.
-    """
-    ever_wrong = np.flatnonzero(score.wrong)
-    votes = np.zeros((len(ever_wrong), y.max() + 1), dtype=np.int32)
-    first_split, taken_for = np.full((2, len(y)), -1)
-    for split, (rows, predicted) in enumerate(test):
-        if split == 0:
-            first_split[rows] = predicted
-        missed = y[rows] != predicted
-        votes[np.searchsorted(ever_wrong, rows[missed]), predicted[missed]] += 1
-    taken_for[ever_wrong] = votes.argmax(axis=1)
-    return pd.DataFrame(
-        {
-            "tested": score.tested,
-            "wrong": score.wrong,
-            "taken_for": taken_for,
-            "first_split": first_split,
-        }
-    )
+    for name, estimate in score.estimates.items():
+        is_share = MEASURES[name].most == 1
+        low, high = estimate.interval_of_share() if is_share else estimate.interval()
+        summary |= {f"{name}_low": max(low, 0), f"{name}_high": high}
+    return summary | {"different_splits": score.different} | means

@@ -15,6 +15,7 @@ from kotilo.study.yaml_file import Loader, load_study, read_config
 FORMAT_OPTIONS = ("sheet", "encoding", "separator", "decimal", "header_row")
 PLACES = {
     **{name: f"data.{name}" for name in (*FORMAT_OPTIONS, "label", "group")},
+    "rank_by": "rank_by",
     "repeats": "splits.repeats",
     "seed": "splits.seed",
 }

@@ -109,6 +109,12 @@ def _comparison_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="add the variable set stepwise_logit, stepwise_lda or stepwise_qda",
     )
+    parser.add_argument(
+        "--rank-by",
+        metavar="MEASURE",
+        help="error (the default), balanced_error to find rare classes, macro_f1 or "
+        "log_loss",
+    )
     parser.add_argument("--repeats", metavar="N", type=int, help="the number of splits")
     parser.add_argument("--seed", metavar="N", type=int, help="of all random draws (1)")
     parser.add_argument(

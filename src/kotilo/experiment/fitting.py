@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from kotilo.experiment.criteria import CRITERIA, Decisions
 from kotilo.experiment.design import Design
 from kotilo.experiment.recipe import Learner
 from kotilo.methods import lookup
 from kotilo.methods.contract import Arrays
+from kotilo.methods.shared.rowwise import decide
 from kotilo.resample.folds import deal_folds
 
 Seed = tuple[int, ...]
@@ -91,7 +93,7 @@ def predict_each(
 def cross_validate(
     learner: Learner, design: Design, rows: np.ndarray, seed: Seed
 ) -> list[tuple[float, ...]]:
-    """Return per candidate its failed folds, wrong rows and Brier score.
+    """Return per candidate its failed folds, the loss that ranks, and its Brier score.
 
     The lowest is the best, and the Brier score settles the many ties in errors.
     """
@@ -101,17 +103,29 @@ def cross_validate(
     variants = [
         Learner(method=learner.method, candidates=[c]) for c in learner.candidates
     ]
-    scores = np.zeros((len(variants), 3))
+    failures, brier = np.zeros((2, len(variants)))
+    predicted = np.zeros((len(variants), len(rows)), dtype=np.int32)
+    of_truth = np.zeros(predicted.shape)
     for number in range(fold.max() + 1 if len(rows) > 1 else 0):
         held = fold == number
         results = predict_each(
             variants, design, rows[~held], rows[held], (*seed, number + 1)
         )
-        for score, (probabilities, failed) in zip(scores, results, strict=True):
-            truth = np.eye(probabilities.shape[1])[y[held]]
-            wrong = (probabilities.argmax(axis=1) != y[held]).sum()
-            score += failed, wrong, ((probabilities - truth) ** 2).sum()
-    return [tuple(score) for score in scores]
+        shares = _shares(design, rows[~held])
+        truth = np.eye(len(shares))[y[held]]
+        balancing = shares if learner.rank_by == "balanced_error" else None
+        for place, (probabilities, failed) in enumerate(results):
+            predicted[place, held] = decide(probabilities, balancing)
+            of_truth[place, held] = (probabilities * truth).sum(axis=1)
+            failures[place] += failed
+            brier[place] += ((probabilities - truth) ** 2).sum()
+    loss, classes = CRITERIA[learner.rank_by].loss, len(design.sample.classes)
+    # Rounded, so that the order of a sum settles no tie.
+    losses = [
+        round(loss(Decisions(y, *own, classes)), 12)
+        for own in zip(predicted, of_truth, strict=True)
+    ]
+    return list(zip(failures, losses, brier, strict=True))
 
 
 def _fit_one(

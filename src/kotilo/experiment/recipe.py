@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from kotilo.experiment.criteria import RankBy
 from kotilo.methods import lookup as methods
 from kotilo.resample.settings import StandardizeSettings
 from kotilo.selection import lookup as selections
@@ -15,6 +16,8 @@ class Learner(BaseModel, frozen=True):
     method: str
     candidates: list[dict[str, Any]] = [{}]
     folds: int = 5
+    rank_by: RankBy = "error"
+    """What its inner cross-validation goes by."""
 
     @property
     def modules(self) -> list[str]:
@@ -60,6 +63,8 @@ class Recipe(BaseModel, frozen=True):
     standardize: StandardizeSettings = StandardizeSettings()
     columns: list[str] | None = None
     selector: Selector | None = None
+    balanced: bool = False
+    """Whether it decides as if the classes were equally common."""
 
     @property
     def modules(self) -> list[str]:

@@ -8,7 +8,7 @@ import pandas as pd
 from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.design import Split
 from kotilo.experiment.recipe import Learner, Recipe
-from kotilo.methods.shared.rowwise import mean_probabilities
+from kotilo.methods.shared.rowwise import decide, mean_probabilities
 from kotilo.resample import splits
 from kotilo.resample.folds import deal_folds
 from kotilo.resample.sample import Sample
@@ -80,7 +80,10 @@ def learning_curve(
         for variant, eighths in enumerate(EIGHTHS):
             rows = pool[eighth < eighths]
             trained = pipeline.train(recipe, sample, rows, (seed, number))
-            predicted = trained.predict(sample.X[tested][:, trained.features]).argmax(1)
+            predicted = decide(
+                trained.predict(sample.X[tested][:, trained.features]),
+                trained.shares if recipe.balanced else None,
+            )
             size = len(rows), len(trained.features)
             failed = bool(trained.failure)
             yield variant, number, *size, failed, sample.y[tested], predicted

@@ -53,7 +53,7 @@ def count(
         own = likelihoods(model.calibrate(probabilities[rows], groups[rows]), rows)
         return estimate_shares(own[None], np.ones((1, len(rows))), training)[0]
 
-    predicted = model.calibrate(probabilities, groups).argmax(axis=1)
+    predicted = model.decide(model.calibrate(probabilities, groups))
     shares = shares_of(np.arange(n))
 
     # Each replicate reweights the rows and redraws the calibration. A large sample

@@ -86,6 +86,8 @@ class Naming:
     """Calibrated, and NaN for a row without measurements."""
     predicted: np.ndarray
     """Class names, and "" for such a row."""
+    probability: np.ndarray
+    """Of the class that is named; a balanced model may name a less probable one."""
     flags: dict[Reason, np.ndarray]
     """Which rows need review for each reason."""
     reasons: np.ndarray
@@ -101,6 +103,8 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     features = np.array([feature.name for feature in card.features], dtype=object)
     uncalibrated = rows.uncalibrated(model)
     probabilities = model.calibrate(uncalibrated, rows.groups)
+    named = model.decide(probabilities)
+    sureness = probabilities[np.arange(len(X)), named]
     strangeness = model.reference.strangeness(X, uncalibrated.argmax(axis=1))
 
     reasons = np.full(len(X), "", dtype=object)
@@ -114,7 +118,7 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     for situation, own in model.situations(rows.groups).items():
         assessment = card.assessments[situation]
         if cutoff := assessment.cutoff(accuracy):
-            flag(own & (probabilities.max(axis=1) < cutoff.probability), Reason.UNSURE)
+            flag(own & (sureness < cutoff.probability), Reason.UNSURE)
         else:
             flag(own, Reason.OUT_OF_REACH)
         strange |= own & (strangeness > assessment.strangeness_limit)
@@ -135,7 +139,7 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     missing = np.isnan(X).sum(axis=1)
     flag(missing > MOST_MISSING * X.shape[1], Reason.MISSING)
 
-    predicted = np.array(card.classes, dtype=object)[probabilities.argmax(axis=1)]
+    predicted = np.array(card.classes, dtype=object)[named]
     flags[Reason.EMPTY], reasons[rows.is_empty] = (
         rows.is_empty,
         f"; {Reason.EMPTY.value}",
@@ -145,6 +149,7 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
         uncalibrated,
         probabilities,
         predicted,
+        np.where(rows.is_empty, np.nan, sureness),
         flags,
         np.array([reason[2:] for reason in reasons], dtype=object),
         {features[j]: factor for j, factor in other_units.items()},

@@ -79,7 +79,7 @@ def predict(
         {
             "id": part.ids,
             "predicted": pd.Series(names.predicted, dtype=str),
-            "probability": names.probabilities.max(axis=1),
+            "probability": names.probability,
             "review": review,
             "reason": reasons,
             "corrected": part.corrected,

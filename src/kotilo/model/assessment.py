@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import error_interval
+from kotilo.methods.shared.rowwise import decide
 from kotilo.model import calibration
 from kotilo.model.calibration import Calibration
 from kotilo.model.model import LEAST_PROBABILITY, Assessment, Cutoff
@@ -16,7 +17,7 @@ FEWEST_ACCEPTED = 20
 
 
 def assess(
-    held_out: pd.DataFrame, sample: Sample
+    held_out: pd.DataFrame, sample: Sample, balanced: bool = False
 ) -> tuple[Assessment, Calibration, pd.DataFrame]:
     """Return the assessment, the calibration, and each prediction's outcome."""
     rows = held_out["row"].to_numpy()
@@ -24,13 +25,14 @@ def assess(
     raw = held_out.filter(regex=r"^p_\d+$").to_numpy()
     fitted = calibration.learn(raw, y, sample.units[rows], repeats)
     calibrated = fitted.apply(raw)
+    named = decide(calibrated, np.bincount(sample.y) if balanced else None)
     limit = float(held_out["strangeness"].quantile(1 - FALSE_ALARMS))
     outcomes = pd.DataFrame(
         {
             "row": rows,
             "true": y,
-            "probability": calibrated.max(axis=1),
-            "right": calibrated.argmax(axis=1) == y,
+            "probability": calibrated[np.arange(len(y)), named],
+            "right": named == y,
             "strange": (held_out["wild"] | (held_out["strangeness"] > limit)).values,
         }
     )

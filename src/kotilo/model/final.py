@@ -41,7 +41,7 @@ def build(
         if situation == "familiar" and not specimens.profile.group:
             continue  # Planning saw a group in photos that then could not be measured.
         assessments[situation], calibrations[situation], outcomes[situation] = (
-            assessment.assess(predictions, sample)
+            assessment.assess(predictions, sample, recipe.balanced)
         )
 
     profile = specimens.profile

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from kotilo.data.photos.photo_set import PhotoSet
 from kotilo.data.tables.arrangement import Arrangement
 from kotilo.experiment.pipeline import Pipeline
+from kotilo.methods.shared.rowwise import decide
 from kotilo.model.calibration import Calibration
 from kotilo.model.novelty import Reference
 from kotilo.wording import caseless_key
@@ -84,6 +85,11 @@ class Card(BaseModel, frozen=True):
     accuracy: float
     assessments: dict[Situation, Assessment]
 
+    @property
+    def balanced(self) -> bool:
+        """Whether the model decides as if the classes were equally common."""
+        return bool(self.recipe.get("balanced"))
+
 
 @dataclass(frozen=True)
 class Model:
@@ -100,6 +106,10 @@ class Model:
         spelt = {group for group in set(groups) if caseless_key(group) in known}
         familiar = np.array([group in spelt for group in groups], dtype=bool)
         return {"new": ~familiar, "familiar": familiar}
+
+    def decide(self, calibrated: np.ndarray) -> np.ndarray:
+        """Return the class that the model names for each row."""
+        return decide(calibrated, self.pipeline.shares if self.card.balanced else None)
 
     def calibrate(self, probabilities: np.ndarray, groups: np.ndarray) -> np.ndarray:
         calibrated = np.empty_like(probabilities)

@@ -1,11 +1,12 @@
 """The steps from specimens to predictions, and to their comparison."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from kotilo.experiment.recipe import Experiment
 from kotilo.plan.costs import Costs
+from kotilo.plan.recipes import BASELINE
 from kotilo.plan.steps import Step, Steps, keys
 from kotilo.plan.tasks.fitting import (
     AverageTask,
@@ -31,7 +32,12 @@ class FitPlanner:
 
     @property
     def share(self) -> float:
-        return 1 - self.study.splits.test_share
+        return self.study.splits.training_share
+
+    def on_random_splits(self) -> "FitPlanner":
+        """Return the planner of the analyses, which take any number of splits."""
+        splits = self.study.splits.model_copy(update={"protocol": "random"})
+        return replace(self, study=self.study.model_copy(update={"splits": splits}))
 
     def common(self, experiment: Experiment) -> dict[str, Any]:
         """Return the fields that every task on a block of splits has."""
@@ -61,6 +67,9 @@ class FitPlanner:
             fits={name: keys(steps) for name, steps in fits.items()},
             selections={name: list(steps) for name, steps in selections.items()},
             grouped=self.grouped,
+            rank_by=self.study.rank_by,
+            in_folds=self.study.splits.in_folds,
+            baselines=[e.name for e in experiments if e.kind == BASELINE],
         )
         needs = [self.specimens, *(s for steps in fits.values() for s in steps)]
         needs += [s for steps in selections.values() for s in steps.values()]

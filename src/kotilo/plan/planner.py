@@ -35,14 +35,16 @@ def make_plan(study: Study, out: Path, full: bool = False) -> tuple[Plan, Profil
     experiments = names.experiments()
 
     fits = FitPlanner(study, steps, costs, data.specimens, amount)
-    ranking = fits.comparison(experiments, amount.splits, "the methods")
+    splits = effort.comparison_splits(study, profile.groups or rows, amount)
+    ranking = fits.comparison(experiments, splits, "the methods")
     ungrouped = []
     if profile.group_guessed:
         random = replace(fits, grouped=False)
-        ungrouped = [random.comparison(experiments, amount.splits, "random splits")]
+        splits = effort.comparison_splits(study, rows, amount)
+        ungrouped = [random.comparison(experiments, splits, "random splits")]
     candidates = final_model.candidates(study, experiments)
     best = final_model.BestMethodPlanner(fits, ranking, candidates)
-    planners = Planners(fits, best, names, experiments)
+    planners = Planners(fits.on_random_splits(), best, names, experiments)
     analyses = {each.name: found for each in ANALYSES if (found := each.plan(planners))}
 
     contents = Contents(

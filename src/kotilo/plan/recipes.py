@@ -61,6 +61,7 @@ class Resolver:
             standardize=self.study.standardize,
             columns=columns,
             selector=selector,
+            balanced=self.study.rank_by == "balanced_error",
         )
         return Experiment(
             method=method,
@@ -117,7 +118,12 @@ class Resolver:
                 candidates.append(_settings(model, entry, place, given))
         if size == 1:
             return Learner(method=method, candidates=candidates)
-        return Learner(method=method, candidates=candidates, folds=self.folds)
+        return Learner(
+            method=method,
+            candidates=candidates,
+            folds=self.folds,
+            rank_by=self.study.rank_by,
+        )
 
     def features(
         self, names: Iterable[str], place: str, numbers_only: bool = False
@@ -142,6 +148,10 @@ class Resolver:
                 raise UserError(f"{place}: {name!r} is a category. Name a number.")
             found.append(column.name)
         return found
+
+    def _judge(self, name: str, place: str) -> Learner:
+        judge = self.learner(name, f"{place}.judge")
+        return judge.model_copy(update={"rank_by": self.study.rank_by})
 
     def _entry(self, name: str, place: str) -> tuple[MethodEntry, str]:
         entry = self.study.methods.get(name, MethodEntry())
@@ -187,7 +197,7 @@ class Resolver:
             selection=selection,
             settings=_settings(selections.load(selection).Settings, entry, place),
             runs=entry.runs,
-            judge=self.learner(entry.judge, f"{place}.judge") if entry.judge else None,
+            judge=self._judge(entry.judge, place) if entry.judge else None,
         )
 
 

@@ -72,7 +72,7 @@ def render(results: Results, folder: Path, threads: int) -> None:
         source, sha256 = results.profile.source, results.contents.sha256
         finish_model(results.model_step, source, sha256, folder / "model.kotilo")
     lines = [
-        textwrap.fill(line, WIDTH, subsequent_indent="  " * line.startswith("- "))
+        textwrap.fill(line, WIDTH, subsequent_indent="  " if line[:2] == "- " else "")
         for line in plain_text(report.answer, settings.decimal_mark).split("\n")
     ]
     summary = [_ranking(results, settings.decimal_mark), "", *lines, ""]
@@ -80,21 +80,19 @@ def render(results: Results, folder: Path, threads: int) -> None:
 
 
 def _ranking(results: Results, decimal_mark: str) -> str:
-    group = results.profile.group
-    header = [
-        "rank",
-        "method",
-        f"error by {group}" if group else "error",
-        "95% interval",
-    ]
-    rows = [[*header, *["random splits"] * bool(results.ungrouped), ""]]
+    group, by = results.profile.group, results.ranked_by
+    name = by.measure.name
+    header = ["rank", "method", f"{name} by {group}" if group else name, "95% interval"]
+    further = {} if by.key == "error" else {"error": "mean_error"}
+    if results.ungrouped:
+        further["random splits"] = f"random_{by.columns[0]}"
+    rows = [[*header, *further, ""]]
     for _, row in results.errors.iterrows():
-        cells = [
-            text("{:.1%}", row["mean_error"]),
-            text("{:.1%} to {:.1%}", row["error_low"], row["error_high"]),
+        cells = [by.of(row), by.interval(row)]
+        cells += [
+            text("{:.1%}", row[n]) if n == "mean_error" else by.shown(row[n])
+            for n in further.values()
         ]
-        if results.ungrouped:
-            cells.append(text("{:.1%}", row["random_mean_error"]))
         rank = str(row["rank"]).replace("<NA>", "-")
         note = f"{row['failed']} fits failed" if row["failed"] else ""
         rows.append(

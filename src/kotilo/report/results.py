@@ -12,6 +12,7 @@ from kotilo.data.meaning.specimens import Profile, Specimens
 from kotilo.model.model import Card
 from kotilo.report.contents import Contents
 from kotilo.report.plots.style import Palette
+from kotilo.report.ranked_by import RankedBy
 from kotilo.store import cache
 from kotilo.store.model import read_card
 from kotilo.store.specimens import read_specimens
@@ -56,9 +57,14 @@ class Results:
             errors = errors.assign(grouped_by=self.profile.group)
         if self.ungrouped:
             figures = ["mean_error", "sd_error", "error_low", "error_high", "failed"]
+            figures += [n for n in self.ranked_by.columns if n not in figures]
             random = self.ungrouped["errors"].set_index("experiment")[figures]
             errors = errors.join(random.add_prefix("random_"), on="experiment")
         return errors
+
+    @property
+    def ranked_by(self) -> RankedBy:
+        return RankedBy(self.study.rank_by)
 
     @property
     def best(self) -> pd.Series:

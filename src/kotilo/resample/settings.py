@@ -1,5 +1,7 @@
 """Settings of splitting and standardizing."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from kotilo.settings import SettingsGroup
@@ -8,10 +10,17 @@ from kotilo.settings import SettingsGroup
 class SplitSettings(SettingsGroup):
     """The train/test splits that every method shares."""
 
+    protocol: Literal["random", "k_fold", "leave_one_out"] = "random"
+    """How the methods are compared: on `random` splits, by repeated `k_fold`
+    cross-validation, or leaving out each specimen (or group) in turn. Sweeps, subsets
+    and the duel always take random splits."""
     repeats: int | None = Field(default=None, ge=2, le=100_000)
-    """How many splits to draw. By default 100, and fewer for a large table."""
+    """How many splits to draw. By default 100, and fewer for a large table. With
+    `k_fold`, how often to repeat all the folds; by default as many fits in all."""
+    folds: int = Field(default=10, ge=2, le=100)
+    """The number of folds of `k_fold`."""
     test_share: float = Field(default=0.5, ge=0.01, le=0.99)
-    """The share of the rows that each split tests on."""
+    """The share of the rows that each random split tests on."""
     seed: int = Field(default=1, ge=0)
     """Decides every random draw of the study."""
     stratify: bool = True
@@ -19,6 +28,15 @@ class SplitSettings(SettingsGroup):
     block: int | None = Field(default=None, ge=1)
     """Splits per job; it never changes a result. By default it follows the table's
     size."""
+
+    @property
+    def in_folds(self) -> bool:
+        return self.protocol != "random"
+
+    @property
+    def training_share(self) -> float:
+        tested = {"random": self.test_share, "k_fold": 1 / self.folds}
+        return 1 - tested.get(self.protocol, 0)
 
 
 class StandardizeSettings(SettingsGroup):

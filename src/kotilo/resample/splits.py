@@ -1,11 +1,12 @@
 """The train/test splits that every method shares."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from kotilo.resample.folds import deal_units
+from kotilo.resample.folds import deal_folds, deal_units
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import SplitSettings
 
@@ -51,10 +52,30 @@ def _few_ways(sample: Sample, settings: SplitSettings) -> list[np.ndarray]:
     return list({tested[first_rows].tobytes(): tested for tested in draws}.values())
 
 
+def _folds(
+    sample: Sample, settings: SplitSettings, splits: range
+) -> Iterator[np.ndarray]:
+    """Yield folds, round after round. With few units there are fewer folds."""
+    units = int(sample.units.max()) + 1
+    folds = min(settings.folds, units) if settings.protocol == "k_fold" else units
+    strata = pd.factorize(sample.y)[0] if settings.stratify else np.zeros_like(sample.y)
+    for number, own in groupby(splits, lambda split: split // folds):
+        rng = np.random.default_rng([settings.seed, number])
+        fold = (
+            deal_folds(strata, sample.units, folds, rng)
+            if folds < units
+            else sample.units
+        )
+        yield from (fold == split % folds for split in own)
+
+
 def in_turn(
     sample: Sample, settings: SplitSettings, splits: range
 ) -> Iterator[np.ndarray]:
     """Yield which rows each of the study's splits tests on."""
+    if settings.in_folds:
+        yield from _folds(sample, settings, splits)
+        return
     few = _few_ways(sample, settings)
     for split in splits:
         if few:

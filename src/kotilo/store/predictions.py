@@ -28,8 +28,8 @@ def write(folder: Path, outcomes: Iterable[Outcome]) -> None:
 
 def read(folder: str | Path) -> Iterator[Outcome]:
     fits = cache.read(folder, "fits").itertuples()
-    tested = _each_split(folder, "predictions", None)
-    trained = _each_split(folder, "training", None)
+    tested = _each_split(folder, "predictions")
+    trained = _each_split(folder, "training")
     for fit, test, own in zip(fits, tested, trained, strict=True):
         yield Outcome(
             fit.split,
@@ -43,25 +43,19 @@ def read(folder: str | Path) -> Iterator[Outcome]:
         )
 
 
-def read_classes(
-    folders: Iterable[str | Path], table: str = "predictions"
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield each split's rows and predicted classes, leaving probabilities on disk."""
+def read_all(folders: Iterable[str | Path]) -> Iterator[Outcome]:
     for folder in folders:
-        for part in _each_split(folder, table, ["split", "row", "predicted"]):
-            yield part["row"], part["predicted"]
+        yield from read(folder)
 
 
 def _probabilities(part: dict[str, np.ndarray]) -> np.ndarray:
     return np.column_stack([part[name] for name in part if name.startswith("p_")])
 
 
-def _each_split(
-    folder: str | Path, table: str, columns: list[str] | None
-) -> Iterator[dict[str, np.ndarray]]:
+def _each_split(folder: str | Path, table: str) -> Iterator[dict[str, np.ndarray]]:
     file = pq.ParquetFile(Path(folder) / f"{table}.parquet")
     for group in range(file.num_row_groups):
-        read = file.read_row_group(group, columns)
+        read = file.read_row_group(group)
         arrays = {name: read[name].to_numpy() for name in read.column_names}
         starts = np.flatnonzero(np.diff(arrays["split"], prepend=-1))
         for start, stop in zip(starts, [*starts[1:], len(read)], strict=True):

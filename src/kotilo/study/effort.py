@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, fields, replace
 
+from kotilo.errors import UserError
 from kotilo.experiment.settings import MethodEntry
 from kotilo.methods import average, lookup
 from kotilo.methods.registry import DEFAULT_METHODS
@@ -31,6 +32,7 @@ BY_MOST_ROWS = {
 # With more, a whole block of fits would keep one core busy while the rest wait.
 MANY_FEATURES = 200
 MOST_ROWS_FOR_EVERY_METHOD = 200_000
+MOST_LEFT_OUT = 5000
 HEAVY = tuple(name for name in DEFAULT_METHODS if lookup.load(name).ABOUT.heavy)
 
 
@@ -59,6 +61,8 @@ def effort_for(study: Study, rows: int, features: int = 0) -> Effort:
     default = next(effort for most, effort in BY_MOST_ROWS.items() if rows <= most)
     if features > MANY_FEATURES:
         default = replace(default, block=max(default.block // 10, 1))
+    if study.splits.protocol == "k_fold":
+        default = replace(default, splits=max(default.splits // study.splits.folds, 2))
     given = (
         study.splits.repeats,
         study.tuning.folds,
@@ -71,11 +75,28 @@ def effort_for(study: Study, rows: int, features: int = 0) -> Effort:
     return replace(default, **{n: v for n, v in zip(names, given, strict=True) if v})
 
 
+def comparison_splits(study: Study, units: int, effort: Effort) -> int:
+    """Return how many fits each method gets, given at most how many units there are."""
+    match study.splits.protocol:
+        case "random":
+            return effort.splits
+        case "k_fold":
+            return effort.splits * min(study.splits.folds, units)
+    if units > MOST_LEFT_OUT:
+        raise UserError(
+            f"splits.protocol is leave_one_out, which would fit each method {units:,} "
+            f"times, and its limit is {MOST_LEFT_OUT:,}. Use k_fold, which at this "
+            "size gives nearly the same figures."
+        )
+    return units
+
+
 def explain(study: Study, rows: int, full: bool = False) -> str:
     """Say what the table's size changed, or nothing if it changed nothing."""
     chosen, usual = effort_for(study, rows), effort_for(study, 0)
+    what = "repeats" if study.splits.in_folds else "splits"
     words = {
-        "splits": "splits (splits.repeats)",
+        "splits": f"{what} (splits.repeats)",
         "tuning_folds": "inner folds (tuning.folds)",
     }
     if study.model:

@@ -13,6 +13,7 @@ from kotilo.analysis.settings import (
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.errors import UserError
+from kotilo.experiment.criteria import RankBy
 from kotilo.experiment.settings import (
     LearningSettings,
     MethodEntry,
@@ -49,6 +50,10 @@ class Study(SettingsGroup):
     corrections: list[str] = Field(default_factory=list)
     """Predictions files whose `corrected` column a person has filled in. Those rows
     join the labelled specimens."""
+    rank_by: RankBy = "error"
+    """The measure that ranks, tunes and tests the methods, and picks the model. With
+    `balanced_error`, they and the model also decide as if the classes were equally
+    common, which finds more of the rare ones."""
     splits: SplitSettings = SplitSettings()
     standardize: StandardizeSettings = StandardizeSettings()
     methods: dict[str, MethodEntry] = Field(

@@ -37,3 +37,17 @@ def softmax(scores: np.ndarray) -> np.ndarray:
 def mean_probabilities(members: Iterable[np.ndarray]) -> np.ndarray:
     """Return what an average of methods predicts, given each member's probabilities."""
     return np.mean(list(members), axis=0)
+
+
+def decide(probabilities: np.ndarray, shares: np.ndarray | None = None) -> np.ndarray:
+    """Return each row's most probable class.
+
+    Given the classes' `shares` of the training rows, it is the class that would be
+    most probable if they were equally common: the rule of least balanced error.
+    """
+    if shares is None:
+        return probabilities.argmax(axis=1)
+    # With a power just short of 1, a tie goes to the commoner class.
+    return (probabilities / np.where(shares > 0, shares, np.inf) ** (1 - 1e-9)).argmax(
+        1
+    )

@@ -6,6 +6,7 @@ from typing import Any, get_type_hints
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+from kotilo.experiment.criteria import RankBy
 from kotilo.plan.tasks import Task
 
 
@@ -24,6 +25,9 @@ class AggregateTask(Task, frozen=True):
     selections: dict[str, list[str]]
     """The same by variable set."""
     grouped: bool
+    rank_by: RankBy
+    in_folds: bool
+    baselines: list[str]
 
 
 class SummarizeTask(Task, frozen=True):

@@ -32,14 +32,16 @@ def ranking(
     baseline: float | None = None,
     label: Words = "Error",
     second_label: Words = "Balanced error",
+    percent: tuple[bool, bool] = (True, True),
 ) -> Figure:
     """Show a dot and an interval per row of `frame`, in its order (the first 50).
 
     Columns: `name`, `method` (in the palette), `error`, `low`, `high`, and optionally
-    `optimistic` (drawn hollow) and `second` (a share, in a panel of its own).
+    `optimistic` (drawn hollow) and `second` (in a panel of its own).
+    `percent` says of each panel whether it shows shares; two of a kind share one axis.
     """
     total, frame = len(frame), frame.head(_MOST_ROWS)
-    figure, panels = _panels(len(frame), 2 if "second" in frame else 1, [5, 3])
+    figure, panels = _panels(len(frame), 2 if "second" in frame else 1)
     optimistic = np.asarray(frame.get("optimistic", [False] * len(frame)), bool)
     for place, row in enumerate(frame.to_dict("records")):
         look = palette.point(row["method"], markersize=5.5, clip_on=False)
@@ -51,21 +53,24 @@ def ranking(
     name_rows(panels[0], list(frame["name"]))
     keys: list[Key] = []
     if baseline is not None:
+        named = text("Baseline {:.1%}" if percent[0] else "Baseline {:.3f}", baseline)
         # A distant baseline would squeeze the methods into one corner.
         if baseline > 2.5 * frame[["error", "high"]].max(axis=None):
-            far = text("Baseline {:.1%}, off the scale", baseline)
-            keys.append((far, {"linestyle": "none"}))
+            keys.append((named + ", off the scale", {"linestyle": "none"}))
         else:
             panels[0].axvline(baseline, **REFERENCE)
-            keys.append((text("Baseline {:.1%}", baseline), REFERENCE))
+            keys.append((named, REFERENCE))
     if optimistic.any():
         hollow = {"marker": "o", "color": GREY, "markerfacecolor": "white"}
         keys.append(("Hollow: optimistic", hollow))
-    for axes, words, room in zip(
-        panels, (label, second_label), (150, 90), strict=False
+    ends = [axes.get_xlim()[1] for axes in panels]
+    if percent[0] == percent[1]:
+        ends = [max(ends)] * 2
+    for axes, words, is_share, end in zip(
+        panels, (label, second_label), percent, ends, strict=False
     ):
-        x_axis(axes, words, "percent", room)
-        axes.set_xlim(left=0)
+        x_axis(axes, words, "percent" if is_share else "plain", 120)
+        axes.set_xlim(0, end)
         axes.grid()
     _say_cut(figure, total, "The first {} of {}")
     legend(figure, keys)
@@ -118,13 +123,9 @@ def selection_shares(shares: pd.DataFrame) -> Figure:
     return figure
 
 
-def _panels(
-    rows: int, count: int, ratios: Sequence[float] = (), extra: float = 0
-) -> tuple[Figure, list[Axes]]:
+def _panels(rows: int, count: int, extra: float = 0) -> tuple[Figure, list[Axes]]:
     figure = sheet(55 + extra + max(rows, 2) * row_pitch(rows))
-    grid = figure.subplots(
-        1, count, sharey=True, squeeze=False, width_ratios=ratios[:count] or None
-    )
+    grid = figure.subplots(1, count, sharey=True, squeeze=False)
     for axes in grid[0, 1:]:
         axes.tick_params(axis="y", length=0)
     return figure, list(grid[0])

@@ -6,25 +6,27 @@ import pandas as pd
 
 from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
-from kotilo.report.sections import model
-from kotilo.report.text import Text, Words, joined, text
+from kotilo.report.sections import model, ranking, rare_classes
+from kotilo.report.text import Text, Words, joined, strong, text
 from kotilo.wording import abridged
 
 LEVEL = 0.05
 FEW_GROUPS = 6
+NOTABLE_LUCK = 0.01
 
 
 def blocks(results: Results) -> list[Block]:
     points = [
+        model.review_line(results),
         _rivals(results),
         _random_winner(results),
         _confused(results),
-        model.headline(results),
     ]
     return [
         _headline(results),
         Bullets([point for point in points if point]),
         *(Caution(doubt) for doubt in _doubts(results)),
+        ranking.figure(results),
     ]
 
 
@@ -34,81 +36,80 @@ def some_of(names: Sequence[Words], style: str = "") -> Text:
 
 
 def _headline(results: Results) -> Text:
-    best, baseline, group = results.best, results.baseline, results.profile.group
-    if best["experiment"] == baseline["experiment"]:
-        ranked = results.errors["rank"].count() > 1
-        verdict = text(
-            "{:strong}",
-            "No method beats naming the commonest class."
-            if ranked
-            else "Only the baseline can be ranked, which names the commonest class.",
-        )
-    elif baseline["experiment"] in _indistinct(results):
-        verdict = text(
-            "{:strong} {:strong} comes first.",
-            "No method is clearly better than naming the commonest class.",
-            best["experiment"],
-        )
+    """Say what to use, and the one error to expect of it."""
+    best, baseline, card = results.best, results.baseline, results.card
+    parts: list[Words] = [_verdict(results)]
+    if card:
+        parts += [model.substitute(results, card), model.expectation(card)]
     else:
-        learners = results.experiments["recipe"][best["experiment"]].learners
-        members = [learner.method for learner in learners]
-        of = text(", the mean of {}", members) if len(members) > 1 else ""
-        verdict = text("Use {:strong}{}.", best["experiment"], of)
-    trained = results.of("splits", best["experiment"])["training_rows"]
-    shares = trained / results.profile.specimens
-    share: Words = (
-        "half" if abs(shares.mean() - 0.5) < 0.02 else text("{:.0%}", shares.mean())
-    )
-    if shares.max() - shares.min() > 0.2:
-        share = text("{:.0%} to {:.0%}", shares.min(), shares.max())
-    figure = text(
-        "Trained on {} of the specimens, it misnames {:strong .1%} of {} (95% interval "
-        "{:.1%} to {:.1%})",
-        share,
-        best["mean_error"],
-        f"those whose {group} it has not seen" if group else "the rest",
-        best["error_low"],
-        best["error_high"],
-    )
-    if results.ungrouped:
-        figure += text(", and {:.1%} on random splits", best["random_mean_error"])
-    if best["experiment"] == baseline["experiment"]:
-        return joined([verdict, figure + "."])
-    against = text(
-        "Always naming the commonest class misnames {:.1%}.", baseline["mean_error"]
-    )
-    return joined([verdict, figure + ".", against])
+        group = results.profile.group
+        parts.append(
+            text(
+                "Trained on {} of the specimens, it misnames {:strong .1%} of {} (95% "
+                "interval {:.1%} to {:.1%}).",
+                ranking.training_share(results),
+                best["mean_error"],
+                f"those whose {group} it has not seen" if group else "the rest",
+                *best[["error_low", "error_high"]],
+            )
+        )
+    if best["experiment"] != baseline["experiment"]:
+        chance = "Always naming the commonest class would misname {:.1%}."
+        parts.append(text(chance, baseline["mean_error"]))
+    return joined(parts)
+
+
+def _verdict(results: Results) -> Text:
+    best, baseline = results.best["experiment"], results.baseline["experiment"]
+    by = results.ranked_by
+    scope = "." if by.key == "error" else f", by {by.measure.name}."
+    if best == baseline:
+        return strong(
+            f"No method beats naming the commonest class{scope}"
+            if results.errors["rank"].count() > 1
+            else "Only the baseline can be ranked, which names the commonest class."
+        )
+    if baseline in _indistinct(results):
+        doubt = f"No method is clearly better than naming the commonest class{scope}"
+        return text("{:strong} {:strong} comes first.", doubt, best)
+    if results.card and results.card.experiment != best:
+        return text("{:strong} comes first.", best)
+    members = [each.method for each in results.experiments["recipe"][best].learners]
+    of = text(", the mean of {}", members) if len(members) > 1 else ""
+    return text("Use {:strong}{}.", best, of)
 
 
 def _indistinct(results: Results) -> list[str]:
-    """Return those that the corrected test cannot tell from the best."""
+    """Return those that the test cannot tell from the best."""
     own = results.ranking["against_best"]
-    # A difference that never varies has no test, and is judged by the intervals.
-    lows = own["second"].map(results.errors.set_index("experiment")["error_low"])
-    apart = own["p_holm"].isna() & (lows > results.best["error_high"])
-    differs = (own["p_holm"] < LEVEL) | apart
-    return own["second"][~differs].tolist()
+    return own["second"][own["p_holm"] >= LEVEL].tolist()
 
 
 def _rivals(results: Results) -> Words:
-    ranked = results.errors["rank"].count()
-    if ranked < 3 or results.best["experiment"] == results.baseline["experiment"]:
+    ranked, best = results.errors["rank"].count(), results.best["experiment"]
+    if ranked < 3 or best == results.baseline["experiment"]:
         return ""
-    rivals = _indistinct(results)
-    words = (
-        text(
-            "These data cannot tell it from {}, which is no proof that they are as "
-            "good.",
-            some_of(rivals),
+    by, rivals = results.ranked_by, _indistinct(results)
+    beaten = ranked - 1 - len(rivals)
+    words = text(
+        "{}{} is clearly better than {} of the {} others.",
+        "" if by.key == "error" else f"By {by.measure.name}, ",
+        best,
+        (beaten or "none") if rivals else "each",
+        ranked - 1,
+    )
+    if rivals:
+        words += text(" These data cannot show whether it beats {}.", some_of(rivals))
+    chosen = results.ranking["best_of_many"].iloc[0]
+    luck = abs(chosen["corrected_error"] - chosen["best_error"])
+    if luck >= NOTABLE_LUCK:
+        words += text(
+            " The best of many is partly the luckiest, so its {} may be {} worse than "
+            "it seems.",
+            by.measure.name,
+            text("{:.1f} points", 100 * luck) if by.in_percent else by.shown(luck),
         )
-        if rivals
-        else text("It is clearly better than each of the other {}.", ranked - 1)
-    )
-    return words + text(
-        " Allowing for its being picked as the best of {}, its error is {:.1%}.",
-        ranked,
-        results.ranking["best_of_many"]["corrected_error"][0],
-    )
+    return words
 
 
 def _random_winner(results: Results) -> Words:
@@ -118,9 +119,9 @@ def _random_winner(results: Results) -> Words:
     if random["experiment"] == results.best["experiment"]:
         return ""
     return text(
-        "On random splits {} would come first, at {:.1%}. The ranking here is by {}, "
-        "as that is the safer guide to new specimens.",
-        *(random["experiment"], random["mean_error"], results.profile.group),
+        "On random splits {} would come first. The ranking here is by {}, as that is "
+        "the safer guide to new specimens.",
+        *(random["experiment"], results.profile.group),
     )
 
 
@@ -134,7 +135,7 @@ def _confused(results: Results) -> Words:
         text("{:class} for {:class} ({:.0%})", row.true, row.predicted, row.share)
         for row in wrong.nlargest(3, "share").itertuples()
     ]
-    return text("It most often takes {}.", worst)
+    return text("Its commonest mistakes are to take {}.", worst)
 
 
 def _doubts(results: Results) -> Iterator[Words]:
@@ -160,18 +161,7 @@ def _doubts(results: Results) -> Iterator[Words]:
             "can name a class that it has never seen, so those count as wrong.",
             some_of(untrained, "class"),
         )
-    if best["balanced_error"] > 1.5 * best["mean_error"] + 0.02:
-        yield text(
-            "The rare classes fare worse: with every class weighted alike, the error "
-            "is {:.1%}.",
-            best["balanced_error"],
-        )
-    if weak := model.weak_classes(results):
-        yield text(
-            "The saved model misnames most specimens of {}. Do not rely on it for "
-            "those: its accuracy holds overall, not for each class.",
-            some_of(weak),
-        )
+    yield from rare_classes.doubts(results)
     failed = errors["failed"] + errors.get("random_failed", pd.Series(0, errors.index))
     if failed.any():
         yield text(

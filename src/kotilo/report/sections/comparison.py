@@ -7,22 +7,26 @@ import pandas as pd
 
 from kotilo.analysis.measures import MEASURES
 from kotilo.report.items import Block, Bullets, Caution, Column, Figure, Heading, Table
-from kotilo.report.plots import distributions, rows
+from kotilo.report.plots import distributions
 from kotilo.report.plots.style import Palette
 from kotilo.report.results import Results
 from kotilo.report.sections import tests, tuning
-from kotilo.report.text import text
+from kotilo.report.text import Text, text
 
 MOST_OVERLAID = 6
+AS_ACCURACIES = {
+    "error": ("accuracy", "Accuracy"),
+    "balanced_error": ("balanced_accuracy", "Balanced accuracy"),
+}
 
 
 def blocks(results: Results) -> Iterator[Block]:
     group, best = results.profile.group, results.best
     sizes = results.of("splits", best["experiment"]).mean(numeric_only=True)
     yield text(
-        "Every method met the same {} splits, on average {:,.0f} specimens to train on "
+        "Every method met the same {}, on average {:,.0f} specimens to train on "
         "and {:,.0f} to test on{}. {}",
-        best["splits"],
+        protocol(results),
         sizes["training_rows"],
         sizes["test_rows"],
         f", with each {group} wholly on one side" if group else "",
@@ -40,8 +44,8 @@ def blocks(results: Results) -> Iterator[Block]:
             "in view. They tend to be too low, by an unknown amount, and are not "
             "ranked."
         )
-    yield _ranking(results)
     yield _errors(results)
+    yield _measures(results)
     yield from _failures(results)
     compared = results.errors[
         results.errors["experiment"] != results.baseline["experiment"]
@@ -49,48 +53,62 @@ def blocks(results: Results) -> Iterator[Block]:
     if compared["variables"].nunique() > 1:
         yield _by_variable_set(results)
     yield Heading("Spread over the splits")
-    yield from _distributions(results)
+    # A split that tests one specimen is all right or all wrong: no picture.
+    if sizes["test_rows"] >= 2:
+        yield from _distributions(results)
+    yield _split_errors(results)
     yield from tests.blocks(results)
 
 
-def _ranking(results: Results) -> Figure:
-    errors, baseline = results.errors, results.baseline
-    second = "random_mean_error" if results.ungrouped else "balanced_error"
-    frame = pd.DataFrame(
-        {
-            "name": errors["experiment"],
-            "method": errors["method"],
-            "error": errors["mean_error"],
-            "low": errors["error_low"],
-            "high": errors["error_high"],
-            "optimistic": errors["optimistic"],
-            "second": errors[second],
-        }
+def protocol(results: Results) -> Text:
+    splits, fits = results.study.splits, results.best["splits"]
+    rounds = round(
+        results.of("splits", results.best["experiment"])["test_rows"].sum()
+        / results.profile.specimens
     )
+    match splits.protocol:
+        case "k_fold":
+            return text(
+                "{} repeats of {}-fold cross-validation", rounds, fits // rounds
+            )
+        case "leave_one_out":
+            return text("{:,} folds of leave-one-out cross-validation", fits // rounds)
+    return text("{} random splits", fits)
+
+
+def _measures(results: Results) -> Table:
+    errors, by = results.errors, results.ranked_by
+    table = errors[["method", "variables"]].assign(
+        accuracy=1 - errors["mean_error"],
+        balanced_accuracy=1 - errors["balanced_error"],
+        **{name: errors[name] for name in MEASURES if name not in AS_ACCURACIES},
+    )
+    columns = [Column("Method", errors["experiment"])]
+    for name, measure in MEASURES.items():
+        column, title = AS_ACCURACIES.get(name, (name, measure.title))
+        source = "probabilities" if measure.needs_probabilities else "names"
+        first = (errors["rank"].fillna(0) == 1) & (name == by.key)
+        columns.append(
+            Column(title, column, ".3f", bold=first, group=f"From the {source}")
+        )
+    lower = [
+        m.name
+        for n, m in MEASURES.items()
+        if not (m.higher_is_better or n in AS_ACCURACIES)
+    ]
     caption = text(
-        "Mean error on the test rows with its 95% interval, best first. {}",
-        "Beside it is the error on random splits, which lets a method lean on "
-        "specimens of the same group."
-        if results.ungrouped
-        else "The balanced error weights every class alike.",
+        "Means over the {}, ranked by {}. Lower is better for {}, and higher for the "
+        "rest. Kappa and MCC (Matthews' correlation) are 0 for guessing. Balanced "
+        "accuracy, macro F1 and AUC (each class against the rest) weight the classes "
+        "alike. The probabilities are each method's own, before any calibration.",
+        *(protocol(results), by.measure.name, lower),
     )
-    if len(frame) > 1:
-        frame = frame[frame["name"] != baseline["experiment"]]
-    group = results.profile.group
-    draw = partial(
-        rows.ranking,
-        frame,
-        results.method_palette,
-        baseline=baseline["mean_error"],
-        label=f"Error by {group}" if group else "Error",
-        second_label="On random splits" if results.ungrouped else "Balanced error",
-    )
-    return Figure("ranking", "The methods, ranked", caption, draw)
+    return Table("measures", "Other measures", caption, table, columns)
 
 
 def _errors(results: Results) -> Table:
     errors = results.errors
-    first = errors["rank"].fillna(0) == 1
+    first = (errors["rank"].fillna(0) == 1) & (results.study.rank_by == "error")
     columns = [
         Column("Method", "experiment"),
         Column("Error", "mean_error", ".3f", spread="SD", sd="sd_error", bold=first),
@@ -101,11 +119,7 @@ def _errors(results: Results) -> Table:
             Column("Random splits", "random_mean_error", ".3f", sd="random_sd_error")
         )
     columns += [
-        *(
-            Column(m.title, name, ".3f")
-            for name, m in MEASURES.items()
-            if name != "error"
-        ),
+        Column("Balanced", "balanced_error", ".3f"),
         Column("Training", "training_error", ".3f"),
         Column("Failed", "failed"),
         Column("Unconverged", "unconverged"),
@@ -115,8 +129,8 @@ def _errors(results: Results) -> Table:
         "errors",
         "Errors",
         text(
-            "The share of test rows misnamed: mean (SD) over {} splits, the best in "
-            "bold. A training error far below it shows overfitting. A failed fit "
+            "The share of test rows misnamed: mean (SD) over {} splits, best first. "
+            "A training error far below it shows overfitting. A failed fit "
             "counts as naming the commonest class, and bars its method from the "
             "ranking; an unconverged one stopped at its limit of iterations, as is "
             "usual without a penalty, and is used as it is.",
@@ -209,7 +223,14 @@ def _distributions(results: Results) -> Iterator[Block]:
             ),
             place="folded" if shown[row.Index] else "linked",
         )
-    yield Table(
+
+
+def _split_errors(results: Results) -> Table:
+    errors = results.errors
+    spread = {
+        name: results.of("splits", name)["error"] for name in errors["experiment"]
+    }
+    return Table(
         "split_errors",
         "Errors split by split",
         "The mean and range of each method's errors. The CSV file has every split, "

@@ -14,6 +14,7 @@ from kotilo.report.text import class_name, text
 
 def blocks(results: Results) -> Iterator[Block]:
     yield from _mean_confusion(results, results.best, "open")
+    yield _by_class(results)
     yield _one_split(results)
     yield from _doubtful(results)
     # Each method's best variable set is on the page, and the others are files.
@@ -74,22 +75,46 @@ def _mean_confusion(results: Results, row: pd.Series, place: Place) -> Iterator[
     yield _table(
         name,
         f"Mean confusion matrix of {experiment}",
-        "Test specimens per split, on average: rows are true classes and columns "
-        "predicted ones. Recall is the share of a class that is found, and precision "
-        "the share of its name's uses that are right.",
+        f"Test specimens per {_round(results)}, on average: rows are true classes and "
+        "columns predicted ones. Recall is the share of a class that is found, and "
+        "precision the share of its name's uses that are right.",
         matrix,
         rates[["recall", "precision"]],
         place,
     )
 
 
+def _by_class(results: Results) -> Table:
+    best = results.best["experiment"]
+    return Table(
+        "recall_and_precision",
+        f"Recall and precision of {best}",
+        "Recall is the share of a class that is found, and precision the share of its "
+        "name's uses that are right, each with its 95% interval. The CSV file has "
+        "every method.",
+        results.ranking["classes"],
+        [
+            Column("Class", "class", "class"),
+            Column("Recall", "recall", ".1%"),
+            Column("95% interval", "recall_low", ".1%", to="recall_high"),
+            Column("Precision", "precision", ".1%"),
+            Column("95% interval", "precision_low", ".1%", to="precision_high"),
+        ],
+        shown=results.of("classes", best),
+    )
+
+
+def _round(results: Results) -> str:
+    return "round of folds" if results.study.splits.in_folds else "split"
+
+
 def _one_split(results: Results) -> Table:
     experiment = results.best["experiment"]
     return _table(
         ("confusion_one_split",),
-        f"Confusion matrix of {experiment} in the first split",
-        "The test specimens of a single split: rows are true classes and columns "
-        "predicted ones. Another split would give other counts.",
+        f"Confusion matrix of {experiment} in the first {_round(results)}",
+        f"The test specimens of a single {_round(results)}: rows are true classes and "
+        "columns predicted ones. Another would give other counts.",
         _matrix(results, experiment, "first_split"),
         pd.DataFrame(),
         "folded",

@@ -17,12 +17,13 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
     failed = errors["failed"].sum()
     yield Heading(title)
     yield text(
-        "{} errs {:.1%} and {} errs {:.1%}. The corrected test {} them apart. More "
+        "{} errs {:.1%} and {} errs {:.1%}. The test of their {} {} them apart. More "
         "splits steady the means, but only more specimens narrow the interval.{}",
         first["experiment"],
         first["mean_error"],
         second["experiment"],
         second["mean_error"],
+        results.ranked_by.measure.name,
         "tells" if pair["p_value"][0] < 0.05 else "does not tell",
         f" {failed} of the fits failed." if failed else "",
     )
@@ -32,11 +33,14 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
         splits=first["splits"],
         failed=failed,
     )
-    columns = [
-        each for each in tests.corrected_columns(pair) if each.values != "p_holm"
-    ]
+    columns = [each for each in tests.test_columns(pair) if each.values != "p_holm"]
     yield Table(
-        "duel", title, tests.HOW_TO_READ, table, [*tests.PAIR, *columns], labels=2
+        "duel",
+        title,
+        tests.how_to_read(results),
+        table,
+        [*tests.PAIR, *columns],
+        labels=2,
     )
     yield tests.overconfident_table(
         "duel_overconfident", "The two models' plain and paired t", pair

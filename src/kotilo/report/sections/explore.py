@@ -39,7 +39,7 @@ def _summaries(results: Results, tables: Tables) -> Table:
         "variable_summaries",
         "The variables by class",
         "Each cell is the mean (SD), or a category's commonest value. A variable is "
-        "telling where the means differ by more than the SDs. The CSV file also has "
+        "useful where the means differ by more than the SDs. The CSV file also has "
         "counts, medians and ranges.",
         table,
         columns,

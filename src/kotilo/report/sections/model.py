@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from statistics import fmean
 
 import pandas as pd
 
@@ -22,43 +23,56 @@ from kotilo.report.sections import review
 from kotilo.report.text import Text, Words, joined, text
 
 
-def headline(results: Results) -> Words:
-    """Return the model's line of the first screen."""
-    if (card := results.card) is None:
-        return ""
-    which = (
-        "" if card.experiment == results.best["experiment"] else f", {card.experiment},"
+def expectation(card: Card) -> Text:
+    """Return the error to expect in use, for the first screen."""
+    new, group = card.assessments["new"], card.data.group
+    words = text(
+        "Expect the saved model to misname {:strong .1%} of {} (95% interval {:.1%} to "
+        "{:.1%})",
+        new.error,
+        f"the specimens from a new {group}" if group else "new specimens",
+        *(new.error_low, new.error_high),
     )
-    trade = review.trade(card.assessments["new"], card.accuracy)
     if familiar := card.assessments.get("familiar"):
-        trade = joined(
-            [
-                review.trade(
-                    card.assessments["new"], card.accuracy, "From a new one, "
-                ),
-                review.trade(familiar, card.accuracy, "From a known one, "),
-            ]
+        words += text(", and {:.1%} from one that it knows", familiar.error)
+    if card.balanced:
+        words += text(
+            ". It treats the classes as equally common, and finds {:.0%} of a class on "
+            "average",
+            1 - fmean(new.class_errors),
+        )
+    return words + "."
+
+
+def substitute(results: Results, card: Card) -> Words:
+    """Say which method was saved and why, if it is not the best."""
+    best = results.best["experiment"]
+    if card.experiment == best:
+        return ""
+    if all(is_savable(e.method) for e in results.experiments["recipe"][best].learners):
+        return text(
+            "The saved model is {:strong}, as the study's {:code} settings ask.",
+            *(card.experiment, "model"),
         )
     return text(
-        "The saved model{} learns from all {:,} specimens, so its figure is the one to "
-        "expect in use: it should misname {}. {}",
-        which,
-        sum(card.specimens),
-        _errors(card),
-        trade,
+        "A classifier given by import path cannot be saved, so the saved model is "
+        "{:strong}.",
+        card.experiment,
     )
 
 
-def weak_classes(results: Results) -> list[Text]:
-    """Return the classes that the model misnames more often than not."""
+def review_line(results: Results) -> Words:
     if (card := results.card) is None:
-        return []
-    errors = zip(card.assessments["new"].class_errors, card.classes, strict=True)
-    return [
-        text("{:class} ({:.0%})", name, error)
-        for error, name in sorted(errors, reverse=True)
-        if error > 0.5
-    ]
+        return ""
+    new, group = card.assessments["new"], card.data.group
+    if not (familiar := card.assessments.get("familiar")):
+        return review.trade(new, card.accuracy)
+    return joined(
+        [
+            review.trade(new, card.accuracy, f"From a new {group}, "),
+            review.trade(familiar, card.accuracy, "From a known one, "),
+        ]
+    )
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -87,7 +101,7 @@ def _errors(card: Card) -> Text:
 
 
 def _model(results: Results, card: Card) -> Iterator[Block]:
-    new, best = card.assessments["new"], results.best["experiment"]
+    new = card.assessments["new"]
     yield text(
         "{:code} holds {:strong}, trained on all {:,} specimens with {} variables. It "
         "should misname {}. That comes from {}-fold cross-validation{}, which trains "
@@ -100,11 +114,11 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
         new.folds,
         f", repeated {new.repeats} times" if new.repeats > 1 else "",
     )
-    if not all(
-        is_savable(e.method) for e in results.experiments["recipe"][best].learners
-    ):
-        yield text(
-            "{} ranks first, but a classifier given by import path is not saved.", best
+    if card.balanced:
+        yield (
+            "It decides as if the classes were equally common, so it may name a rare "
+            "class that is not the most probable. Its probabilities are still those of "
+            "the labelled mix, and corrected counts allow for that."
         )
     if failed := sum(each.failed_fits for each in card.assessments.values()):
         yield Caution(f"{failed} of those fits failed, and count as the baseline.")

@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from typing import Any
 
+from kotilo.analysis.comparisons import PRACTICALLY_EQUAL
+from kotilo.analysis.estimates import BOTH_ROLES, FEW_UNITS
 from kotilo.experiment.recipe import Learner, as_given
 from kotilo.methods import average, lookup
 from kotilo.methods.registry import METHODS
 from kotilo.report.items import Block, Bullets
 from kotilo.report.results import Results
+from kotilo.report.sections import comparison
 from kotilo.report.text import Text, Words, joined, text
 from kotilo.selection import lookup as selections
 from kotilo.selection.registry import SELECTIONS
@@ -52,15 +55,19 @@ def _protocol(results: Results) -> Iterator[Words]:
     study, profile = results.study, results.profile
     if results.measured_step:
         yield "Specimens were outlined in photos and measured by ImageJ's definitions."
+    how = comparison.protocol(results)
+    if study.splits.stratify and study.splits.protocol != "leave_one_out":
+        how += ", stratified by class"
+    if not study.splits.in_folds:
+        about = "about " if profile.group else ""
+        how += text(
+            ", each holding out {}{:.0%} for testing", about, study.splits.test_share
+        )
     yield text(
         "We compared classifiers on {:,} specimens of {} classes, described by {} "
-        "variables, over {} {}random splits that each held out {}{:.0%} for testing{}.",
-        *(profile.specimens, len(profile.classes), len(profile.features)),
-        results.best["splits"],
-        "stratified " if study.splits.stratify else "",
-        "about " if profile.group else "",
-        study.splits.test_share,
-        f" and kept each {profile.group} on one side" if profile.group else "",
+        "variables, over {}{}.",
+        *(profile.specimens, len(profile.classes), len(profile.features), how),
+        f", with each {profile.group} kept on one side" if profile.group else "",
     )
     if results.ungrouped:
         yield "The comparison was repeated on splits that ignored this grouping."
@@ -152,15 +159,23 @@ def _values(values: list[Any]) -> Text:
 
 
 def _statistics(results: Results) -> Iterator[Words]:
-    units = "groups" if results.profile.group else "specimens"
-    yield (
-        "Differences were tested with the corrected resampled t test (Nadeau and "
-        "Bengio 2003), adjusted for multiple comparisons (Holm 1979), and the "
-        "probability of practical equivalence within one percentage point was computed "
-        "(Benavoli et al. 2017). Intervals of errors are Wilson intervals from the "
-        f"larger of the corrected standard error and that from resampling {units}. The "
-        "error of the best method was corrected for its selection (Tsamardinos et al. "
-        "2018)."
+    unit, measure = results.profile.group or "specimen", results.ranked_by.measure
+    yield f"Methods were ranked, and any tuning done, by {measure.name}."
+    if results.study.rank_by == "balanced_error":
+        yield (
+            "Each named the class of the highest probability divided by its share of "
+            "the training rows."
+        )
+    yield text(
+        "Standard errors took the {} as the unit: the variance of the mean of the "
+        "units' test losses was multiplied by {}(1 + {}/n), for n effective units, to "
+        "allow for their part in training, and that due to the finite number of splits "
+        "was added. They gave Wilson intervals of error rates, t tests of differences "
+        "adjusted for multiple comparisons (Holm 1979), and the probability of "
+        "practical equivalence within {} (Benavoli et al. 2017). The corrected "
+        "resampled t test (Nadeau and Bengio 2003) is reported beside. The best "
+        "method's figure was corrected for its selection (Tsamardinos et al. 2018).",
+        *(unit, BOTH_ROLES, FEW_UNITS, PRACTICALLY_EQUAL),
     )
     if card := results.card:
         new = card.assessments["new"]

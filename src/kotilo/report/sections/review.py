@@ -13,13 +13,9 @@ from kotilo.report.text import Text, text
 def trade(assessment: Assessment, accuracy: float, opening: str = "") -> Text:
     if cutoff := assessment.cutoff(accuracy):
         return text(
-            "{} {:.0%} automatically at {:.0%} right (it could be {:.0%}), and "
-            "check {:.0%} by hand.",
-            f"{opening}accept" if opening else "Accept",
-            round(cutoff.accepted, 2),
-            cutoff.accuracy,
-            cutoff.accuracy_low,
-            1 - round(cutoff.accepted, 2),
+            "{}{:.0%} of specimens need no review. Of those, {:.0%} are named "
+            "correctly (at least {:.0%}, with 95% confidence).",
+            *(opening, cutoff.accepted, cutoff.accuracy, cutoff.accuracy_low),
         )
     words = text(
         "{} wanted accuracy of {:g}% is out of reach",

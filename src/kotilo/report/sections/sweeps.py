@@ -20,6 +20,11 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
         "so its error there is too low, and is not ranked. To rank it, give the "
         "method a list of values: it is then tuned inside each training set."
     )
+    if results.study.rank_by != "error" or results.study.splits.in_folds:
+        yield (
+            "Unlike the comparison, sweeps always show the plain error of the most "
+            "probable class, on random splits."
+        )
     for tables in found:
         yield from _sweep(results, tables["sweep"])
 

@@ -9,12 +9,18 @@ from kotilo.report.results import Results
 
 OVERCONFIDENT = ["plain_t", "plain_p", "paired_t", "paired_p"]
 PAIR = [Column("First", "first"), Column("Second", "second")]
-HOW_TO_READ = (
-    "The difference is the first's error minus the second's, with its 95% interval. "
-    "The p-value is that of the corrected resampled t test, which allows for the "
-    "splits sharing their specimens. Wins, ties and losses count the first's splits. "
-    "“Equal” is the probability that the errors differ by under one percentage point."
-)
+
+
+def how_to_read(results: Results) -> str:
+    name, unit = results.ranked_by.measure.name, results.profile.group or "specimen"
+    return (
+        f"The difference is the first's {name} minus the second's, with its 95% "
+        f"interval. The p-value comes from a t test with the {unit} as its unit; that "
+        "of the corrected resampled t test, which on random splits misses many real "
+        f"differences, stands beside it. Wins, ties and losses count the "
+        "first's splits, or its rounds of folds. "
+        "“Equal” is the probability that the true difference is under 0.01."
+    )
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -28,16 +34,16 @@ def blocks(results: Results) -> Iterator[Block]:
     yield Table(
         "against_the_best",
         f"{results.best['experiment']} against the other ranked methods",
-        HOW_TO_READ + holm,
+        how_to_read(results) + holm,
         against_best,
-        [Column("Second", "second"), *corrected_columns(against_best)],
+        [Column("Second", "second"), *test_columns(against_best)],
     )
     yield Table(
         "comparisons",
         "Every pair of methods",
-        HOW_TO_READ + holm,
+        how_to_read(results) + holm,
         honest,
-        [*PAIR, *corrected_columns(honest)],
+        [*PAIR, *test_columns(honest)],
         labels=2,
         place="folded",
     )
@@ -45,15 +51,16 @@ def blocks(results: Results) -> Iterator[Block]:
         "overconfident_tests", "The plain and paired t tests", pairs
     )
     if "best_of_many" in results.ranking:
+        name = results.ranked_by.measure.name
         yield Table(
             "best_of_many",
-            "The best method's error, allowing for its being chosen",
+            f"The best method's {name}, allowing for its being chosen",
             "The best of many is partly the luckiest. The corrected figure picks the "
             "best on resampled specimens (or groups), and scores it on those left out.",
             results.ranking["best_of_many"],
             [
                 Column("Methods ranked", "experiments"),
-                Column("Best error", "best_error", ".3f"),
+                Column(f"Best {name}", "best_error", ".3f"),
                 Column("Corrected", "corrected_error", ".3f"),
                 Column("95% interval", "low", ".3f", to="high"),
             ],
@@ -61,13 +68,14 @@ def blocks(results: Results) -> Iterator[Block]:
         )
 
 
-def corrected_columns(pairs: pd.DataFrame) -> list[Column]:
+def test_columns(pairs: pd.DataFrame) -> list[Column]:
     tally = [f"{row.wins}–{row.ties}–{row.losses}" for row in pairs.itertuples()]
     return [
         Column("Difference", "difference", "+.3f"),
         Column("95% interval", "low", "+.3f", to="high"),
         Column("p", "p_value", "p"),
         Column("Holm's p", "p_holm", "p"),
+        Column("Corrected t's p", "corrected_p", "p"),
         Column("Wins–ties–losses", tally),
         Column("Equal", "p_equal", ".0%"),
     ]
