@@ -16,6 +16,12 @@ def build_model(table, methods, folds=5, **data):
     specimens = prepare(*arranged(CellTable.of(table, "simulated"), settings))
     pairs = [(m, {}) if isinstance(m, str) else m for m in methods]
     recipe = Recipe(learners=[Learner(method=m, candidates=[own]) for m, own in pairs])
-    held_out = heldout.predict_held_out(recipe, Sample.of(specimens), folds, 1, 0)
+    samples = {"new": Sample.of(specimens)}
+    if specimens.profile.group:
+        samples["familiar"] = Sample.of(specimens, grouped=False)
+    held_out = {
+        situation: heldout.predict_held_out(recipe, sample, folds, 1, 0)
+        for situation, sample in samples.items()
+    }
     origin = Origin(source="simulated", sha256="", label="")
-    return final.build("test", recipe, specimens, {"new": held_out}, origin, 0.95, 1)[0]
+    return final.build("test", recipe, specimens, held_out, origin, 0.95, 1)[0]

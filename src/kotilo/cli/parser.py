@@ -56,6 +56,16 @@ def make_parser() -> argparse.ArgumentParser:
         "--accuracy",
         help="the accuracy wanted of the rows not marked, such as 0.99 or 99%%",
     )
+    predict.add_argument(
+        "--spot-check",
+        metavar="N",
+        type=_whole_number,
+        help="also mark N random accepted rows, to measure this batch's accuracy "
+        "(by default some from groups that the model does not know)",
+    )
+    predict.add_argument(
+        "--seed", metavar="N", type=_whole_number, default=1, help="of that draw (1)"
+    )
     predict.add_argument("--id", metavar="COLUMN", help="the specimens' ids")
     predict.add_argument(
         "--label", metavar="COLUMN", help="true classes to score (as in training)"
@@ -176,6 +186,12 @@ def _cores_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--cores", "-c", metavar="N", type=_cores, help="the cores to use (all)"
     )
+
+
+def _whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 up")
+    return int(text)
 
 
 def _cores(text: str) -> int | None:

@@ -1,6 +1,7 @@
 """`kotilo predict`: naming new specimens with a saved model."""
 
 from argparse import Namespace
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +14,10 @@ from kotilo.data.inputs import Inputs, input_among
 from kotilo.data.kind import holds_photos
 from kotilo.data.tables.match import need_column
 from kotilo.errors import UserError
-from kotilo.identify import naming, predictions_table
+from kotilo.identify import naming, predictions_table, spot_check
+from kotilo.identify.drawing import Drawing
 from kotilo.identify.new_data import Source
-from kotilo.identify.predictions_table import Tally
+from kotilo.identify.predictions_table import Predicted, Tally
 from kotilo.launch.cores import usable_cores
 from kotilo.model import model_file
 from kotilo.model.model import Model
@@ -40,7 +42,7 @@ def main(options: Namespace) -> int:
         )
     sheets.claim(options.sheets, *inputs)
 
-    def parts() -> Iterator[pd.DataFrame]:
+    def parts() -> Iterator[Predicted]:
         for part in source.parts(model):
             photos.extend(filter(None, [part.photos]))
             label = model.card.data.label
@@ -48,8 +50,9 @@ def main(options: Namespace) -> int:
                 label = need_column(part.table, options.label, "--label")
             yield predictions_table.predict(model, part, accuracy, label, tally)
 
-    output.write(target, parts())
-    print(*_summary(model, tally, accuracy, target), sep="\n")
+    drawing = Drawing(model, accuracy, options.spot_check, options.seed)
+    output.write(target, drawing.frames(parts()))
+    print(*_summary(model, tally, drawing, target), sep="\n")
     for measured in photos:
         sheets.draw(options.sheets, options.data, measured)
     if (scores := tally.scores(model.card.classes)) is not None:
@@ -100,21 +103,27 @@ def _accuracy(text: str) -> float:
 
 
 def _summary(
-    model: Model, tally: Tally, accuracy: float, target: Path
+    model: Model, tally: Tally, drawing: Drawing, target: Path
 ) -> Iterator[str]:
-    marked, named = tally.marked, count(tally.rows - tally.unnamed, "specimen")
+    drawn = drawing.check.drawn if drawing.check else 0
+    marked, named = tally.marked + drawn, count(tally.rows - tally.unnamed, "specimen")
+    reasons = tally.reasons + Counter({naming.Reason.SPOT_CHECK: drawn})
     yield f"Named {named} with {model.card.experiment}: {target}"
     if tally.unnamed:
         yield f"Kept without a name, as not measured: {count(tally.unnamed, 'row')}."
     how = " Write each one's class, or ok, in the column `corrected`." if marked else ""
     yield f"To review: {marked:,} ({marked / tally.rows:.0%}).{how}"
-    yield from (f"  {why.value}: {n:,}" for why, n in tally.reasons.most_common())
+    yield from (f"  {why.value}: {n:,}" for why, n in reasons.most_common())
     if marked < tally.rows:
         scope = ", if they are like the labelled ones"
         if group := model.card.data.group:
             scope = f" on average; a new {group} can do much worse"
-        wanted = round(100 * accuracy, 1)
+        wanted = round(100 * drawing.wanted, 1)
         yield f"About {wanted:g}% or more of the rest should be right{scope}."
+    if drawing.redrawn:
+        yield "Other rows are accepted than before, so the earlier spot check is void."
+    if drawing.check:
+        yield spot_check.describe(drawing.check)
     yield from list(dict.fromkeys(tally.notes))[:10]
     if warning := naming.warning(tally.other_units, tally.shifted):
         yield f"Warning: {warning}"
@@ -135,6 +144,6 @@ def _scored(model: Model, scores: pd.DataFrame, tally: Tally) -> Iterator[str]:
     )
     if accepted:
         right = 1 - total["accepted_wrong"] / accepted
-        yield f"Of the {accepted:,} not marked for review, {right:.1%} are right."
+        yield f"Of the {accepted:,} that were accepted, {right:.1%} are right."
     if unknown := sorted(set(scores["class"]) - set(model.card.classes)):
         yield f"The model does not know, and so misnames: {', '.join(unknown[:10])}."

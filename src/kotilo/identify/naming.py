@@ -40,6 +40,7 @@ class Reason(Enum):
     EMPTY = "no measurements"
     OUTLINE = "doubtful outline"
     MAGNIFICATION = "its batch is at another magnification"
+    SPOT_CHECK = "spot check"
 
 
 @dataclass(frozen=True)

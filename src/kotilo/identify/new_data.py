@@ -40,6 +40,8 @@ class Part:
     photos: "Measurements | None" = None
     usual_doubts: Sequence[str] = ()
     """Doubts about outlines that the model's stated error already allows for."""
+    spot_check: np.ndarray | None = None
+    """The draw that a predictions file holds."""
 
     def review(self, names: Naming) -> tuple[dict[Reason, np.ndarray], pd.Series]:
         """Return the names' flags and reasons; a fault of the photo outranks them."""
@@ -95,7 +97,14 @@ class Source:
             corrected = match_labels(reviewed.names, model.card.classes, origin.merge)
             table = reviewed.table
             findings = check_table(table, model) + file_findings(table)
-            yield Part(table, ids, corrected, findings, None, _usual_doubts(model))
+            yield Part(
+                table,
+                ids,
+                corrected,
+                findings,
+                usual_doubts=_usual_doubts(model),
+                spot_check=reviewed.spot_check,
+            )
             rows += len(chunk)
 
     def _ids(

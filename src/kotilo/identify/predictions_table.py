@@ -7,13 +7,21 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.intervals import error_interval
-from kotilo.data.corrections.reviewed import INPUT, PROBABILITY_OF
+from kotilo.data.corrections.reviewed import INPUT, PROBABILITY_OF, SPOT_CHECK
 from kotilo.data.tables.match import find_column, match_labels, text_column
 from kotilo.data.tables.table import CellTable
 from kotilo.identify import naming
 from kotilo.identify.new_data import Part
 from kotilo.model.model import Model
 from kotilo.wording import fold
+
+
+@dataclass(frozen=True)
+class Predicted:
+    frame: pd.DataFrame
+    groups: np.ndarray
+    spot_check: np.ndarray | None
+    """The draw that the input held, if it was a predictions file."""
 
 
 @dataclass
@@ -65,7 +73,7 @@ class Tally:
 
 def predict(
     model: Model, part: Part, accuracy: float, label: str, tally: Tally
-) -> pd.DataFrame:
+) -> Predicted:
     """Return the part's rows with their names, and add them to the tally.
 
     The input's columns come along, so that the file can be counted or trained on.
@@ -108,14 +116,15 @@ def predict(
 
     numbers = rows.features.select_dtypes("number")
     parsed = {find_column(table, name): numbers[name] for name in numbers}
-    taken = {fold(name) for name in added}
+    taken = {fold(name) for name in (*added, SPOT_CHECK)}
     carried = {
         (name + INPUT if fold(name) in taken else name): (
             parsed[name] if name in parsed else _carried(table, name)
         )
         for name in table.names
     }
-    return pd.concat([added, pd.DataFrame(carried)], axis=1)
+    frame = pd.concat([added, pd.DataFrame(carried)], axis=1)
+    return Predicted(frame, rows.groups, part.spot_check)
 
 
 def _carried(table: CellTable, name: str) -> pd.Series:

@@ -15,6 +15,9 @@ from kotilo.wording import fold, vocabulary
 
 ADDED = ("id", "predicted", "probability", "review", "reason", "corrected")
 PROBABILITY_OF = "p_"
+# Only with a spot check: each drawn row's turn, and 0 for the others of its batch.
+SPOT_CHECK = "spot_check"
+OUTSIDE, UNDRAWN = -1, 0
 # An input column is renamed with this where its name is one of the added ones.
 INPUT = " (input)"
 # What people write in `corrected` to say that the model's name is right.
@@ -39,6 +42,8 @@ class Reviewed:
     """The class that a person gave each row, or ""."""
     unverified: pd.Series | None = None
     """`predicted` where no person's name stands, if the probabilities are gone."""
+    spot_check: np.ndarray | None = None
+    """Each row's turn in the draw, or UNDRAWN, or OUTSIDE."""
 
 
 def read_back(table: CellTable, classes: Iterable[str]) -> Reviewed:
@@ -76,9 +81,24 @@ def read_back(table: CellTable, classes: Iterable[str]) -> Reviewed:
         unverified = predicted.where(names == "", "")
     ids = text_column(table, "id") if found["id"] else None
     own = [*found.values(), *(PROBABILITY_OF + name for name in classes)]
+    order = None
+    if column := find_column(table, SPOT_CHECK):
+        order = _spot_check(table, column)
+        own.append(column)
     cells = table.cells.drop(columns=own, errors="ignore")
     cells = cells.rename(columns=lambda name: name.removesuffix(INPUT))
-    return Reviewed(replace(table, cells=cells), ids, names, unverified)
+    return Reviewed(replace(table, cells=cells), ids, names, unverified, order)
+
+
+def _spot_check(table: CellTable, column: str) -> np.ndarray:
+    turns = table.numbers(column)
+    if len(turns.strays):
+        raise UserError(
+            f"{table.where(turns.strays[0], column)} is no number. This column marks "
+            "the rows drawn for the spot check, so leave it as it was written, or "
+            "delete it. Names go in the column `corrected`."
+        )
+    return np.where(turns.values >= UNDRAWN, turns.values, OUTSIDE).astype(int)
 
 
 def _without_typos(table: CellTable, names: pd.Series, classes: list[str]) -> pd.Series:
