@@ -163,7 +163,7 @@ def _check_untouched(reviewed: Reviewed, model: Model) -> None:
     if written is None:
         return
     rows = Measured.of(reviewed.table, model)
-    codes = model.calibrate(rows.uncalibrated(model), rows.groups).argmax(axis=1)
+    codes = model.decide(model.calibrate(rows.uncalibrated(model), rows.groups))
     own = np.array(model.card.classes, dtype=object)[codes]
     if len(changed := np.flatnonzero((written != "") & (written != own))):
         row = changed[0]
