@@ -213,8 +213,8 @@ $defs:
             - number
           - type: 'null'
         default: []
-        description: Use only these columns as features. By default every measurement
-          is used.
+        description: Use only these columns as features. By default every trait is
+          used.
       include:
         anyOf:
         - items:
@@ -228,8 +228,8 @@ $defs:
             - number
           - type: 'null'
         default: []
-        description: Columns to use although they look like counters, positions or
-          the like.
+        description: Columns to use although they look like codes or positions, or
+          are in doubt.
       exclude:
         anyOf:
         - items:

@@ -4,7 +4,6 @@ from argparse import Namespace
 from pathlib import Path
 
 from kotilo.cli.options import study_from
-from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.describe import describe
 from kotilo.plan.planner import make_plan
 
@@ -13,10 +12,4 @@ def main(options: Namespace) -> int:
     study = study_from(options)
     _, profile = make_plan(study, Path(study.out))
     print(describe(profile))
-    if holds_photos(study.data.path):
-        print(
-            "\nNo photo was opened, so features that prove constant or repeated, as "
-            "the colours of grey photos do, are still listed. To see the outlines: "
-            "kotilo measure PHOTOS --out measured.csv --sheets sheets"
-        )
     return 0

@@ -58,11 +58,9 @@ def test_bookkeeping_is_a_feature_only_when_asked_for(name, values):
     [
         ("q", (BASE["a"] * 1000).round()),
         ("Rapu", ROW % 2),
-        ("Ring", 3 + ROW**2 % 7),
-        ("Fish", RNG.poisson(1, 120)),
         ("x", RNG.random(120)),
-        ("Vertebra number", RNG.integers(30, 40, 120)),
-        ("Colony size", RNG.integers(1, 9, 120)),
+        ("Vertebra number", RNG.binomial(60, 0.6, 120)),
+        ("Colony size", RNG.geometric(0.3, 120)),
         ("Development time", RNG.random(120)),
     ],
 )
@@ -79,12 +77,10 @@ def test_measurements_stay_even_if_the_table_is_sorted_by_them(name, values):
         ("Site", ROW % 6, True),
         ("animal_id", ROW // 3, True),
         ("Ring", 128_000 + (ROW // 4) ** 2 % 977, True),
-        ("folder", np.array(["eggs", "larva 2", "Adult"])[ROW % 3], False),
         ("Site", Y + 1, False),
         ("Site", np.where(ROW % 2, "up", "down"), False),
         ("Genus", np.where(Y, "snail", "mayfly"), False),
         ("form", BASE["sp"] + np.array([" egg", " larva", " adult"])[ROW % 3], False),
-        ("pattern", np.array(["plain", "dots", "bands"])[ROW % 3], False),
     ],
 )
 def test_groups_are_guessed(name, values, guessed):
@@ -96,6 +92,22 @@ def test_groups_are_guessed(name, values, guessed):
         assert_frame_equal(specimens.rows, read(frame, group=name).rows)
         assert specimens.rows["unit"].nunique() == frame[name].nunique()
         assert "unused_group" in kinds(read(frame, guess_group=False))
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("Ring", 3 + ROW**2 % 7),
+        ("Fish", RNG.poisson(1, 120)),
+        ("Vertebra number", RNG.integers(30, 40, 120)),
+    ],
+)
+def test_a_count_that_sorting_makes_like_a_code_is_asked_about(name, values):
+    frame = BASE.assign(**{name: values})
+    assert name in read(frame).features
+    specimens = read(frame.sort_values(name))
+    assert specimens.profile.group is None
+    assert name in specimens.features or "doubtful_column" in kinds(specimens)
 
 
 def test_copies_share_a_unit_but_equal_scores_do_not():
@@ -205,6 +217,15 @@ def test_specimens_of_one_photo_are_twins_not_a_group():
     assert specimens.profile.group is None
 
 
+def test_a_photos_alike_specimens_do_not_make_its_name_a_group():
+    names = ["Area", "Mean.gray", "Mean.red", "Major", "Minor", "Class"]
+    photos = repeatedly_measured(0.3).set_axis(names, axis=1)
+    photos["file"] = [f"{row // 4}.png" for row in ROW]
+    photos["specimen"] = [f"{row // 4}.png #{row % 4}" for row in ROW]
+
+    assert read(photos, label=None).profile.group is None
+
+
 def test_labels_are_tidied_merged_and_set_aside():
     frame = BASE.copy()
     frame.loc[:5, "sp"] = ["baetis", "Bae tis", "Baetis.", "", "NA", "rare"]
@@ -259,6 +280,11 @@ def test_refusals(frame, settings, message):
 )
 def test_findings(kind, frame):
     assert kind in kinds(read(frame)) - kinds(read())
+
+
+@pytest.mark.parametrize("words", ["plain dots bands", "eggs larva Adult"])
+def test_a_trait_in_words_is_a_feature(words):
+    assert "q" in read(BASE.assign(q=np.array(words.split())[ROW % 3])).features
 
 
 def test_text_is_a_category_when_named():

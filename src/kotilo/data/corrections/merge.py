@@ -42,6 +42,9 @@ def with_corrections(
         ids = text_column(table, id_column)
     labels = text_column(table, label).mask(unvalidated(table, label, settings), "")
     parts = [_rows(table, profile, {ID: ids, label: labels})]
+    if profile.group and profile.group not in table.names:
+        hidden = original.rows.drop_duplicates("id").set_index("id")["group"]
+        parts[0][profile.group] = ids.map(hidden)
     for file in dict.fromkeys(files):
         reviewed = read_corrections(file, profile)
         source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
@@ -92,7 +95,8 @@ def with_corrections(
         *(
             f
             for f in profile.findings
-            if (f.misleads or f.kind in read) and f.kind not in kinds
+            if (f.misleads or f.kind in (*read, "doubtful_column"))
+            and f.kind not in kinds
         ),
     ]
     kept = {
@@ -153,9 +157,7 @@ def _check_units(
 def _rows(
     table: CellTable, profile: Profile, own: dict[str, pd.Series]
 ) -> pd.DataFrame:
-    kinds = {
-        c.name: c.role for c in profile.columns if c.role in ("number", "category")
-    }
+    kinds = {c.name: c.role for c in profile.columns if c.is_feature}
     rows = match_features(table, kinds).assign(**own)
     # By these `prepare` knows to keep one photo's specimens together.
     for name in PHOTO_COLUMNS:

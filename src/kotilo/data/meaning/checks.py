@@ -56,6 +56,9 @@ def feature_findings(table: CellTable, roles: Roles, y: np.ndarray) -> list[Find
         *_slips(table, numbers),
         *_near_identical(numbers),
     ]
+    if len(numbers) > MOST_CORRELATED:
+        text = f"Not checked: whether features after the first {MOST_CORRELATED:,} "
+        findings.append(Finding(kind="not_checked", text=text + "repeat others."))
     if len(y) < len(roles.features):
         text = (
             f"There are fewer specimens ({len(y):,}) than features "
@@ -86,8 +89,8 @@ def copy_findings(table: CellTable, codes: np.ndarray, together: bool) -> list[F
 def _giveaways(roles: Roles, y: np.ndarray) -> Iterator[Finding]:
     if codes := roles.unused(Reason.CLASS_CODE):
         text = (
-            f"Left out for giving the class away, with one value per class: "
-            f"{listing(codes)}. If that is a true trait, put it in data.include."
+            f"Left out for giving the class away, by its name or by one value for each "
+            f"class: {listing(codes)}. If that is a true trait, put it in data.include."
         )
         yield Finding(kind="class_code", text=text)
     if revealing := [n for n, values in roles.features.items() if _decides(values, y)]:
@@ -146,7 +149,7 @@ def _missing(roles: Roles, y: np.ndarray) -> Iterator[Finding]:
     revealing = [
         name
         for name in gaps
-        if np.ptp(np.bincount(y, pd.isna(roles.features[name])) / sizes) > 0.9
+        if np.ptp(np.bincount(y, pd.isna(roles.values[name])) / sizes) > 0.9
     ]
     if revealing:
         text = (

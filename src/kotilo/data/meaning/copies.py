@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning import counters
-from kotilo.data.meaning.row_sample import sample
+from kotilo.data.meaning.row_sample import is_whole, sample
 
 FEWEST_CONTINUOUS = 3
 LEAST_EQUAL = 0.75
@@ -110,5 +109,5 @@ def _is_continuous(values: np.ndarray) -> bool:
     """Whether it has more values than a score or a small count would."""
     values = sample(values)
     distinct = len(np.unique(values[~np.isnan(values)]))
-    enough = 15 if counters.is_whole(values) else 7
+    enough = 15 if is_whole(values) else 7
     return distinct > min(enough, max(len(values) / 4, 5))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kotilo.data.meaning.misspelt_labels import doubtful_classes
-from kotilo.data.meaning.names import CLASS_WORDS, says
+from kotilo.data.meaning.names import CLASS_WORDS
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.tables import limits, name_parts
@@ -22,7 +22,7 @@ from kotilo.data.tables.match import (
 )
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError, nearest
-from kotilo.wording import count, fold, join, listing, quote
+from kotilo.wording import count, fold, join, listing, quote, row_list, words_of
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,25 @@ class Labels:
     @property
     def y(self) -> np.ndarray:
         return self.codes[self.codes >= 0]
+
+    def without(self, unmeasured: np.ndarray, table: CellTable, least: int) -> "Labels":
+        """Set aside these of the labelled rows, and any class that is then small."""
+        sizes = np.bincount(self.y[~unmeasured], minlength=len(self.classes))
+        classes = [c for c, n in zip(self.classes, sizes, strict=True) if n >= least]
+        text = (
+            f"Set aside: {count(int(unmeasured.sum()), 'row')} with no measurement "
+            f"({row_list(table.places[unmeasured])})."
+        )
+        if lost := sorted(set(self.classes) - set(classes)):
+            text += f" That leaves too few of {listing(lost)} (data.smallest_class)."
+        if len(classes) < 2:
+            raise UserError(f"{table.source} has under two measured classes. {text}")
+        recode = np.where(sizes >= least, np.cumsum(sizes >= least) - 1, -1)
+        codes = self.codes.copy()
+        codes[codes >= 0] = np.where(unmeasured, -1, recode[self.y])
+        return Labels(
+            classes, codes, [*self.findings, Finding(kind="unmeasured", text=text)]
+        )
 
 
 def label_column(table: CellTable, label: str | None) -> str:
@@ -57,7 +76,10 @@ def label_column(table: CellTable, label: str | None) -> str:
     if len(numbers) > len(read.strays) and len(sizes) > 12 and (numbers % 1).any():
         kind = "a measurement" if len(sizes) > 20 or sizes.min() < 3 else None
     elif len(sizes) > 12 and sizes.sum() < 2 * len(sizes):
-        kind = "an id or a measurement"
+        # Many single finds beside a few classes are set aside, as small classes are.
+        common = sizes[sizes >= 4]
+        if len(common) < 2 or common.sum() < 0.15 * sizes.sum():
+            kind = "an id or a measurement"
     if kind:
         raise UserError(
             f"data.label names {name!r}, which looks like {kind}, not a class: it has "
@@ -139,7 +161,7 @@ def _offer(table: CellTable, but: str = "") -> str:
     for name in sample.names:
         distinct = sample.cells[name].nunique()
         if name != but and 2 <= distinct <= max(len(sample) / 4, 3):
-            named = says(name, CLASS_WORDS)
+            named = bool(CLASS_WORDS.intersection(words_of(name)))
             if named or 2 * len(sample.numbers(name).strays) > len(sample):
                 likely.append((not named, distinct, name))
     shown = [f"{quote(name)} ({n} values)" for _, n, name in sorted(likely)[:5]]

@@ -7,27 +7,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data.meaning import checks, copies, replicates
+from kotilo.data.meaning import checks, other_readings
 from kotilo.data.meaning.arrange import arranged
-from kotilo.data.meaning.groups import (
-    FEWEST_GUESSED,
-    Groups,
-    group_findings,
-    never_trained,
-    read_groups,
-    survey,
-)
+from kotilo.data.meaning.group_search import FEWEST_GUESSED, prefixes
+from kotilo.data.meaning.groups import Groups
 from kotilo.data.meaning.labels import Labels, label_column, read_labels
 from kotilo.data.meaning.reasons import Reason
-from kotilo.data.meaning.roles import Roles, assign_roles
+from kotilo.data.meaning.roles import Roles, as_numbers, assign_roles, checked_features
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Profile, Role, Specimens
+from kotilo.data.meaning.units import Units
 from kotilo.data.photos.settings import FEATURES, POSITION_FEATURES
 from kotilo.data.tables import limits
 from kotilo.data.tables.match import coded_text, find_column, need_column, text_column
 from kotilo.data.tables.table import CellTable, read_chunks, read_table
 from kotilo.errors import UserError
-from kotilo.wording import fold, join, listing, quote
+from kotilo.wording import fold, join, quote
 
 PHOTO_COLUMNS = ("file", "Area", "Mean.gray")
 DOUBT = "doubt"
@@ -49,28 +44,34 @@ def read_specimens(settings: DataSettings) -> Specimens:
 
 def foresee(table: CellTable, settings: DataSettings) -> Profile:
     """Return the profile of photos whose measurements are still empty."""
-    table, labels, given = _labelled(table, settings, is_ours=False)
-    roles = assign_roles(table, labels.y, given, settings)
-    roles.set("file", "unused", Reason.PHOTO)
+    labels, roles = _labels_and_roles(table, settings, is_ours=False)
     for name in roles.unused(Reason.EMPTY):
         if name in POSITION_FEATURES:
             roles.set(name, "unused", Reason.POSITION)
         elif name in FEATURES and not settings.features:
             roles.set(name, "number", Reason.MEASUREMENT)
-    groups, _, found = _group(table, roles, labels, np.arange(len(table)), settings)
-    profile = _profile(table, labels, roles, groups, found + labels.findings)
+    units = Units(roles, labels.classes, settings)
+    groups, found = units.groups, [f for f in units.findings if f.kind != "not_checked"]
+    text = (
+        "No photo was opened, so the measurements are not checked. Some may prove "
+        "constant or repeated, as the colours of grey photos do. To see the outlines: "
+        "kotilo measure PHOTOS --out measured.csv --sheets sheets"
+    )
+    found += [*labels.findings, Finding(kind="not_checked", text=text)]
+    profile = _profile(labels, roles, groups, found)
     # The measurements may show any other column to be a grouping: plan for that.
     others = sorted({*roles.unused()} - {"file", *roles.unused(Reason.EXCLUDED)})
-    possible = [n for n in others if table.cells[n].nunique() >= FEWEST_GUESSED]
+    possible = [n for n in others if roles.table.cells[n].nunique() >= FEWEST_GUESSED]
+    possible += [hidden.column for hidden in prefixes(roles)]
     if groups or not (possible and settings.guess_group):
         return profile
     return profile.model_copy(update={"group": possible[0], "group_guessed": True})
 
 
-def _labelled(
+def _labels_and_roles(
     table: CellTable, settings: DataSettings, is_ours: bool
-) -> tuple[CellTable, Labels, dict[str, Role]]:
-    """Return the rows that have a class, and the roles that the settings give."""
+) -> tuple[Labels, Roles]:
+    """Return the classes, and the roles of the columns in the rows that have one."""
     limits.check_size(table.source, len(table), len(table.names))
     if len(table) == 0:
         raise UserError(f"{table.source} has no rows.")
@@ -79,46 +80,62 @@ def _labelled(
     label = next(iter(given))
     _check_side_by_side(table, label, settings)
     labels = read_labels(table, label, settings)
-    if len(kept := np.flatnonzero(labels.codes >= 0)) < len(table):
-        table = _take_over(table, kept) if is_ours else table.take(kept)
-    return table, labels, given
+    known = _photo_roles(table, settings)
+    was_kept = np.ones(len(table), bool)
+    while True:
+        if len(kept := np.flatnonzero(labels.codes[was_kept] >= 0)) < len(table):
+            table = _take_over(table, kept) if is_ours else table.take(kept)
+        was_kept = labels.codes >= 0
+        roles = assign_roles(table, labels, given, known, settings)
+        unmeasured = _unmeasured(roles)
+        if unmeasured.all() or not unmeasured.any():
+            return labels, roles
+        labels = labels.without(unmeasured, table, settings.smallest_class)
+
+
+def _unmeasured(roles: Roles) -> np.ndarray:
+    """Return the rows without a number or, where most features are words, a word."""
+    features = list(roles.features.values())
+    numbers = [values for values in features if isinstance(values, np.ndarray)]
+    unmeasured = np.ones(len(roles.y), bool)
+    for values in numbers if 2 * len(numbers) > len(features) else features:
+        unmeasured &= np.isnan(as_numbers(values))
+    for read in roles.unreadable.values():  # Such a cell is a fault to name, no gap.
+        unmeasured[read.strays] = False
+    return unmeasured
+
+
+def _photo_roles(table: CellTable, settings: DataSettings) -> dict[str, Reason]:
+    """Return what is known of the columns, if kotilo measured them."""
+    if not (photo := photo_column(table)):
+        return {}
+    metadata = table.names if settings.metadata else ["folder"]
+    return {
+        **dict.fromkeys(metadata, Reason.METADATA),
+        **dict.fromkeys(FEATURES, Reason.MEASUREMENT),
+        **dict.fromkeys(POSITION_FEATURES, Reason.POSITION),
+        **{photo: Reason.PHOTO, DOUBT: Reason.DOUBT},
+    }
 
 
 def prepare(
     table: CellTable, settings: DataSettings, is_ours: bool = False
 ) -> Specimens:
     """Check a table, which is left as it is unless it `is_ours` to empty."""
-    table, labels, given = _labelled(table, settings, is_ours)
-    y = labels.y
-    roles = assign_roles(table, y, given, settings)
+    labels, roles = _labels_and_roles(table, settings, is_ours)
+    table, y = roles.table, labels.y
+    infinities = list(checked_features(roles))
+    units = Units(roles, labels.classes, settings)
     if not roles.features:
         raise _no_features(table, roles)
-    limits.check_categories(table.source, len(table), roles.features)
-    exact = copies.copies(copies.continuous(roles.features.values()), len(y))
-    copy_set = exact if settings.keep_copies_together else np.arange(len(y))
-    if photo := photo_column(table):
-        codes, files = coded_text(table, photo)
-        codes = np.where(
-            codes == files.index("").as_py(), -1 - np.arange(len(y)), codes
-        )
-        copy_set = copies.connect(copy_set, codes)
-        if photo in roles.unused():
-            roles.set(photo, "unused", Reason.PHOTO)
-        if DOUBT in roles.unused():
-            roles.set(DOUBT, "unused", Reason.DOUBT)
-    groups, unit, grouping = _group(table, roles, labels, copy_set, settings)
-    if settings.guess_group and settings.keep_copies_together and groups is None:
-        copy_set, repeated = replicates.keep_together(table, roles, y, copy_set)
-        unit, grouping = copy_set, grouping + repeated
-    id_column = roles.column_with("id") or _find_id(table, roles)
-
+    groups, id_column = units.groups, roles.column_with("id") or _find_id(table, roles)
     findings = [
         *checks.file_findings(table),
         *labels.findings,
-        *grouping,
-        *_single_units(unit, labels, groups),
-        *roles.findings,
-        *checks.copy_findings(table, exact, settings.keep_copies_together),
+        *units.findings,
+        *other_readings.findings(roles, units, settings.include),
+        *infinities,
+        *checks.copy_findings(table, units.copies, settings.keep_copies_together),
         *checks.feature_findings(table, roles, y),
     ]
     ids = pa.array(np.flatnonzero(labels.codes >= 0) + 1).cast(pa.string()).to_pandas()
@@ -127,31 +144,27 @@ def prepare(
             "id": text_column(table, id_column) if id_column else ids,
             "label": _spelt_out(labels.classes, y),
             "group": "" if groups is None else _spelt_out(groups.names, groups.codes),
-            "copy_set": copy_set,
-            "unit": unit,
+            "copy_set": units.copy_set,
+            "unit": units.unit,
         }
     )
-    profile = _profile(table, labels, roles, groups, findings)
+    profile = _profile(labels, roles, groups, findings)
     return Specimens(pd.DataFrame(roles.features, copy=False), rows, profile)
 
 
 def _profile(
-    table: CellTable,
-    labels: Labels,
-    roles: Roles,
-    groups: Groups | None,
-    findings: list[Finding],
+    labels: Labels, roles: Roles, groups: Groups | None, findings: list[Finding]
 ) -> Profile:
     return Profile(
-        source=table.source,
-        form=table.form,
-        arrangement=table.arrangement,
+        source=roles.table.source,
+        form=roles.table.form,
+        arrangement=roles.table.arrangement,
         rows_read=len(labels.codes),
         classes=dict(zip(labels.classes, np.bincount(labels.y).tolist(), strict=True)),
         columns=list(roles.columns.values()),
         findings=sorted(findings, key=lambda finding: not finding.misleads),
         group=None if groups is None else groups.column,
-        group_guessed=any(c.reason is Reason.GUESSED for c in roles.columns.values()),
+        group_guessed=any(finding.kind == "guessed_group" for finding in findings),
         groups=0 if groups is None else len(groups),
     )
 
@@ -204,74 +217,12 @@ def _check_side_by_side(table: CellTable, label: str, settings: DataSettings) ->
 def _no_features(table: CellTable, roles: Roles) -> UserError:
     remedy = "Add columns of measurements."
     if unused := [f"{quote(n)} ({roles.columns[n].why})" for n in roles.unused()]:
-        remedy = (
-            f"Left out: {join(unused, 10)}. Name text columns in data.categorical, "
-            "and others in data.include, to use them."
-        )
+        remedy = f"Left out: {join(unused, 10)}. To use one, name it in data.include."
     return UserError(f"{table.source} has no column to classify by. {remedy}")
 
 
-def _group(
-    table: CellTable,
-    roles: Roles,
-    labels: Labels,
-    copy_set: np.ndarray,
-    settings: DataSettings,
-) -> tuple[Groups | None, np.ndarray, list[Finding]]:
-    """Return the named or guessed groups, each row's unit, and the findings."""
-    y, named = labels.y, roles.column_with("group")
-    likely, findings = survey(table, roles, y, labels.classes)
-    groups = None
-    if named:
-        groups = read_groups(table, named, y)
-        if len(groups) < 2:
-            raise UserError(
-                f"data.group names {groups.column!r}, but all specimens of "
-                f"{table.source} are in one group of it. Training and testing need a "
-                "group each: name another column, or none."
-            )
-    elif settings.guess_group:
-        usable = (g for g in likely if copies.connect(copy_set, g.codes).any())
-        if groups := next(usable, None):
-            roles.set(groups.column, "group", Reason.GUESSED)
-    unit = copy_set if groups is None else copies.connect(copy_set, groups.codes)
-    if not unit.any():
-        raise UserError(
-            f"Exact copies, shared photos and groups link all rows of {table.source}, "
-            "so nothing is left to test on. Remove the copies, or set "
-            "data.keep_copies_together to false."
-        )
-    if groups is not None and unit.max() + 1 < len(groups):
-        text = (
-            f"Copies or shared photos link some groups of {quote(groups.column)}, "
-            f"so its {len(groups):,} groups are split as {unit.max() + 1:,}."
-        )
-        findings.append(Finding(kind="linked_groups", text=text))
-    others = [other for other in likely if other is not groups]
-    findings[:0] = group_findings(groups, not named, others, labels.classes)
-    return groups, unit, findings
-
-
-def _single_units(
-    unit: np.ndarray, labels: Labels, groups: Groups | None
-) -> list[Finding]:
-    """Name the classes that copies or photos, rather than groups, hold together."""
-    units = pd.Series(unit).groupby(labels.y).nunique()
-    alone = [
-        labels.classes[code]
-        for code in np.flatnonzero(units == 1)
-        if groups is None or groups.per_class[code] > 1
-    ]
-    cause = (
-        f"All specimens of {listing(alone)} are linked by copies or a photo, and stay "
-        "on one side of every split."
-    )
-    remedy = "Add independent specimens of it."
-    return [never_trained(alone, cause, remedy)] if alone else []
-
-
 def _find_id(table: CellTable, roles: Roles) -> str | None:
-    for reason in (Reason.PHOTO, Reason.ID, Reason.ROW_NAMES, Reason.COUNTER):
+    for reason in (Reason.PHOTO, Reason.ID, Reason.ROW_NAMES):
         for name in roles.unused(reason):
             _, values = coded_text(table, name)
             if len(values) == len(table) and values.index("").as_py() < 0:

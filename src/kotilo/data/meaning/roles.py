@@ -1,19 +1,22 @@
 """Deciding which columns are features, and why the others are not."""
 
 import hashlib
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning import counters, names
-from kotilo.data.meaning.names import Grouping
+from kotilo.data.meaning import evidence
+from kotilo.data.meaning.dates import holds_dates
+from kotilo.data.meaning.evidence import SURE, Signs, Values, ramp
+from kotilo.data.meaning.instruments import bookkeeping
+from kotilo.data.meaning.labels import Labels
+from kotilo.data.meaning.names import Hint, hint_of, is_stage, lean
 from kotilo.data.meaning.reasons import Reason
+from kotilo.data.meaning.row_sample import sample
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import ColumnUse, Finding, Role
-from kotilo.data.photos.settings import FEATURES
 from kotilo.data.tables import limits
 from kotilo.data.tables.formats.block import is_unnamed
 from kotilo.data.tables.match import category_column, checked_values, need_column
@@ -22,28 +25,40 @@ from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.wording import count, fold, quote, row_list
 
-DATE = re.compile(
-    r"\d{1,4}[-./]\d{1,2}[-./]\d{1,4}([ T].*)?|\d{1,2}:\d\d(:\d\d.*)?"
-    r"|\d{1,2}[- ][A-Za-z]{3,9}[- ]\d{2,4}|[A-Za-z]{3,9} \d{1,2}, \d{4}"
-)
+Column: TypeAlias = np.ndarray | pd.Categorical
+MEASUREMENTS_COMPARED = 20
+MOST_WORDS = 200
 
 
-@dataclass
 class Roles:
     """What has been decided so far; a guessed group and the id are added later."""
 
-    columns: dict[str, ColumnUse]
-    features: dict[str, np.ndarray | pd.Categorical]
-    numeric: set[str]
-    """The columns that hold numbers, features or not."""
-    asked: dict[str, str]
-    """The columns that the user made features, each with the setting that did."""
-    findings: list[Finding]
+    def __init__(self, table: CellTable, y: np.ndarray) -> None:
+        self.table, self.y = table, y
+        self.rows = sample(np.arange(len(y)), run=100)  # Those that are judged.
+        self.columns: dict[str, ColumnUse] = {}
+        self.hints: dict[str, Hint] = {}
+        self.values: dict[str, Column] = {}  # Of those that are or may be features.
+        self.unreadable: dict[str, Numbers] = {}
+        self.signs: dict[str, Signs] = {}  # Of those that no setting or fact settles.
+        self.barred: dict[str, Reason] = {}  # No features, even if they are traits.
+        self.sure: list[str] = []  # Measurements, with which the rest are compared.
 
-    def set(self, name: str, role: Role, reason: Reason, *details: str) -> None:
-        if role not in ("number", "category"):
-            self.features.pop(name, None)
-        missing = int(pd.isna(self.features.get(name, [])).sum())
+    @property
+    def features(self) -> dict[str, Column]:
+        return {n: v for n, v in self.values.items() if self.columns[n].is_feature}
+
+    def measurements(self, but: str) -> list[np.ndarray]:
+        return [as_numbers(self.values[name]) for name in self.sure if name != but]
+
+    def set(self, name: str, role: Role | None, reason: Reason, *details: str) -> None:
+        """Give a role. None makes the column a feature, unless it is barred."""
+        missing = 0
+        if role is None and name in self.barred:
+            role, reason = "unused", self.barred[name]
+        elif role is None:
+            role = "number" if isinstance(self.values[name], np.ndarray) else "category"
+            missing = int((~np.isfinite(as_numbers(self.values[name]))).sum())
         self.columns[name] = ColumnUse(
             name=name, role=role, reason=reason, details=details, missing=missing
         )
@@ -52,17 +67,69 @@ class Roles:
         return next((c.name for c in self.columns.values() if c.role == role), None)
 
     def unused(self, *why: Reason) -> list[str]:
-        return [
-            column.name
-            for column in self.columns.values()
-            if column.role == "unused" and (not why or column.reason in why)
-        ]
+        unused = (c for c in self.columns.values() if c.role == "unused")
+        return [column.name for column in unused if not why or column.reason in why]
+
+    def is_doubtful(self, name: str) -> bool:
+        return name in self.signs and abs(evidence.score(self.signs[name])) <= SURE
+
+    def weigh(self, name: str, rows: np.ndarray) -> None:
+        """Give a column the role that its values in these rows speak for."""
+        values, hint = self.values[name], self.hints[name]
+        x, is_number = as_numbers(values), isinstance(values, np.ndarray)
+        if not np.isfinite(x[rows]).any():
+            rows = np.arange(len(x))
+        column = Values(x, self.y, rows)
+        signs = (
+            evidence.number_signs(column)
+            if isinstance(values, np.ndarray)
+            else evidence.word_signs(column, list(values.categories), len(rows))
+        )
+        signs["name"] = lean(
+            name, hint, is_number and not column.distinct + signs["ordered"]
+        )
+        if name in self.table.categorical and hint <= Hint.NONE:
+            signs |= {"digits": 0, "many_words": 0, "name": 1}
+        # Comparing is slow, and cannot overturn a clearer case.
+        if evidence.score(signs) + evidence.WEIGHTS["alike"] <= SURE:
+            others = self.measurements(but=name)
+            signs |= evidence.resemblance(column, others, 3 if is_number else len(rows))
+            # A trait of few values makes rows alike too, and so does a curved trend.
+            share = ramp(len(column.levels), 2, 5) * (1 - column.distinct / 2)
+            signs["alike"] = share * ramp(signs["alike"], 0.25, 0.85)
+        self.signs[name] = signs
+        if self.is_doubtful(name):
+            self.set(name, "unused", self.barred.get(name, Reason.DOUBTFUL))
+        elif evidence.score(signs) < 0:
+            self.set(name, "unused", Reason.ID if column.distinct else Reason.CODE)
+        else:
+            self.set(name, None, Reason.MEASUREMENT if is_number else Reason.TRAIT)
+
+    def weigh_within(self, groups: np.ndarray) -> None:
+        """Weigh again on a row of each group, since its traits make its rows alike."""
+        rows = np.random.default_rng(0).permutation(self.rows)
+        cells = (groups * (self.y.max() + 1) + self.y)[rows]
+        rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
+        for name in self.unused(Reason.CODE, Reason.DOUBTFUL):
+            levels = pd.Series(self.values[name][rows]).nunique()
+            if self.signs[name].get("alike") and len(rows) >= max(20, 1.25 * levels):
+                self.weigh(name, rows)
+
+
+def as_numbers(values: Column) -> np.ndarray:
+    if isinstance(values, np.ndarray):
+        return values
+    return np.where(values.codes < 0, np.nan, values.codes)
 
 
 def assign_roles(
-    table: CellTable, y: np.ndarray, given: dict[str, Role], settings: DataSettings
+    table: CellTable,
+    labels: Labels,
+    given: dict[str, Role],
+    known: dict[str, Reason],
+    settings: DataSettings,
 ) -> Roles:
-    """Give a role to every column; `given` holds the label and any group and id."""
+    """Give every column a role. Settings have `given` some, and others are `known`."""
 
     def resolve(setting: str, wanted: Iterable[str]) -> dict[str, str]:
         return {need_column(table, name, setting): setting for name in wanted}
@@ -71,158 +138,117 @@ def assign_roles(
     categorical = resolve("data.categorical", settings.categorical)
     excluded = resolve("data.exclude", settings.exclude)
     asked = resolve("data.include", settings.include) | only | categorical
-    for name, setting in asked.items():
-        if name in given or name in excluded:
-            other = f"data.{given.get(name, 'exclude')}"
-            raise UserError(
-                f"{setting} makes {name!r} a feature, but {other} names it too. "
-                "Remove it from one of them."
-            )
-
-    roles = Roles({}, {}, set(), asked, [])
-    folded = {fold(name) for name in table.names}
+    if both := [name for name in asked if name in given or name in excluded]:
+        raise UserError(
+            f"{asked[both[0]]} makes {both[0]!r} a feature, but data."
+            f"{given.get(both[0], 'exclude')} names it too. Remove it from one of them."
+        )
+    known = bookkeeping(table.names) | known
+    roles = Roles(table, labels.y)
+    first_with: dict[bytes, str] = {}
     for name in table.names:
-        if name in given:
-            roles.set(name, given[name], Reason.NAMED, f"data.{given[name]}")
-            continue
-        if name in excluded:
-            roles.set(name, "unused", Reason.EXCLUDED)
+        if name in given or name in excluded:
+            roles.hints[name] = hint_of(name, holds_numbers=False)
+            why = Reason.NAMED if name in given else Reason.EXCLUDED
+            roles.set(name, given.get(name, "unused"), why, f"data.{given.get(name)}")
             continue
         read = table.numbers(name)
-        is_numeric = int(np.count_nonzero(~np.isnan(read.values))) > len(read.strays)
-        if is_numeric:
-            roles.numeric.add(name)
-        is_declared = name in table.categorical
-        reason = None
-        if name not in asked:
-            reason = _why_unused(table, name, read, is_numeric, folded)
-            is_trait = is_declared and not names.grouping_of(name, False)
-            if reason is Reason.TEXT and is_trait:
-                reason = None
-            if only and reason is None:
-                reason = Reason.NOT_LISTED
-        is_text = not is_numeric and len(read.strays) > 0
-        if reason is Reason.MIXED:
-            row = read.strays[0]
-            word = quote(table.cells[name].iloc[row])
-            roles.set(name, "unused", reason, word, str(table.places[row]))
-        elif reason:
-            roles.set(name, "unused", reason)
-        elif name in categorical or is_declared or is_text:
-            _add_category(roles, table, name)
+        is_text = len(read.strays) >= max(int((~np.isnan(read.values)).sum()), 1)
+        roles.hints[name] = hint_of(name, not is_text)
+        if name not in asked and (plain := _plain_reason(table, name, read, known)):
+            roles.set(name, "unused", plain)
+            continue
+        values: Column = read.values
+        first = name
+        if is_text or name in (*categorical, *table.categorical):
+            values = category_column(table, name)
+            if 2 * sum(map(is_stage, values.categories)) > len(values.categories):
+                roles.hints[name] = Hint.TRAIT
         else:
-            _add_number(roles, table, name, read)
-    _drop_by_comparison(roles, y)
-    if settings.metadata:
-        for name in roles.features.keys() - {*FEATURES, *asked}:
-            roles.set(name, "unused", Reason.METADATA)
+            first = first_with.setdefault(
+                hashlib.sha1(read.values + 0.0).digest(), name
+            )
+            if len(read.strays) or read.doubt:
+                roles.unreadable[name] = read
+        roles.values[name] = values
+        if name not in asked and (only or known.get(name) is Reason.METADATA):
+            roles.barred[name] = Reason.NOT_LISTED if only else Reason.METADATA
+        if name in asked:
+            roles.set(name, None, Reason.NAMED, asked[name])
+        elif first != name:
+            roles.set(name, "unused", Reason.COPY, quote(first))
+        elif _restates_class(values, labels):
+            roles.set(name, "unused", Reason.CLASS_CODE)
+        elif known.get(name) is Reason.MEASUREMENT:
+            roles.set(name, None, Reason.MEASUREMENT)
+        else:
+            roles.weigh(name, roles.rows)
+
+    # Decimals come first: whole numbers may yet prove to be codes.
+    numbers = [c.name for c in roles.columns.values() if c.role == "number"]
+    numbers.sort(key=lambda name: -roles.signs.get(name, {}).get("continuous", 0))
+    roles.sure = numbers[:MEASUREMENTS_COMPARED]
+    for name in [name for name, signs in roles.signs.items() if "alike" in signs]:
+        roles.weigh(name, roles.rows)
     return roles
 
 
-def _why_unused(
-    table: CellTable, name: str, read: Numbers, is_numeric: bool, folded: set[str]
+def _plain_reason(
+    table: CellTable, name: str, read: Numbers, known: dict[str, Reason]
 ) -> Reason | None:
     values = read.values[np.isfinite(read.values)]
     if len(values) == len(read.strays) == 0:
         return Reason.INFINITE if np.isinf(read.values).any() else Reason.EMPTY
     if is_unnamed(name):
         return Reason.ROW_NAMES if name == table.names[0] else Reason.UNNAMED
-    if len(read.strays) == 0 and values.min() == values.max():
+    words = table.cells[name].iloc[sample(read.strays)].nunique()
+    if words + (len(values) and 1 + (np.ptp(values) > 0)) == 1:
         return Reason.CONSTANT
-    if not is_numeric and table.cells[name].nunique() == 1:
-        return Reason.CONSTANT
-    if reason := names.bookkeeping(name, folded):
-        return reason
-    is_whole = is_numeric and counters.is_whole(values)
-    if is_whole and values.min() == 0 and names.may_be_count(name, values.max() == 1):
-        return Reason.COUNTER if counters.counts_rows(values) else None
-    # With decimals, ID is an inner diameter and Index an index.
-    if names.is_id_name(name) and (
-        is_whole or not is_numeric or re.search(r"[\W_]id$", name.lower())
-    ):
-        is_group = names.grouping_of(name, is_numeric) not in (
-            Grouping.ID,
-            Grouping.UNNAMED,
-        )
-        repeats = 2 * table.cells[name].nunique() <= len(table)
-        return Reason.GROUP_CODE if is_group and repeats else Reason.ID
-    if not is_numeric:
-        cells = table.cells[name].iloc[read.strays[:50]]
-        if all(DATE.fullmatch(cell) for cell in cells):
-            return Reason.DATE
-        return Reason.MIXED if 5 * len(values) > len(read.strays) else Reason.TEXT
-    if names.is_site_name(name):
-        return Reason.GROUP_CODE
-    if is_whole:
-        if names.is_ring(name, values.min()):
-            return Reason.ID
-        if names.grouping_of(name, True) > Grouping.ID:
-            return Reason.GROUP_CODE
-        if _are_dates(values):
-            return Reason.DATE
-        if counters.counts_rows(values):
-            return Reason.COUNTER
-    return None
+    if known.get(name) not in (None, Reason.MEASUREMENT, Reason.METADATA):
+        return known[name]
+    if holds_dates(table, name, read):
+        return Reason.DATE
+    return Reason.ID if words > MOST_WORDS and len(read.strays) > len(values) else None
 
 
-def _are_dates(values: np.ndarray) -> bool:
-    """Whether all are written as 20240131."""
-    if values.min() < 19000101 or values.max() > 21001231:
-        return False
-    return bool((values // 100 % 100 <= 12).all() and (values % 100 <= 31).all())
+def _restates_class(values: Column, labels: Labels) -> bool:
+    """Whether each class has its own number or just one word, or the words name it."""
+    x, y = as_numbers(values), labels.y
+    rows = np.flatnonzero(~np.isnan(x))
+    by_class = np.full(len(labels.classes), np.nan)
+    by_class[y[rows]] = x[rows]
+    is_fixed = 2 * len(rows) > len(y) and (by_class[y] == x)[rows].all()
+    if isinstance(values, np.ndarray):
+        return is_fixed and len(set(by_class)) == len(by_class)
+    spelt = []
+    for row in rows[:: len(rows) // 200 + 1]:
+        text, name = fold(values[row]), fold(labels.classes[y[row]])
+        is_longer = len(name) > 3 and name in text and text.replace(name, "").isalpha()
+        spelt.append(text == name or is_longer)  # Such as "Baetis larva".
+    return is_fixed or 2 * sum(spelt) >= len(spelt)
 
 
-def _add_category(roles: Roles, table: CellTable, name: str) -> None:
-    values = category_column(table, name)
-    levels = len(values.categories)
-    if levels > limits.CATEGORIES:
-        raise UserError(
-            f"Column {name!r} of {table.source} has {levels:,} different texts, but a "
-            f"category may have {limits.CATEGORIES:,}. Leave it out of the features."
-        )
-    roles.features[name] = values
-    why = Reason.NAMED_CATEGORY if name in roles.asked else Reason.DECLARED
-    roles.set(name, "category", why, count(levels, "value"), roles.asked.get(name, ""))
-
-
-def _add_number(roles: Roles, table: CellTable, name: str, read: Numbers) -> None:
+def checked_features(roles: Roles) -> Iterator[Finding]:
+    """Refuse features that cannot be used, and take infinities as missing."""
+    table = roles.table
     remedy = (
         "Correct or empty the cell. If such words mean missing, list them in "
         "data.missing; if the column is no measurement, put it in data.exclude or "
         "data.categorical."
     )
-    values = checked_values(table, name, read, remedy)
-    if len(infinite := np.flatnonzero(np.isinf(values))):
-        values = np.where(np.isinf(values), np.nan, values)
-        rows = row_list(table.places[infinite])
-        text = f"{quote(name)} is infinite in {rows}, and is taken as missing there."
-        roles.findings.append(Finding(kind="infinite", text=text))
-    roles.features[name] = values
-    why = Reason.NAMED if name in roles.asked else Reason.MEASUREMENT
-    roles.set(name, "number", why, roles.asked.get(name, ""))
-
-
-def _drop_by_comparison(roles: Roles, y: np.ndarray) -> None:
-    """Drop what only the other columns or the classes expose."""
-    numbers = {n: v for n, v in roles.features.items() if isinstance(v, np.ndarray)}
-    rising = [
-        name
-        for name, values in numbers.items()
-        if counters.is_whole(values)
-        and counters.mostly_rises(values[~np.isnan(values)])
-        and not names.says(name, names.MEASURE_WORDS)
-    ]
-    first_with: dict[bytes, str] = {}
-    _, first_of_class = np.unique(y, return_index=True)
-    for name, values in numbers.items():
-        first = first_with.setdefault(hashlib.sha1((values + 0.0).data).digest(), name)
-        if name in roles.asked:
-            continue
-        by_class = values[first_of_class]
-        others = (v for other, v in numbers.items() if other not in rising)
-        if first != name:
-            roles.set(name, "unused", Reason.COPY, quote(first))
-        elif len(set(by_class)) == len(by_class) and (by_class[y] == values).all():
-            roles.set(name, "unused", Reason.CLASS_CODE)
-        elif name in rising and not counters.follows_others(values, others, y):
-            roles.set(name, "unused", Reason.COUNTER)
+    for name, values in roles.features.items():
+        if isinstance(values, np.ndarray):
+            if name in roles.unreadable:
+                checked_values(table, name, roles.unreadable[name], remedy)
+            if (infinite := np.isinf(values)).any():
+                roles.values[name] = np.where(infinite, np.nan, values)
+                rows = row_list(table.places[infinite])
+                text = f"{quote(name)} is infinite in {rows}, and is taken as missing."
+                yield Finding(kind="infinite", text=text)
+        elif len(values.categories) > limits.CATEGORIES:
+            raise UserError(
+                f"Column {name!r} of {table.source} has "
+                f"{count(len(values.categories), 'different text')}, but a category "
+                f"may have {limits.CATEGORIES:,}. Leave it out of the features."
+            )
+    limits.check_categories(table.source, len(table), roles.features)

@@ -40,9 +40,9 @@ class DataSettings(FormatSettings):
     """The column that identifies specimens in the results. By default an id column
     if there is one, and otherwise the row's number."""
     features: tuple[str, ...] = ()
-    """Use only these columns as features. By default every measurement is used."""
+    """Use only these columns as features. By default every trait is used."""
     include: tuple[str, ...] = ()
-    """Columns to use although they look like counters, positions or the like."""
+    """Columns to use although they look like codes or positions, or are in doubt."""
     exclude: tuple[str, ...] = ()
     """Columns that are never features, nor a guessed group."""
     categorical: tuple[str, ...] = ()

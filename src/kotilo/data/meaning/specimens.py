@@ -25,6 +25,10 @@ class ColumnUse(BaseModel, frozen=True):
     missing: int = 0
 
     @property
+    def is_feature(self) -> bool:
+        return self.role in ("number", "category")
+
+    @property
     def why(self) -> str:
         return self.reason.value.format(*self.details)
 
@@ -61,7 +65,7 @@ class Profile(BaseModel, frozen=True):
 
     @property
     def features(self) -> list[str]:
-        return [c.name for c in self.columns if c.role in ("number", "category")]
+        return [c.name for c in self.columns if c.is_feature]
 
     @property
     def names(self) -> list[str]:

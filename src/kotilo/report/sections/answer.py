@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from kotilo.data.meaning.describe import left_out
 from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
 from kotilo.report.sections import model, ranking, rare_classes
@@ -21,6 +22,7 @@ def blocks(results: Results) -> list[Block]:
         _rivals(results),
         _random_winner(results),
         _confused(results),
+        left_out(results.profile),
     ]
     return [
         _headline(results),
