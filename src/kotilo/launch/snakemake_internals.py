@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kotilo.errors import UserError
-from kotilo.launch import cluster_jobs, schedulers, stopping, waits
+from kotilo.launch import cluster_jobs, schedulers, stopping, waits, workers
 from kotilo.study.yaml_file import read_config
 
 
@@ -163,8 +163,9 @@ def option_parser() -> tuple[ArgumentParser, list[str]]:
 
 
 def is_job(command: list[str]) -> bool:
-    """Whether a process that Snakemake started runs a rule's script."""
-    return any(".snakemake/scripts/" in word for word in command)
+    """Whether a process that Snakemake started runs the rules' scripts."""
+    is_script = any(".snakemake/scripts/" in word for word in command)
+    return is_script or workers.__name__ in command
 
 
 def keep_braces_in(folder: Path) -> None:
