@@ -1,10 +1,13 @@
 """Bringing a study's table to a row per specimen, with columns for class and group."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
+from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.meaning.specimens import ColumnUse
 from kotilo.data.tables import landmarks, long, name_parts
 from kotilo.data.tables.arrangement import NamePart
 from kotilo.data.tables.censored import check_undetected
@@ -58,6 +61,21 @@ def with_landmarks(table: CellTable, settings: DataSettings) -> Arranged:
             n for n in settings.features if fold(n) not in map(fold, halves)
         ),
     )
+
+
+def with_own_reasons(table: CellTable, columns: Iterable[ColumnUse]) -> list[ColumnUse]:
+    """Give the true reasons of columns that arranging put in include or exclude."""
+    own = {
+        (name, Reason.NAMED): Reason.LANDMARK for name in table.arrangement.coordinates
+    }
+    own |= {(name, Reason.EXCLUDED): Reason.PARTIAL for name in table.partial}
+    own |= {(name, Reason.EXCLUDED): Reason.METADATA for name in table.origin}
+    return [
+        column.model_copy(
+            update={"reason": own.get((column.name, column.reason), column.reason)}
+        )
+        for column in columns
+    ]
 
 
 def _class_from_origin(table: CellTable, settings: DataSettings) -> Arranged:

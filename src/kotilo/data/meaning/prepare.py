@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from kotilo.data.meaning import checks, other_readings
-from kotilo.data.meaning.arrange import arranged
+from kotilo.data.meaning.arrange import arranged, with_own_reasons
 from kotilo.data.meaning.group_search import FEWEST_GUESSED, prefixes
 from kotilo.data.meaning.groups import Groups
 from kotilo.data.meaning.labels import Labels, label_column, read_labels
@@ -80,7 +80,7 @@ def _labels_and_roles(
     label = next(iter(given))
     _check_side_by_side(table, label, settings)
     labels = read_labels(table, label, settings)
-    known = _photo_roles(table, settings)
+    known = dict.fromkeys(table.origin, Reason.METADATA) | _photo_roles(table, settings)
     was_kept = np.ones(len(table), bool)
     while True:
         if len(kept := np.flatnonzero(labels.codes[was_kept] >= 0)) < len(table):
@@ -161,7 +161,7 @@ def _profile(
         arrangement=roles.table.arrangement,
         rows_read=len(labels.codes),
         classes=dict(zip(labels.classes, np.bincount(labels.y).tolist(), strict=True)),
-        columns=list(roles.columns.values()),
+        columns=with_own_reasons(roles.table, roles.columns.values()),
         findings=sorted(findings, key=lambda finding: not finding.misleads),
         group=None if groups is None else groups.column,
         group_guessed=any(finding.kind == "guessed_group" for finding in findings),

@@ -9,6 +9,7 @@ class Reason(Enum):
 
     NAMED = "named by {}"
     MEASUREMENT = "a measurement"
+    LANDMARK = "a landmark's coordinate, aligned"
     TRAIT = "a trait in words"
     GUESSED = "guessed: it looks like a grouping"
     SPECIMEN = "the photo, and a number if it has several specimens"
@@ -23,6 +24,7 @@ class Reason(Enum):
     EMPTY = "empty"
     INFINITE = "infinite"
     EXCLUDED = "left out by data.exclude"
+    PARTIAL = "not in all of the tables"
     NOT_LISTED = "not in data.features"
     METADATA = "metadata"
     INSTRUMENT = "the instrument's bookkeeping"
