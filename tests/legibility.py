@@ -24,7 +24,7 @@ def collisions(lab):
         read=lab.step("read"),
         measured=of("measure"),
         comparisons=of("aggregate"),
-        analyses=of("summarize", "coefficients"),
+        analyses=of("summarize", "coefficients", "importance", "predictions"),
         model=of("model"),
     )
     results = read_results(task.contents, inputs, task.data)

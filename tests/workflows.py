@@ -60,6 +60,7 @@ class Lab:
         table.to_csv(folder / "data.csv", index=False)
         data = {"path": "data.csv", "label": "species"} | settings.pop("data", {})
         quick = {"methods": ["lda"], "splits": {"repeats": 4}, "model": False}
+        quick["discriminants"] = False
         return cls(folder, {"data": data, **quick, **settings})
 
     @property

@@ -111,7 +111,7 @@ def test_snakemake_refuses_alike_and_inherits_nothing_from_the_example(tmp_path)
 
     assert set(lab.jobs("--dry-run")) == {
         *("read", "specimens", "splits", "standardize", "fit", "aggregate"),
-        *("render", "publish"),
+        *("predictions", "render", "publish"),
     }
     lab.config["splits"] = {"repets": 3}
     assert "Did you mean 'repeats'?" in lab.snakemake(status=2)

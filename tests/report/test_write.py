@@ -1,6 +1,7 @@
 import html
 import re
 import time
+from dataclasses import replace
 from functools import partial
 from xml.etree import ElementTree
 
@@ -78,6 +79,23 @@ def test_word_has_the_text_with_its_bold_and_italics(small):
     bold = [errors.cell(row, 1).paragraphs[0].runs[0].bold for row in (1, 2)]
     assert bold == [True, None]
     assert confusion.cell(1, 1).paragraphs[0].runs[0].italic
+
+
+def test_word_numbers_its_captions_by_fields_and_keeps_a_matrix_on_one_page(tmp_path):
+    names = [f"Species name {n}" for n in range(28)]
+    matrix = pd.DataFrame(np.full((28, 28), 123.4), columns=names)
+    matrix.insert(0, "true", names)
+    small = Table("small", "Small", "", matrix.iloc[:2, :2])
+    large = Table("large", "Large", "", matrix, one_page=True)
+
+    write_report(report_of([small, large, replace(small, name="b")]), FINNISH, tmp_path)
+
+    body = docx.Document(tmp_path / "tables/tables.docx").element.body
+    fields = body.xpath("//w:fldSimple/@w:instr")
+    assert [field.split()[:2] for field in fields] == [["SEQ", "Table"]] * 3
+    pages = pdf_text(open_in_libreoffice(tmp_path / "tables/tables.docx")).split("\f")
+    assert [page.count("123,4") for page in pages[:3]] == [2, 28 * 28, 2]
+    assert "Table 2. Large" in pages[1] and "Table 3. Small" in pages[2]
 
 
 def test_excel_has_names_as_text_and_numbers_as_numbers(small):

@@ -10,7 +10,7 @@ from workflows import Lab, copy_checkout, kotilo
 
 from kotilo.model import model_file
 
-AFTER_FITS = ["aggregate", "publish", "render"]
+AFTER_FITS = ["aggregate", "predictions", "publish", "render"]
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_a_setting_refits_its_method_alone_and_flipping_back_nothing(lab):
     assert lab.jobs() == ["publish"]
     assert lab.files() == before
 
-    assert "Removed 3 unused steps" in kotilo(lab.folder, "clean")
+    assert "Removed 4 unused steps" in kotilo(lab.folder, "clean")
     assert lab.jobs() == []
     lab.config["methods"]["knn"] = {"k": 1}
     assert "fit" in lab.jobs("--dry-run")

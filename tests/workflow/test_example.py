@@ -145,9 +145,17 @@ def test_the_curves_and_selections_can_be_recomputed_from_the_cache(example):
 
 
 def test_separation_is_said_where_the_coefficients_are(example):
-    table = example[0].results / "tables" / "coefficients" / "logit_newton.md"
+    lab = example[0]
+    table = lab.results / "tables" / "coefficients" / "logit_newton.md"
 
-    assert "meaningless" in table.read_text("utf-8")
+    assert "Firth" in table.read_text("utf-8")
+    for name in ("logit_newton", "logit_newton-stepwise_logit"):
+        ratios = lab.table(f"odds_ratios/{name}")
+        assert ratios["converged"].all()
+        assert (ratios["low"] < ratios["odds_ratio"]).all()
+        assert ((ratios["low"] > 1) | (ratios["high"] < 1)).equals(
+            ratios["p_value"] < 0.05
+        )
 
 
 def test_every_figure_is_legible(example):

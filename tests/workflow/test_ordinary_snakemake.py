@@ -63,7 +63,7 @@ def test_a_dry_run_changes_nothing_and_waits_for_no_lock(lab):
         kotilo(lab.folder, "run", "study.yaml", "-n", "--out", "new")
 
         assert everything(lab.results) == before
-    assert jobs == ["aggregate", "fit", "fit", "publish", "render"]
+    assert jobs == ["aggregate", "fit", "fit", "predictions", "publish", "render"]
     assert printed.count("rule fit:") == 2 and "dry-run" in printed
     assert not (lab.folder / "new").exists()
 

@@ -76,6 +76,58 @@ rule learning_curve:
         "../scripts/learning_curve.py"
 
 
+rule importance:
+    """Test the best method with each variable shuffled."""
+    input:
+        specimens=study.output_of("specimens"),
+        ranking=study.output_of("aggregate"),
+    output:
+        directory(study.output("importance")),
+    log:
+        study.log("importance"),
+    priority: placement.priority
+    group:
+        placement.group("importance")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        job_slot=1,
+    params:
+        task=study.task,
+    script:
+        "../scripts/importance.py"
+
+
+rule predictions:
+    """List the test predictions by id and class, and draw ROC curves from them."""
+    input:
+        specimens=study.output_of("specimens"),
+        ranking=study.output_of("aggregate"),
+        fits=study.outputs_of("fit", "average"),
+    output:
+        directory(study.output("predictions")),
+    log:
+        study.log("predictions"),
+    priority: placement.priority
+    group:
+        placement.group("predictions")
+    localrule: placement.is_light("predictions")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=placement.memory_mb,
+        runtime=placement.minutes,
+        job_slot=1,
+    params:
+        task=study.task,
+    script:
+        "../scripts/predictions.py"
+
+
 rule coefficients:
     """Fit one method to all rows, to show its coefficients or weights."""
     input:

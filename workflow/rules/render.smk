@@ -4,7 +4,9 @@ rule render:
         read=study.output_of("read"),
         measured=study.outputs_of("measure"),
         comparisons=study.outputs_of("aggregate"),
-        analyses=study.outputs_of("summarize", "coefficients"),
+        analyses=study.outputs_of(
+            "summarize", "coefficients", "importance", "predictions"
+        ),
         model=study.outputs_of("model"),
     output:
         report(

@@ -1273,6 +1273,15 @@ properties:
       accuracy: 0.95
       folds: null
       repeats: null
+  importance:
+    default: true
+    description: Whether to find which variables matter to the model, by shuffling
+      them.
+    type: boolean
+  discriminants:
+    default: true
+    description: Whether to add the discriminant functions, their plot and a PCA plot.
+    type: boolean
   report:
     anyOf:
     - $ref: '#/$defs/ReportSettings'

@@ -1,4 +1,4 @@
-from kotilo.experiment import coefficients
+from kotilo.analysis import coefficients
 from kotilo.plan.tasks.fitting import (
     CoefficientsTask,
 )

@@ -46,7 +46,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class _Split:
+class NamedSplit:
     rows: np.ndarray
     tested: Tested
     balanced: np.ndarray
@@ -55,11 +55,25 @@ class _Split:
     record: dict[str, object]
 
 
-def named(
-    y: np.ndarray, rows: np.ndarray, probabilities: np.ndarray, balanced: bool
-) -> np.ndarray:
-    """Return the classes named for a split's test `rows`, when all others trained."""
-    return decide(probabilities, _training_sizes(y, rows) if balanced else None)
+def rounds_of(
+    y: np.ndarray,
+    outcomes: Iterable[Outcome],
+    rank_by: RankBy,
+    in_folds: bool,
+    baseline: bool,
+) -> Iterator[list[NamedSplit]]:
+    """Yield each round's splits, with the classes that the method names in them."""
+    balancing = rank_by == "balanced_error"
+    if baseline and in_folds:
+        # Leaving a row out makes its class the rarer, so among equal classes the
+        # baseline would be wrong every time, and anything would seem to beat it.
+        shares, balancing = np.bincount(y) / len(y), False
+        outcomes = (
+            replace(each, probabilities=np.tile(shares, (len(each.rows), 1)))
+            for each in outcomes
+        )
+    splits = (_split(y, each, balancing) for each in outcomes)
+    return _in_rounds(splits, len(y) if in_folds else 0)
 
 
 def score(
@@ -71,23 +85,13 @@ def score(
 ) -> Score:
     """Score an experiment's predictions. Splits that are `in_folds` form rounds."""
     y, k = sample.y, len(sample.classes)
-    balancing = rank_by == "balanced_error"
-    if baseline and in_folds:
-        # Leaving a row out makes its class the rarer, so among equal classes the
-        # baseline would be wrong every time, and anything would seem to beat it.
-        shares, balancing = np.bincount(y) / len(y), False
-        outcomes = (
-            replace(each, probabilities=np.tile(shares, (len(each.rows), 1)))
-            for each in outcomes
-        )
-    splits = (_split(y, each, balancing) for each in outcomes)
     criteria: list[RankBy] = ["error", rank_by]
     losses = {name: _Losses(name, sample) for name in criteria}
     total, balanced, first = np.zeros((3, k, k), dtype=np.int64)
     first_names, untrained = np.full(len(y), -1), np.zeros(k, dtype=np.int64)
     records, cells, seen = [], [], set()
     rounds: list[dict[str, float]] = []
-    for parts in _in_rounds(splits, len(y) if in_folds else 0):
+    for parts in rounds_of(y, outcomes, rank_by, in_folds, baseline):
         rows = np.concatenate([part.rows for part in parts])
         tested = Tested.of(
             y[rows],
@@ -157,7 +161,7 @@ def _training_sizes(y: np.ndarray, test: np.ndarray) -> np.ndarray:
     return np.bincount(y) - np.bincount(y[test], minlength=y.max() + 1)
 
 
-def _split(y: np.ndarray, outcome: Outcome, balanced: bool) -> _Split:
+def _split(y: np.ndarray, outcome: Outcome, balanced: bool) -> NamedSplit:
     rows, sizes = outcome.rows, _training_sizes(y, outcome.rows)
     shares = sizes if balanced else None
     predicted = decide(outcome.probabilities, shares)
@@ -173,12 +177,12 @@ def _split(y: np.ndarray, outcome: Outcome, balanced: bool) -> _Split:
         "test_rows": len(rows),
     }
     tested = Tested.of(y[rows], predicted, outcome.probabilities)
-    return _Split(
+    return NamedSplit(
         rows, tested, decide(outcome.probabilities, sizes), sizes == 0, record
     )
 
 
-def _in_rounds(splits: Iterable[_Split], rows: int) -> Iterator[list[_Split]]:
+def _in_rounds(splits: Iterable[NamedSplit], rows: int) -> Iterator[list[NamedSplit]]:
     """Gather splits until they test this many rows.
 
     The plan cannot always know how few the units are, and so may end on a part of a

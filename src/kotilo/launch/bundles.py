@@ -10,7 +10,7 @@ from kotilo.plan.steps import Plan, Step
 # These fit nothing, so for a small table a queue would only hold them up.
 MAY_BE_LIGHT = {
     *("read", "specimens", "splits", "standardize", "average", "aggregate"),
-    *("summarize", "render"),
+    *("predictions", "summarize", "render"),
 }
 # The most that one rule's steps together may ask of a login node.
 LIGHT_SECONDS = 120

@@ -62,7 +62,7 @@ def coefficients(training: Training) -> Coefficients:
 
 def _estimate(training: Training, iterations: int) -> Coefficients:
     reference = training.n_classes - 1
-    design, to_columns, kept = _orthogonal_design(training.X)
+    design, to_columns, kept = orthogonal_design(training.X)
     width = design.shape[1]
     if width * reference > newton.MAX_COEFFICIENTS:
         raise UserError(
@@ -99,7 +99,7 @@ def _model(y: np.ndarray, design: np.ndarray) -> newton.Likelihood:
     return model
 
 
-def _orthogonal_design(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
+def orthogonal_design(X: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[int]]:
     """Return an orthogonal design, the map from its coefficients, and their places.
 
     The places count the intercept as 0. Newton's steps are the same in any basis,

@@ -22,6 +22,8 @@ PER_PROBABILITY = {
     "subsets": 40,
     "average": 60,
     "assess": 60,
+    "importance": 60,
+    "predictions": 60,
     "learning_curve": 60,
     "model": 120,
 }

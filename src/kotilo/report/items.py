@@ -75,6 +75,8 @@ class Table(Item):
     """The frame that `columns` name, if it is not `data`."""
     labels: int = 1
     """How many first columns name the row. They repeat when a wide table is cut."""
+    one_page: bool = False
+    """Whether Word should shrink or turn it, rather than cut it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """The report's sections put together, and written with the terminal's summary."""
 
+import os
+import shutil
 import textwrap
 from collections.abc import Iterator
 from importlib import import_module
@@ -68,6 +70,8 @@ def render(results: Results, folder: Path, threads: int) -> None:
     report, settings = build(results), results.study.report
     write_report(report, settings, folder, threads)
     (folder / "settings.yaml").write_text(reproduce.settings_text(results), "utf-8")
+    for files in results.files:
+        shutil.copytree(files, folder, copy_function=_link, dirs_exist_ok=True)
     if results.model_step:
         source, sha256 = results.profile.source, results.contents.sha256
         finish_model(results.model_step, source, sha256, folder / "model.kotilo")
@@ -106,3 +110,11 @@ def _ranking(results: Results, decimal_mark: str) -> str:
         ).rstrip()
         for row in rows
     )
+
+
+def _link(source: str, target: str) -> None:
+    """Share a large file's room, on a disk that can."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)

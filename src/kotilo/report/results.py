@@ -30,6 +30,8 @@ class Results:
     ungrouped: Tables
     analyses: dict[str, list[Tables]]
     """By name, the tables of each of an analysis's steps."""
+    files: list[Path]
+    """Folders of what the analyses wrote to be published as it is."""
     model: Tables
     model_step: Path | None
     measured_step: Path | None
@@ -119,6 +121,7 @@ def read_results(contents: Contents, inputs: Any, data: str) -> Results:
         ranking=ranking,
         ungrouped=ungrouped[0] if ungrouped and specimens.profile.group else {},
         analyses={name: tables(*keys) for name, keys in contents.analyses.items()},
+        files=[f for step in inputs.analyses for f in Path(step).glob(cache.FILES)],
         model=cache.read_all(model_step) if model_step else {},
         model_step=model_step,
         measured_step=next(map(Path, inputs.measured), None),

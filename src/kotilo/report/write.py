@@ -59,7 +59,8 @@ def _write_tables(
         tex = latex.table(grid, layout, title, caption, entry.stem)
         _save(folder / entry.path("tex"), tex)
         letters |= set(tex)
-        for_word.append((entry.label, title, caption, grid, layout))
+        in_word = paper.on_one_page(grid) if table.one_page else layout
+        for_word.append((title, caption, grid, in_word))
     whole = latex.document((entry.stem for entry in entries), "".join(letters))
     _save(folder / "tables/tables.tex", whole)
     word.write(for_word, spans(report_title, settings), folder / "tables/tables.docx")

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CONTENTS = ".contents.json"
+FILES = "files"
+"""In an analysis's step, the folder of what is published just as it is."""
 
 
 def list_contents(folder: Path) -> None:

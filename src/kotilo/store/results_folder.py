@@ -15,7 +15,7 @@ from kotilo.data.inputs import real
 from kotilo.data.photos.listing import RESULTS_MARK
 from kotilo.errors import UserError, nearest
 from kotilo.store import cache
-from kotilo.store.drafts import write_whole
+from kotilo.store.drafts import drafted, write_whole
 
 PHOTO_MEMORY = "cache/photos.sqlite"
 OWN_NAMES = (
@@ -154,7 +154,8 @@ class ResultsFolder:
         if not (rendered / name).is_file():
             offer = nearest(name, cache.contents(rendered))
             raise UserError(f"This study makes no {name}. {offer}")
-        write_whole(self.path / name, (rendered / name).read_bytes())
+        with drafted(self.path / name) as draft:
+            shutil.copyfile(rendered / name, draft)
 
     def prune(self, used: set[str]) -> tuple[int, int]:
         """Remove cached steps not in `used`; return their number and their bytes."""

@@ -72,6 +72,10 @@ class Study(SettingsGroup):
     learning_curve: LearningSettings | Literal[False] = False
     doubtful: DoubtSettings | Literal[False] = DoubtSettings()
     model: ModelSettings | Literal[False] = ModelSettings()
+    importance: bool = True
+    """Whether to find which variables matter to the model, by shuffling them."""
+    discriminants: bool = True
+    """Whether to add the discriminant functions, their plot and a PCA plot."""
     report: ReportSettings = ReportSettings()
 
     def entries(self) -> dict[str, dict[str, Any]]:

@@ -10,8 +10,8 @@ from kotilo.study.settings import Study
 
 # Within a chapter, the report shows them in this order.
 NAMES = (
-    *("explore", "neighbours", "sweeps", "subsets", "coefficients", "duel"),
-    "learning_curve",
+    *("explore", "discriminants", "neighbours", "predictions", "sweeps", "importance"),
+    *("subsets", "coefficients", "duel", "learning_curve"),
 )
 ANALYSES: list[Analysis] = [import_module(f"{__package__}.{n}").ANALYSIS for n in NAMES]
 SMALL_TABLE = 2500

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from kotilo.experiment.criteria import RankBy
 from kotilo.experiment.recipe import Recipe
 from kotilo.plan.tasks import Task
 
@@ -36,3 +37,8 @@ class ModelTask(BestMethodTask, frozen=True):
 class LearningCurveTask(BestMethodTask, frozen=True):
     rule = "learning_curve"
     block: tuple[int, int]
+
+
+class ImportanceTask(BestMethodTask, frozen=True):
+    rule = "importance"
+    rank_by: RankBy

@@ -30,6 +30,14 @@ class AggregateTask(Task, frozen=True):
     baselines: list[str]
 
 
+class PredictionsTask(Task, frozen=True):
+    rule = "predictions"
+    fits: dict[str, list[str]]
+    rank_by: RankBy
+    in_folds: bool
+    baselines: list[str]
+
+
 class SummarizeTask(Task, frozen=True):
     rule = "summarize"
     function: str

@@ -2,19 +2,25 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cache
 
 from kotilo.report.formats.cells import Grid, Spans
 
 TEXT_WIDTH = 425
 """150 mm, which a thesis's margins leave."""
+LANDSCAPE_WIDTH = 770
+"""Of A4 on its side, with half-inch margins."""
+_CAPTION_HEIGHT = 75
 PADDING = 3
 """On each side of a cell."""
 WORD = re.compile(r"[^ ]{1,24}| ")
 """What stays on one line. A longer word may break, and Word breaks it anywhere."""
 # If a table must be in parts after all, turning a few headers gains nothing.
-_TRIALS = ((10, False), (9, False), (8, False), (9, True), (8, True), (8, False))
+# Each is a font size, and the ems that a header must save to be turned.
+_NEVER = math.inf
+_TRIALS = ((10, _NEVER), (9, _NEVER), (8, _NEVER), (9, 1.5), (8, 1.5), (8, _NEVER))
 
 
 @dataclass(frozen=True)
@@ -30,9 +36,26 @@ class Layout:
     """The columns of each part. A table too wide for the page has several."""
     lines: int
     """About how many lines of text the rows take."""
+    landscape: bool = False
 
 
-def lay_out(grid: Grid) -> Layout:
+def on_one_page(grid: Grid) -> Layout:
+    """Lay a matrix out whole if any page can hold it, turned on its side or not."""
+    if len((usual := lay_out(grid)).panels) == 1:
+        return usual
+    for font in (8, 7, 6):
+        for width, height in ((TEXT_WIDTH, 700), (LANDSCAPE_WIDTH, 520)):
+            layout = lay_out(grid, width, ((font, 0),))
+            # A line takes a fifth more than its font, and the cell's own room.
+            tall = (layout.lines + 2) * (1.2 * font + 3) + layout.header_height
+            if len(layout.panels) == 1 and tall + _CAPTION_HEIGHT <= height:
+                return replace(layout, landscape=width > TEXT_WIDTH)
+    return usual
+
+
+def lay_out(
+    grid: Grid, room: float = TEXT_WIDTH, trials: Iterable[tuple[int, float]] = _TRIALS
+) -> Layout:
     """Try, in turn: wrapping text, a smaller font, turned headers, several parts."""
     places = range(len(grid.headers))
     body = [[row[place] for row in grid.rows] for place in places]
@@ -45,9 +68,9 @@ def lay_out(grid: Grid) -> Layout:
     ]
     heads = [_width(header) for header in grid.headers]
     words = [_longest_word(header) for header in grid.headers]
-    for font, turn in _TRIALS:
+    for font, saving in trials:
         turned = [
-            turn and place >= grid.labels and words[place] > least[place] + 1.5
+            place >= grid.labels and words[place] > least[place] + saving
             for place in places
         ]
         if most := sum(turned) > len(turned) / 2:
@@ -58,9 +81,9 @@ def lay_out(grid: Grid) -> Layout:
             font * max(least[p], 1.25 * lines[p] if turned[p] else words[p])
             for p in places
         ]
-        if _total(low) <= TEXT_WIDTH or (most and font == 8):
+        if _total(low) <= room or (most and font == 8):
             break
-    panels = _panels(low, grid.labels)
+    panels = _panels(low, grid.labels, room)
     high = [
         max(low[p], font * whole[p], 0 if turned[p] else font * heads[p])
         for p in places
@@ -68,7 +91,7 @@ def lay_out(grid: Grid) -> Layout:
     # What room is left goes first to cells that would wrap, then to headers.
     widths = low
     for wanted in ([max(low[p], font * whole[p]) for p in places], high):
-        share = min(_affordable(widths, wanted, panel) for panel in panels)
+        share = min(_affordable(widths, wanted, panel, room) for panel in panels)
         widths = [
             a + share * max(b - a, 0) for a, b in zip(widths, wanted, strict=True)
         ]
@@ -85,18 +108,20 @@ def _total(widths: list[float]) -> float:
     return sum(widths) + 2 * PADDING * len(widths)
 
 
-def _affordable(widths: list[float], wanted: list[float], panel: list[int]) -> float:
-    spare = max(0, TEXT_WIDTH - _total([widths[place] for place in panel]))
+def _affordable(
+    widths: list[float], wanted: list[float], panel: list[int], room: float
+) -> float:
+    spare = max(0, room - _total([widths[place] for place in panel]))
     asked = sum(max(wanted[place] - widths[place], 0) for place in panel)
     return min(1, spare / asked) if asked else 1
 
 
-def _panels(widths: list[float], labels: int) -> list[list[int]]:
+def _panels(widths: list[float], labels: int, room: float) -> list[list[int]]:
     def fill(most: int) -> list[list[int]]:
         panels = [list(range(labels))]
         for place in range(labels, len(widths)):
             last = panels[-1]
-            over = _total([widths[p] for p in (*last, place)]) > TEXT_WIDTH
+            over = _total([widths[p] for p in (*last, place)]) > room
             if len(last) > labels and (over or len(last) - labels >= most):
                 panels.append(list(range(labels)))
             panels[-1].append(place)
@@ -104,7 +129,7 @@ def _panels(widths: list[float], labels: int) -> list[list[int]]:
 
     # Even parts look better than a full one and a stub.
     fullest = fill(len(widths))
-    even = fill(-((labels - len(widths)) // len(fullest)))
+    even = fill(math.ceil((len(widths) - labels) / len(fullest)))
     return even if len(even) == len(fullest) else fullest
 
 

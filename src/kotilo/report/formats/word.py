@@ -22,27 +22,33 @@ _TWIPS = 20
 
 
 def write(
-    tables: Iterable[tuple[str, Spans, Spans, Grid, Layout]], title: Spans, path: Path
+    tables: Iterable[tuple[Spans, Spans, Grid, Layout]], title: Spans, path: Path
 ) -> None:
-    """Write each (label, title, caption, grid, layout) under the report's title."""
+    """Write each (title, caption, grid, layout) under the report's title."""
     document = _blank()
     document.core_properties.title = plain(title)[:255]
     heading = document.add_paragraph().add_run(plain(title))
     heading.bold, heading.font.size = True, Pt(16)
     document.add_paragraph(
-        "The main tables come first. Each has the number that it has in report.html."
+        "The main tables come first. Their numbers are Word's own fields, so they "
+        "follow any document that the tables are pasted into."
     )
-    end = document.element.body.sectPr
-    for label, name, caption, grid, layout in tables:
+    end, landscape = document.element.body.sectPr, False
+    for number, (name, caption, grid, layout) in enumerate(tables, start=1):
+        if layout.landscape != landscape:
+            end.addprevious(_element(_section_end(landscape)))
+            landscape = layout.landscape
         for part, panel in enumerate(layout.panels):
-            if part:
-                words: Spans = (Span(f"{label}, continued.", bold=True),)
-            else:
-                named = (Span(f"{label}. "), *name, Span(". "))
+            words: Spans = (Span(", continued.", bold=True),)
+            if not part:
+                named = (Span(". "), *name, Span(". "))
                 words = tuple(span._replace(bold=True) for span in named)
                 words += (*caption, Span(f" {grid.note}".rstrip()))
-            end.addprevious(_element(_paragraph(words, "Caption")))
+            label = _label(number, again=part > 0)
+            end.addprevious(_element(_paragraph(words, "Caption", before=label)))
             end.addprevious(_element(_table(grid, layout, panel)))
+    if landscape:
+        end.addprevious(_element(_section_end(landscape)))
     document.add_paragraph()
     saved = BytesIO()
     document.save(saved)
@@ -67,7 +73,7 @@ def _blank() -> Any:
     caption.paragraph_format.space_before = Pt(22)
     caption.paragraph_format.space_after = Pt(6)
     caption.paragraph_format.keep_with_next = True
-    for size in (8, 9, 10):
+    for size in range(6, 11):
         for side in ("left", "center", "right"):
             style = styles.add_style(f"Cell {side} {size}", WD_STYLE_TYPE.PARAGRAPH)
             style.base_style, style.font.size = styles["Normal"], Pt(size)
@@ -76,6 +82,28 @@ def _blank() -> Any:
             form.space_before = form.space_after = Pt(1.5)
             form.line_spacing = 1
     return document
+
+
+def _label(number: int, again: bool) -> str:
+    """Return "Table 3" with the number as a field, as Word's Insert Caption does."""
+    code = r"SEQ Table \c" if again else r"SEQ Table \* ARABIC"
+    value = _runs((Span(str(number), bold=True),))
+    field = f'<w:fldSimple w:instr=" {code} ">{value}</w:fldSimple>'
+    return _runs((Span("Table ", bold=True),)) + field
+
+
+def _section_end(landscape: bool) -> str:
+    """Return the paragraph that ends a run of A4 pages which lie one way."""
+    size, ends, sides = 'w:w="11906" w:h="16838"', Pt(72).twips, Mm(29).twips
+    if landscape:
+        size = 'w:w="16838" w:h="11906" w:orient="landscape"'
+        ends = sides = Pt(36).twips
+    margins = (
+        f'w:top="{ends}" w:right="{sides}" w:bottom="{ends}" '
+        f'w:left="{sides}" w:header="0" w:footer="0" w:gutter="0"'
+    )
+    page = f"<w:pgSz {size}/><w:pgMar {margins}/>"
+    return f"<w:p><w:pPr><w:sectPr>{page}</w:sectPr></w:pPr></w:p>"
 
 
 def _element(xml: str) -> Any:
@@ -114,7 +142,7 @@ def _table(grid: Grid, layout: Layout, panel: list[int]) -> str:
     rows.append(_row(cells, height + repeated))
     for number, row in enumerate(grid.rows, 1):
         last = number == len(grid.rows)
-        keep = layout.lines <= 40 and not last
+        keep = layout.lines * layout.font <= 400 and not last
         cells = [
             _cell(_paragraph(row[place], style, keep))
             for place, style in zip(panel, styles, strict=True)
@@ -148,12 +176,15 @@ def _cell(paragraph: str, setting: str = "") -> str:
     return f"<w:tc>{setting and f'<w:tcPr>{setting}</w:tcPr>'}{paragraph}</w:tc>"
 
 
-def _paragraph(words: Spans, style: str, keep: bool = False) -> str:
-    runs = "".join(
+def _paragraph(words: Spans, style: str, keep: bool = False, before: str = "") -> str:
+    setting = f'<w:pStyle w:val="{style}"/>{"<w:keepNext/>" if keep else ""}'
+    return f"<w:p><w:pPr>{setting}</w:pPr>{before}{_runs(words)}</w:p>"
+
+
+def _runs(words: Spans) -> str:
+    return "".join(
         f"<w:r><w:rPr>{'<w:b/>' if span.bold else ''}"
         f"{'<w:i/>' if span.italic else ''}</w:rPr>"
         f'<w:t xml:space="preserve">{escape(span.content)}</w:t></w:r>'
         for span in words
     )
-    setting = f'<w:pStyle w:val="{style}"/>{"<w:keepNext/>" if keep else ""}'
-    return f"<w:p><w:pPr>{setting}</w:pPr>{runs}</w:p>"

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from kotilo.report.plots.canvas import (
     REFERENCE,
     RING,
+    Key,
     legend,
     sheet,
     single,
@@ -154,6 +155,24 @@ def acceptance(
     axes.set(xlim=(0, 1.01), ylim=(bottom, 1 + (1 - bottom) / 50))
     x_axis(axes, "Share accepted without review", "percent")
     y_axis(axes, "Right among the accepted", "percent")
+    axes.grid()
+    legend(figure, keys)
+    return figure
+
+
+def roc(frame: pd.DataFrame, palette: Palette) -> Figure:
+    """Show a curve per `class`: `false_positive_rate`, `true_positive_rate`, `auc`."""
+    figure = sheet(290)
+    axes = figure.add_subplot(xlim=(-0.01, 1), ylim=(0, 1.01), aspect="equal")
+    axes.plot([0, 1], [0, 1], **REFERENCE)
+    keys: list[Key] = []
+    for name, own in frame.groupby("class", sort=False):
+        look: dict[str, Any] = palette.line(name) | {"marker": "", "linewidth": 1.1}
+        x, y = (np.r_[0, own[f"{kind}_positive_rate"]] for kind in ("false", "true"))
+        axes.plot(x, y, **look)
+        keys.append((text("{:class} {:.3f}", name, own["auc"].iloc[0]), look))
+    x_axis(axes, "Others taken for the class (false positives)", "percent")
+    y_axis(axes, "Share of the class found (true positives)", "percent", 220)
     axes.grid()
     legend(figure, keys)
     return figure

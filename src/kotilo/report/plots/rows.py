@@ -22,7 +22,7 @@ from kotilo.report.plots.style import BLUE, GREY, Palette
 from kotilo.report.plots.ticks import number_axis
 from kotilo.report.text import Words, text
 
-_MOST_ROWS = 50
+_MOST_ROWS, _MOST_IMPORTANT = 50, 20
 
 
 def ranking(
@@ -101,6 +101,20 @@ def site_errors(
     return figure
 
 
+def importance(frame: pd.DataFrame, label: Words, in_percent: bool) -> Figure:
+    """Show a dot and an interval per row: `name`, `importance`, `low` and `high`."""
+    total, frame = len(frame), frame.head(_MOST_IMPORTANT)
+    figure, (axes,) = _panels(len(frame), 1)
+    axes.axvline(0, **REFERENCE)
+    axes.hlines(range(len(frame)), frame["low"], frame["high"], BLUE)
+    axes.plot(frame["importance"], range(len(frame)), "o", color=BLUE)
+    name_rows(axes, list(frame["name"]), room=210)
+    x_axis(axes, label, "percent" if in_percent else "plain", 200)
+    axes.grid()
+    _say_cut(figure, total, "The first {} of {}", _MOST_IMPORTANT)
+    return figure
+
+
 def selection_shares(shares: pd.DataFrame) -> Figure:
     """Show how often each variable was chosen (the 50 most chosen).
 
@@ -131,6 +145,6 @@ def _panels(rows: int, count: int, extra: float = 0) -> tuple[Figure, list[Axes]
     return figure, list(grid[0])
 
 
-def _say_cut(figure: Figure, total: int, template: str) -> None:
-    if total > _MOST_ROWS:
-        figure.suptitle(template.format(_MOST_ROWS, total), color=GREY, size="medium")
+def _say_cut(figure: Figure, total: int, template: str, most: int = _MOST_ROWS) -> None:
+    if total > most:
+        figure.suptitle(template.format(most, total), color=GREY, size="medium")

@@ -16,14 +16,17 @@ from kotilo.report.plots.canvas import (
     Key,
     class_keys,
     legend,
+    name_rows,
+    row_pitch,
     sheet,
+    single,
     x_axis,
     y_axis,
 )
 from kotilo.report.plots.labels import fit, fit_all
 from kotilo.report.plots.style import GREY, INK, WIDTH, Palette, shown
 from kotilo.report.plots.ticks import number_axis
-from kotilo.report.text import number
+from kotilo.report.text import Words, number
 
 _MOST_POINTS = 4000
 
@@ -88,6 +91,39 @@ def scatter_matrix(
     figure.align_ylabels()
     keys = [] if wrong is None else [("Misclassified", ring)]
     legend(figure, [*keys, *_thinning_key(kept, labels), *class_keys(palette, labels)])
+    return figure
+
+
+def ordination(
+    points: np.ndarray, classes: ArrayLike, names: Sequence[Words], palette: Palette
+) -> Figure:
+    """Show two axes with each class's 95% ellipse, or one with a row per class."""
+    labels = np.asarray(classes, str)
+    kept, present = _thinned(labels), [n for n in palette.names if n in labels]
+    if points.shape[1] == 1:
+        figure, axes = single(55 + len(present) * row_pitch(len(present)) * 1.6)
+        rows = pd.Index(present).get_indexer(labels)
+        jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
+        _cloud(axes, np.c_[points, rows + jitter][kept], labels[kept], palette, 3.2)
+        for row, name in enumerate(present):
+            ends = np.quantile(points[rows == row], [0.025, 0.975])
+            axes.plot(ends, [row + 0.36] * 2, color=palette.colour(name))
+        name_rows(axes, present)
+        x_axis(axes, names[0])
+        return figure
+    figure, axes = single(320)
+    _cloud(axes, points[kept], labels[kept], palette, 3.2)
+    angles = np.linspace(0, 2 * np.pi, 100)
+    circle = math.sqrt(-2 * math.log(0.05)) * np.c_[np.cos(angles), np.sin(angles)]
+    for name in present:
+        own = points[labels == name]
+        variances, ways = np.linalg.eigh(np.cov(own.T))
+        outline = own.mean(axis=0) + circle * np.sqrt(variances.clip(0)) @ ways.T
+        axes.plot(*outline.T, color=palette.colour(name), linewidth=0.9)
+    axes.set_aspect("equal", adjustable="datalim")
+    x_axis(axes, names[0])
+    y_axis(axes, names[1])
+    legend(figure, _thinning_key(kept, labels) + class_keys(palette, labels))
     return figure
 
 

@@ -12,68 +12,111 @@ from kotilo.report.sections.comparison import file_name
 from kotilo.report.text import class_name, text
 
 CHAPTER = "variables"
+STEPS = {"": "", "unit": "1 unit", "SD": "1 SD", "transformed SD": "1 SD*"}
 
 
 def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
     for tables in found:
         if "coefficients" in tables:
             yield from _coefficients(results, tables["coefficients"])
+        if "odds_ratios" in tables:
+            yield _odds_ratios(results, tables["odds_ratios"])
         if "weights" in tables:
             yield from _network(results, tables)
 
 
 def _coefficients(results: Results, table: pd.DataFrame) -> Iterator[Block]:
     first = table.iloc[0]
-    experiment = first["experiment"]
-    caution = ""
-    if first["separated"]:
-        caution = (
-            "These coefficients and standard errors are meaningless: the variables "
-            "separate some classes completely, so the likelihood has no maximum. Use "
-            "fewer variables to get ones that can be read."
-        )
-    elif not first["converged"]:
-        caution = "The fit did not converge, so do not rely on these coefficients."
+    experiment, how = first["experiment"], "These are maximum likelihood estimates."
     yield Heading(f"Coefficients of {experiment}")
-    if caution:
-        yield Caution(caution)
-    recipe = results.experiments["recipe"][experiment]
-    unit = "unit"
-    if recipe.standardize.enabled:
-        unit = (
-            "SD of the transformed" if recipe.standardize.yeo_johnson else "SD of the"
+    if first["separated"]:
+        how = (
+            "The variables separate some classes completely, so the plain likelihood "
+            "has no maximum. These are Firth's penalized estimates, which stay finite."
         )
+        yield how
+    if not first["converged"]:
+        how += " The fit did not converge, so do not rely on them."
+        yield Caution(how)
     by_class = dict(list(table.groupby("class", sort=False)))
-    terms = by_class[first["class"]]["term"]
+    terms = by_class[first["class"]]
     columns = [
         Column(
             "Estimate",
             own["estimate"].to_numpy(),
             ".3g",
-            spread="SE",
             sd=own["standard_error"].to_numpy(),
+            spread="SE",
             group=class_name(name),
         )
         for name, own in by_class.items()
     ]
-    row = results.errors.set_index("experiment").loc[experiment]
     yield Table(
-        ("coefficients", file_name(row)),
+        ("coefficients", _file_name(results, experiment)),
         f"Coefficients of {experiment}, fitted to all rows",
         text(
-            "The change in log odds against {:class} per {} variable, with its "
-            "standard error, which takes specimens to be independent{}. A dash is a "
-            "variable that the others determine. {}",
-            first["reference"],
-            "unit of the" if unit == "unit" else unit,
-            " and ignores that the variables were selected" if recipe.selector else "",
-            caution,
+            "The change in log odds against {:class}, with its standard error. {} A "
+            "dash is a reference level, or a variable that the others determine. {}",
+            *(first["reference"], how, _assumptions(results, table)),
         ),
         table,
-        [Column("Term", terms.to_numpy()), *columns],
-        shown=terms.to_frame(),
+        [Column("Term", "term"), Column("For", _steps(terms)), *columns],
+        shown=terms,
+        labels=2,
         place="folded",
     )
+
+
+def _odds_ratios(results: Results, table: pd.DataFrame) -> Table:
+    first = table.iloc[0]
+    how = "profile the penalized likelihood"
+    if first["test"] == "Wald":
+        how = (
+            "are Wald's, as there are too many coefficients to profile; they are rough "
+            "for very large or small ratios"
+        )
+    return Table(
+        ("odds_ratios", _file_name(results, first["experiment"])),
+        f"Odds ratios of {first['experiment']}, fitted to all rows",
+        text(
+            "By what factor the odds of each class against {:class} change, with the "
+            "other variables held. The fit has Firth's penalty. Intervals and p-values "
+            "{}. {}{}",
+            *(first["reference"], how, _assumptions(results, table)),
+            "" if first["converged"] else " The fit did not converge.",
+        ),
+        table,
+        [
+            Column("Class", "class", "class"),
+            Column("Term", "term"),
+            Column("For", _steps(table)),
+            Column("Odds ratio", "odds_ratio", ".3g"),
+            Column("95% interval", "low", ".3g", to="high"),
+            Column("p", "p_value", "p"),
+        ],
+        labels=2,
+        place="folded",
+    )
+
+
+def _steps(terms: pd.DataFrame) -> list[str]:
+    return [
+        f"against {row.reference_level}" if row.per == "level" else STEPS[row.per]
+        for row in terms.itertuples()
+    ]
+
+
+def _assumptions(results: Results, table: pd.DataFrame) -> str:
+    words = "Specimens are taken to be independent"
+    if results.experiments["recipe"][table["experiment"].iloc[0]].selector:
+        words += ", and the selection of the variables is not allowed for"
+    if (table["per"] == "transformed SD").any():
+        return f"* After the Yeo-Johnson transform. {words}."
+    return f"{words}."
+
+
+def _file_name(results: Results, experiment: str) -> str:
+    return file_name(results.errors.set_index("experiment").loc[experiment])
 
 
 def _network(results: Results, tables: Tables) -> Iterator[Block]:

@@ -57,7 +57,9 @@ def _table(
     columns += [Column(n.capitalize(), rates[n].to_numpy(), ".0%") for n in rates]
     data = pd.concat([matrix, totals.rename("total"), rates], axis=1)
     data = data.reset_index(names="true", allow_duplicates=True)
-    return Table(name, title, caption, data, columns, shown=matrix, place=place)
+    return Table(
+        name, title, caption, data, columns, shown=matrix, place=place, one_page=True
+    )
 
 
 def _mean_confusion(results: Results, row: pd.Series, place: Place) -> Iterator[Block]:

@@ -42,14 +42,15 @@ def read_parquet(file: TableFile) -> Iterator[CellBlock]:
         ) from None
 
 
+def as_arrow(series: pd.Series) -> pa.Array:
+    try:
+        return pa.array(series, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # Numbers mixed with words.
+        return pa.array(series.astype("string"), from_pandas=True)
+
+
 def read_frame(frame: pd.DataFrame, form: str) -> CellBlock:
-    columns = []
-    for _, series in frame.items():
-        try:
-            cells = pa.array(series, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # Numbers mixed with words.
-            cells = pa.array(series.astype("string"), from_pandas=True)
-        columns.append(_cells(cells))
+    columns = [_cells(as_arrow(series)) for _, series in frame.items()]
     names = unique_names(list(map(str, frame.columns)))
     return CellBlock(names, columns, np.arange(1, len(frame) + 1), form)
 

@@ -1,0 +1,120 @@
+"""Which variables a method leans on: its loss when their values are shuffled."""
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from kotilo.analysis.estimates import Estimate
+from kotilo.experiment import fitting, pipeline
+from kotilo.experiment.criteria import CRITERIA, Decisions, RankBy
+from kotilo.experiment.recipe import Recipe
+from kotilo.methods.shared.rowwise import decide
+from kotilo.resample.folds import deal_folds
+from kotilo.resample.sample import Sample
+
+TOGETHER = 0.9
+"""The mean rank correlation at which variables stand in for each other."""
+FOLDS, MOST_SETS = 5, 60
+MOST_TESTED = 2000
+SHUFFLED_ROWS, MOST_SHUFFLES = 2000, 10
+"""A small table is shuffled several times, until this many rows have been."""
+
+
+def importance(
+    recipe: Recipe, sample: Sample, rank_by: RankBy, seed: int
+) -> pd.DataFrame:
+    """Return a row per variable, the most important first, with a 95% interval.
+
+    Each tested row is named by a model that did not train on it: as it is, and with a
+    set of variables taken from a random other specimen.
+    """
+    rng = fitting.generator((seed,), "importance")
+    sets, y = correlated_sets(sample), sample.y
+    fold = deal_folds(y, sample.units, FOLDS, rng)
+    share = min(MOST_TESTED / len(y), 1)
+    # A large table is tested on some rows of its first folds. Groups differ, so
+    # there every fold gives some.
+    last = fold.max() if sample.units.max() < len(y) / 2 else int(share * fold.max())
+    rows = np.sort(rng.permutation(np.flatnonzero(fold <= last))[:MOST_TESTED])
+    shuffles = int(np.clip(SHUFFLED_ROWS // len(rows), 1, MOST_SHUFFLES))
+    donors = np.array([rng.permutation(len(y))[rows] for _ in range(shuffles)])
+    # The last set is empty, and stands for the rows as they are.
+    named = np.empty((len(sets) + 1, shuffles, len(rows)), dtype=np.intp)
+    of_truth, failed = np.empty(named.shape), 0
+    for number in np.unique(fold[rows]):
+        own = fold[rows] == number
+        training = np.flatnonzero(fold != number)
+        trained = pipeline.train(recipe, sample, training, (seed, number + 1))
+        failed += bool(trained.failure)
+        plain = sample.X[np.ix_(np.tile(rows[own], shuffles), trained.features)]
+        others = sample.X[np.ix_(donors[:, own].ravel(), trained.features)]
+        as_it_is, truth = trained.predict(plain), np.tile(y[rows[own]], shuffles)
+        for place, columns in enumerate([*sets, []]):
+            P = as_it_is
+            if (swapped := np.isin(trained.features, columns)).any():
+                P = trained.predict(np.where(swapped, others, plain))
+            names = decide(P, trained.shares if recipe.balanced else None)
+            named[place][:, own] = names.reshape(shuffles, -1)
+            of_truth[place][:, own] = P[np.arange(len(P)), truth].reshape(shuffles, -1)
+    *shuffled, whole = (
+        _loss(sample, rows, rank_by, *each)
+        for each in zip(named, of_truth, strict=True)
+    )
+    table = []
+    for columns, loss, sureness in zip(sets, shuffled, of_truth, strict=False):
+        rise, variables = loss - whole, [sample.features[j] for j in columns]
+        figures = rise.mean, *rise.interval(), variables[0], sureness.mean()
+        table += [(name, *figures) for name in variables]
+    header = ["variable", "importance", "low", "high", "set", "sureness"]
+    return (
+        pd.DataFrame(table, columns=header)
+        .sort_values(["importance", "sureness"], ascending=[False, True], kind="stable")
+        .drop(columns="sureness")
+        .assign(measure=rank_by, tested=len(rows), failed=failed)
+    )
+
+
+def correlated_sets(sample: Sample) -> list[list[int]]:
+    """Part the features into sets that are shuffled as one. Labels play no part."""
+    sets = []
+    if (shape := sample.landmark_columns) is not None:
+        sets.append(sorted(shape.ravel().tolist()))  # One coordinate means nothing.
+    sets += [[j] for j in np.flatnonzero(sample.categorical).tolist()]
+    numbers = np.setdiff1d(
+        np.arange(len(sample.features)), [j for s in sets for j in s]
+    )
+    if len(numbers) < 2:
+        return sets + [[j] for j in numbers.tolist()]
+    some = sample.X[:: max(len(sample.y) // MOST_TESTED, 1), numbers]
+    ranks = pd.DataFrame(some).rank()
+    centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+    centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
+    distances = (1 - np.abs(centred.T @ centred)).clip(0)
+    tree = hierarchy.average(squareform(distances, checks=False))
+    codes = hierarchy.fcluster(tree, 1 - TOGETHER, "distance")
+    if codes.max() > MOST_SETS:
+        codes = hierarchy.fcluster(tree, MOST_SETS, "maxclust")
+    return sets + [numbers[codes == code].tolist() for code in pd.unique(codes)]
+
+
+def _loss(
+    sample: Sample,
+    rows: np.ndarray,
+    rank_by: RankBy,
+    named: np.ndarray,
+    of_truth: np.ndarray,
+) -> Estimate:
+    criterion, y = CRITERIA[rank_by], sample.y[rows]
+    made = [
+        Decisions(y, *each, len(sample.classes))
+        for each in zip(named, of_truth, strict=True)
+    ]
+    losses = np.mean(list(map(criterion.row_losses, made)), axis=0) / len(rows)
+    return Estimate.of(
+        np.array(list(map(criterion.loss, made))),
+        losses,
+        np.full(len(rows), 1 / len(rows)),
+        sample.units[rows],
+        y if criterion.by_class else None,
+    )

@@ -1,0 +1,223 @@
+"""`kotilo.run`: the workflow from Python, and its results as Python objects."""
+
+import re
+import subprocess
+import sys
+import tempfile
+from base64 import b64encode
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import yaml
+
+import kotilo
+from kotilo.cli.options import put
+from kotilo.data.tables.formats.columnar import as_arrow
+from kotilo.errors import UserError, nearest
+from kotilo.store.drafts import drafted
+from kotilo.store.results_folder import ResultsFolder
+from kotilo.study.settings import Study
+from kotilo.study.yaml_file import load_study, read_config
+
+if TYPE_CHECKING:
+    from kotilo.identify.classifier import SavedClassifier
+
+T = TypeVar("T")
+FRAME = "data_frame.parquet"
+NAMING_COLUMNS = ("class", "true", "label", "taken_for", "id", "variable", "group")
+
+
+@dataclass(frozen=True)
+class SavedFigure:
+    """A figure's files. It shows itself in a notebook."""
+
+    png: Path
+
+    @property
+    def pdf(self) -> Path:
+        return self.png.with_suffix(".pdf")
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.png.read_bytes(), {"width": 700}
+
+
+class Files(Mapping[str, T], Generic[T]):
+    """A folder's files by name, such as `confusion/lda`, each read when asked for."""
+
+    def __init__(self, folder: Path, suffix: str, read: Callable[[Path], T]) -> None:
+        paths = sorted(folder.rglob(f"*{suffix}"))
+        self._paths = {
+            p.relative_to(folder).with_suffix("").as_posix(): p for p in paths
+        }
+        self._read = read
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self._paths:
+            raise KeyError(f"There is no {name!r}. {nearest(name, self._paths)}")
+        return self._read(self._paths[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __repr__(self) -> str:
+        return f"<{', '.join(self)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class StudyResults:
+    """One run's results. They stay this run's when the folder gets newer ones."""
+
+    folder: Path
+    _rendered: Path
+
+    @cached_property
+    def tables(self) -> Mapping[str, pd.DataFrame]:
+        return Files(self._rendered / "tables", ".csv", _read_table)
+
+    @cached_property
+    def figures(self) -> Mapping[str, SavedFigure]:
+        return Files(self._rendered / "figures", ".png", SavedFigure)
+
+    @property
+    def predictions(self) -> pd.DataFrame:
+        return pd.read_parquet(self._rendered / "tables" / "predictions.parquet")
+
+    @cached_property
+    def model(self) -> "SavedClassifier | None":
+        path = self._rendered / "model.kotilo"
+        return kotilo.load(path) if path.exists() else None
+
+    @property
+    def report(self) -> Path:
+        return self._rendered / "report.html"
+
+    def __repr__(self) -> str:
+        return (self._rendered / "summary.txt").read_text("utf-8")
+
+    def _repr_html_(self) -> str:
+        picture = b64encode(self.figures["ranking"].png.read_bytes()).decode()
+        return (
+            f'<pre style="white-space: pre-wrap">{escape(repr(self))}</pre>'
+            f'<img src="data:image/png;base64,{picture}" width="700" alt="The ranking">'
+            f"<p>The whole report is {escape(str(self.folder / 'report.html'))}.</p>"
+        )
+
+
+def run(
+    data: pd.DataFrame | str | Path,
+    full: bool,
+    cores: int | None,
+    settings: dict[str, Any],
+) -> StudyResults:
+    if not isinstance(data, pd.DataFrame | str | Path):
+        raise UserError(
+            "kotilo.run takes a pandas data frame, or a file's or folder's path."
+        )
+    file = None
+    config: dict[str, Any] = {"data": {"path": FRAME}}
+    if isinstance(data, str | Path):
+        config["data"]["path"] = str(data)
+        if str(data).lower().endswith((".yaml", ".yml")):
+            file, config = data, read_config(data)
+    for key, value in settings.items():
+        _put(config, Study.places().get(key, key), _plain(value))
+    study = load_study(config, file)
+    folder = ResultsFolder(Path(study.out).expanduser().resolve(), "out=")
+    if isinstance(data, pd.DataFrame):
+        folder.claim()
+        study = _with_frame(study, data, folder.path / FRAME)
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "study.yaml")
+        given = study.model_dump(mode="json", exclude_unset=True)
+        path.write_text(yaml.safe_dump(given, sort_keys=False), "utf-8")
+        options = [
+            *(["--full"] if full else []),
+            *(["--cores", str(cores)] if cores else []),
+        ]
+        _call(["run", str(path), *options])
+    (stamp,) = folder.stamps.iterdir()
+    return StudyResults(folder.path, folder.rendered(stamp.name))
+
+
+def _put(config: dict[str, Any], key: str, value: Any) -> None:
+    """Add to a section rather than replace it, so that `data=` keeps the path."""
+    if (
+        isinstance(value, dict)
+        and isinstance(config.get(key), dict)
+        and key not in ("methods", "variables")
+    ):
+        config[key] |= value
+    else:
+        put(config, key, value)
+
+
+def _plain(value: Any) -> Any:
+    """Return a setting in the types that YAML has."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | range | np.ndarray | pd.Index | pd.Series):
+        return list(map(_plain, value))
+    if isinstance(value, np.generic):
+        return value.item()
+    return str(value) if isinstance(value, Path) else value
+
+
+def _with_frame(study: Study, frame: pd.DataFrame, path: Path) -> Study:
+    """Store a data frame for the jobs to read. An index that says anything is kept."""
+    changes: dict[str, Any] = {"path": str(path)}
+    if any(frame.index.names) or not pd.api.types.is_integer_dtype(frame.index):
+        is_id = frame.index.nlevels == 1 and frame.index.is_unique and not study.data.id
+        if frame.index.nlevels == 1 and frame.index.name is None:
+            frame = frame.rename_axis("index")
+        frame = frame.reset_index(allow_duplicates=True)
+        if is_id and frame.columns.is_unique:
+            changes["id"] = str(frame.columns[0])
+    columns = [as_arrow(column) for _, column in frame.items()]
+    with drafted(path) as draft:
+        pq.write_table(pa.table(columns, names=list(map(str, frame.columns))), draft)
+    return study.model_copy(update={"data": study.data.model_copy(update=changes)})
+
+
+def _call(arguments: list[str]) -> None:
+    """Run the command in a process of its own, and pass on its progress."""
+    command = [sys.executable, "-P", "-m", "kotilo", *arguments]
+    lines = []
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+    ) as process:
+        try:
+            for line in process.stderr or ():
+                lines.append(line)
+                print(line, end="", file=sys.stderr, flush=True)
+        except KeyboardInterrupt:
+            process.terminate()
+            raise
+    if process.returncode:
+        message = re.sub(
+            r"(?s).*^\d+ of \d+ steps.*?\n", "", "".join(lines), flags=re.M
+        )
+        raise (UserError if process.returncode == 2 else RuntimeError)(message.strip())
+
+
+def _read_table(path: Path) -> pd.DataFrame:
+    """Read a CSV file of the report. A class called NA, 007 or =x keeps its name."""
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(NAMING_COLUMNS, str),
+        keep_default_na=False,
+        na_values=[""],
+    )
+    guard = r"^\t"  # Against a spreadsheet's taking the cell for a formula.
+    table.columns = table.columns.str.replace(guard, "", regex=True)
+    return table.replace(guard, "", regex=True)
