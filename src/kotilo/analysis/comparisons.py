@@ -11,7 +11,7 @@ from kotilo.analysis.estimates import Estimate
 from kotilo.analysis.intervals import DRAWS, corrected_se
 from kotilo.analysis.measures import MEASURES
 from kotilo.analysis.scores import Score
-from kotilo.experiment.criteria import RankBy
+from kotilo.experiment.criteria import CRITERIA, RankBy
 
 PRACTICALLY_EQUAL = 0.01
 COLUMNS = [
@@ -84,14 +84,17 @@ def compare_all(
     splits = next(iter(scored.values())).splits
     test, training = splits[["test_rows", "training_rows"]].mean()
     values = {name: score.splits[rank_by].to_numpy() for name, score in scored.items()}
+    # A split of one specimen has no mean over classes.
+    by_split = test >= 2 or not CRITERIA[rank_by].by_class
     rows = []
     for a, b in combinations(scored, 2):
         pair = scored[a].estimates[rank_by], scored[b].estimates[rank_by]
         rows.append(
             {"first": a, "second": b}
             | compare(*pair, MEASURES[rank_by].higher_is_better)
-            | tests_over_splits(values[a], values[b], test, training, units)
         )
+        if by_split:
+            rows[-1] |= tests_over_splits(values[a], values[b], test, training, units)
     table = pd.DataFrame(rows, columns=COLUMNS).assign(measure=rank_by)
     adjusted = holm(table["p_value"].to_numpy(dtype=float))
     table.insert(COLUMNS.index("p_value") + 1, "p_holm", adjusted)

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from kotilo.analysis.comparisons import PRACTICALLY_EQUAL
-from kotilo.analysis.estimates import BOTH_ROLES, FEW_UNITS
+from kotilo.analysis.estimates import FEW_UNITS, LEAST_FACTOR, MOST_FACTOR
 from kotilo.experiment.recipe import Learner, as_given
 from kotilo.methods import average, lookup
 from kotilo.methods.registry import METHODS
@@ -168,14 +168,15 @@ def _statistics(results: Results) -> Iterator[Words]:
         )
     yield text(
         "Standard errors took the {} as the unit: the variance of the mean of the "
-        "units' test losses was multiplied by {}(1 + {}/n), for n effective units, to "
-        "allow for their part in training, and that due to the finite number of splits "
-        "was added. They gave Wilson intervals of error rates, t tests of differences "
-        "adjusted for multiple comparisons (Holm 1979), and the probability of "
-        "practical equivalence within {} (Benavoli et al. 2017). The corrected "
-        "resampled t test (Nadeau and Bengio 2003) is reported beside. The best "
-        "method's figure was corrected for its selection (Tsamardinos et al. 2018).",
-        *(unit, BOTH_ROLES, FEW_UNITS, PRACTICALLY_EQUAL),
+        "units' test losses was multiplied by a factor from {} to {}, to allow for "
+        "their part in training, and by 1 + {}/n for n effective units, and the "
+        "variance due to the finite number of splits was added. They gave Wilson "
+        "intervals of error rates, t tests of differences adjusted for multiple "
+        "comparisons (Holm 1979), and the probability of practical equivalence within "
+        "{} (Benavoli et al. 2017). The corrected resampled t test (Nadeau and Bengio "
+        "2003) is reported beside. The best method's figure was corrected for its "
+        "selection (Tsamardinos et al. 2018).",
+        *(unit, LEAST_FACTOR, MOST_FACTOR, FEW_UNITS, PRACTICALLY_EQUAL),
     )
     if card := results.card:
         new = card.assessments["new"]
