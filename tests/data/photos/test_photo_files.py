@@ -116,6 +116,14 @@ def test_12_bit_data_keeps_its_brightness_despite_hot_pixels(tmp_path, values):
     assert set(found.outlines["doubt"]) == {""}
 
 
+def test_a_png_that_is_cut_or_altered_is_damaged(tmp_path):
+    whole = imagecodecs.png_encode(COLOUR)
+    for data in (whole[:20], whole[:9000], whole[:9000] + bytes(9) + whole[9009:]):
+        (tmp_path / "a.png").write_bytes(data)
+        with pytest.raises(PhotoError, match="damaged"):
+            pixels.read(tmp_path / "a.png", DEFAULTS)
+
+
 def test_a_phones_heic_is_read_upright():
     path = Path(__file__).parents[2] / "cases" / "photos" / "turned.heic"
 

@@ -1,6 +1,8 @@
 """Decode a photo to upright 8-bit pixels."""
 
+import logging
 import re
+import struct
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -15,10 +17,14 @@ from kotilo.data.photos.settings import PhotoSettings
 
 # photos.max_megapixels takes the place of Pillow's limit.
 Image.MAX_IMAGE_PIXELS = None
+# Faults are named with the photo; decoders would also print them, without its name.
+for decoder in ("imagecodecs", "tifffile"):
+    logging.getLogger(decoder).setLevel(logging.CRITICAL)
 
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-PNG_DEPTH = 24
-"""The place of the byte that gives a PNG file's bits per sample."""
+PNG_START = b"\x89PNG\r\n\x1a\n"
+PNG_EXTRAS = (b"eXIf", b"type exif", b"adobe.xmp", b"tRNS", b"PLTE")
+"""Marks of a rotation, a transparent colour or a palette, which Pillow applies."""
 STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
 FEW_STRAY_BYTES, MOST_STRAY_BYTES = 100, 1024
 
@@ -74,6 +80,17 @@ def _decode(
         tiff = Tiff(stream)
         _check_size(tiff.pixel_count, settings)
         return tiff.decode(), (Doubt.MORE_PAGES,) if tiff.more_pages else ()
+    if start.startswith(PNG_START) and len(start) == 32:
+        width, height, depth, colour_type = struct.unpack(">IIBB", start[16:26])
+        _check_size(width * height, settings)
+        data = stream.read()
+        # Pillow keeps only 8 bits of a colour file, and is slow on small ones.
+        if (depth == 16 and colour_type) or (
+            depth >= 8 and not any(mark in data for mark in PNG_EXTRAS)
+        ):
+            from imagecodecs import png_decode
+
+            return png_decode(data), ()
     if start[4:8] == b"ftyp":
         import pi_heif
 
@@ -86,12 +103,6 @@ def _decode(
     elif image.format in ("JPEG", "MPO"):
         stream.seek(0)
         doubts = _check_jpeg(stream.read())
-    if image.format == "PNG" and start[PNG_DEPTH] == 16 and image.mode[0] != "I":
-        # Pillow keeps only the top 8 bits of a colour file.
-        from imagecodecs import png_decode
-
-        stream.seek(0)
-        return png_decode(stream.read()), doubts
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode in ("L", "RGB") and not image.has_transparency_data:
         return np.asarray(image), doubts

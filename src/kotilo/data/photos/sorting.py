@@ -160,7 +160,10 @@ class Sorting:
         is_wanted = settings.skip_references and settings.threshold != "imagej"
         if not (is_wanted or self.scale_kind in ("card", "coin")):
             return regions
-        if len(regions) == 1 and self.colours.ndim == 2 and not settings.recurring:
+        # Only a colour card or a known object is left out with no specimen beside it.
+        is_alone = len(regions) < 2 or regions[1].area < LEAST_AREA / 2
+        is_expected = settings.recurring or self.scale_kind
+        if is_alone and self.colours.ndim == 2 and not is_expected:
             return regions
         considered = regions if self.every else regions[:MOST_CONSIDERED]
         objects = [Candidate(region, self.colours) for region in considered]

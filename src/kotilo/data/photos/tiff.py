@@ -1,6 +1,5 @@
 """Decode the first page of a TIFF file, however its samples are laid out."""
 
-import logging
 from typing import BinaryIO
 
 import numpy as np
@@ -9,9 +8,6 @@ from PIL import Image
 from tifffile import PHOTOMETRIC
 
 from kotilo.data.photos.faults import PhotoError, Problem
-
-# Faults are named with the photo; tifffile would also print them, without its name.
-logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 
 ORIENTATION = 274
 MIRRORED, QUARTER_TURNS = (2, 4, 5, 7), {3: 2, 4: 2, 5: 1, 6: 3, 7: 3, 8: 1}
