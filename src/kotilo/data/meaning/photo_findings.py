@@ -30,7 +30,7 @@ def _many_doubts(measured: Measurements) -> list[Finding]:
     reasons = (f"“{DOUBTS[Doubt(code)][1]}” ({n:,})" for code, n in commonest.items())
     text = (
         f"Many outlines are doubtful: {doubtful:,} of {len(codes):,}, for "
-        f"{join(reasons)}. Their measurements may be of something else than the "
+        f"{join(reasons)}. Their measurements may be of something other than the "
         "specimen. Look at the contact sheets."
     )
     return [Finding(kind="doubtful_outlines", text=text, misleads=True)]

@@ -56,7 +56,7 @@ DOUBTS: dict[Doubt, tuple[float, str]] = {
     Doubt.RIVAL: (0.7, "another object is nearly as large"),
     Doubt.OFF_CENTRE: (0.7, "another object is in the middle"),
     Doubt.LARGER_LEFT_OUT: (0.8, "something larger was left out"),
-    Doubt.REFERENCE_LEFT_OUT: (0.1, "a larger card or scale was left out"),
+    Doubt.REFERENCE_LEFT_OUT: (0.1, "larger card or scale left out"),
     Doubt.MAY_BE_REFERENCE: (0.9, "may be a card, coin or scale bar"),
     Doubt.SEVERAL_BARS: (0.7, "several objects were taken for scale bars"),
     Doubt.UNSURE_SCALE: (0.9, "its scale may be wrong"),
