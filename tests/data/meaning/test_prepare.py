@@ -210,9 +210,12 @@ def test_labels_that_ecotaxa_only_predicted_are_set_aside():
     assert len(read(frame, label=label, validated_only=False).rows) == 120
 
 
-def test_specimens_of_one_photo_are_twins_not_a_group():
+@pytest.mark.parametrize("settings", [{}, {"exclude": "file"}, {"id": "file"}])
+def test_specimens_of_one_photo_stay_together_but_are_no_group(settings):
     photos = BASE.set_axis(["Area", "Mean.gray", "Mean.red", "Class"], axis=1)
-    specimens = read(photos.assign(file=[f"{i}.png" for i in ROW // 4]), label=None)
+    specimens = read(
+        photos.assign(file=[f"{i}.png" for i in ROW // 4]), label=None, **settings
+    )
     assert list(specimens.rows["copy_set"]) == list(ROW // 4)
     assert specimens.profile.group is None
 

@@ -23,7 +23,7 @@ class Hint(IntEnum):
 
 WORDS = {
     Hint.TRAIT: vocabulary("length width size count mm sex age stage colour color"),
-    Hint.REMARK: vocabulary("genus family subspecies note comment status predicted"),
+    Hint.REMARK: vocabulary("species genus family taxon note comment status predicted"),
     Hint.FILE: vocabulary("file image img photo kuva"),
     Hint.ORGANISM: vocabulary(
         "strain clone individual animal specimen colony litter clutch nest plant tree "

@@ -50,7 +50,7 @@ def foresee(table: CellTable, settings: DataSettings) -> Profile:
             roles.set(name, "unused", Reason.POSITION)
         elif name in FEATURES and not settings.features:
             roles.set(name, "number", Reason.MEASUREMENT)
-    units = Units(roles, labels.classes, settings)
+    units = Units(roles, labels.classes, photo_column(table), settings)
     groups, found = units.groups, [f for f in units.findings if f.kind != "not_checked"]
     text = (
         "No photo was opened, so the measurements are not checked. Some may prove "
@@ -125,7 +125,9 @@ def prepare(
     labels, roles = _labels_and_roles(table, settings, is_ours)
     table, y = roles.table, labels.y
     infinities = list(checked_features(roles))
-    units = Units(roles, labels.classes, settings)
+    units = Units(roles, labels.classes, photo_column(table), settings)
+    if units.groups:  # Knowing them may have made more columns features.
+        infinities += checked_features(roles)
     if not roles.features:
         raise _no_features(table, roles)
     groups, id_column = units.groups, roles.column_with("id") or _find_id(table, roles)
@@ -223,7 +225,7 @@ def _no_features(table: CellTable, roles: Roles) -> UserError:
 
 def _find_id(table: CellTable, roles: Roles) -> str | None:
     for reason in (Reason.PHOTO, Reason.ID, Reason.ROW_NAMES):
-        for name in roles.unused(reason):
+        for name in sorted(roles.unused(reason), key=lambda n: not roles.hints[n]):
             _, values = coded_text(table, name)
             if len(values) == len(table) and values.index("").as_py() < 0:
                 roles.set(name, "id", reason)

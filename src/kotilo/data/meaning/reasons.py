@@ -14,7 +14,7 @@ class Reason(Enum):
     GUESSED = "guessed: it looks like a grouping"
     SPECIMEN = "the photo, and a number if it has several specimens"
     DOUBTFUL = "in doubt: a trait, or a code"
-    ID = "an id or counter"
+    ID = "an id, a counter or free text"
     CODE = "a code or note that rows share"
     DATE = "a date or time"
     CLASS_CODE = "the class under another name"

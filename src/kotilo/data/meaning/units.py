@@ -16,8 +16,14 @@ from kotilo.wording import count, listing, quote
 
 
 class Units:
+    """The sets of rows that a split keeps whole, and what to say of them."""
+
     def __init__(
-        self, roles: Roles, classes: list[str], settings: DataSettings
+        self,
+        roles: Roles,
+        classes: list[str],
+        photo: str | None,
+        settings: DataSettings,
     ) -> None:
         table, y = roles.table, roles.y
         continuous = copies.continuous(roles.features.values())
@@ -25,7 +31,7 @@ class Units:
         self.copy_set = (
             self.copies if settings.keep_copies_together else np.arange(len(y))
         )
-        for photo in roles.unused(Reason.PHOTO):
+        if photo:
             codes, files = coded_text(table, photo)
             codes = np.where(
                 codes == files.index("").as_py(), ~np.arange(len(y)), codes
