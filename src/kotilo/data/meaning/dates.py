@@ -20,11 +20,10 @@ DATE = re.compile(
 def holds_dates(table: CellTable, name: str, read: Numbers) -> bool:
     """Say whether it does, or refuse it if a spreadsheet made them of numbers."""
     numbers = read.values[np.isfinite(read.values)]
-    if not len(read.strays):
-        is_day = (
-            (numbers // 100 % 100 <= 12) & (numbers % 100 <= 31) & (numbers % 1 == 0)
-        )
-        return bool((is_day & (numbers >= 1900_00_00) & (numbers < 2100_00_00)).all())
+    if not len(read.strays):  # They may be written as 20240131.
+        if numbers.min() < 1900_00_00 or numbers.max() > 2100_00_00:
+            return False
+        return bool(((numbers // 100 % 100 <= 12) & (numbers % 100 <= 31)).all())
     cells = table.cells[name].iloc[read.strays[:200]]
     if not all(DATE.fullmatch(cell) for cell in cells):
         return False

@@ -75,7 +75,7 @@ def word_signs(column: Values, words: list[str], rows: int) -> Signs:
     levels, known = len(column.levels), len(column.x)
     return _shared_signs(column) | {
         "digits": sum(any(map(str.isdigit, word)) for word in words) / len(words),
-        "many_words": ramp(levels, 6, 12),
+        "many_words": ramp(levels, 8, 13),
         "sparse": max(ramp(known / rows, 0.5, 0.25), ramp(levels / known, 0.3, 0.6)),
     }
 
