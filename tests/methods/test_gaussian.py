@@ -2,11 +2,15 @@ import numpy as np
 import pytest
 import vehicle
 from method_cases import blobs, error, leaves, predicted
+from numpy.random import default_rng as rng_of
 from numpy.testing import assert_allclose
+from scipy.special import softmax
+from scipy.stats import multivariate_normal
 from sklearn.datasets import load_iris
 
 from kotilo.errors import UserError
 from kotilo.methods.contract import Training
+from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
 
 GAUSSIAN = ["lda", "qda", "naive_bayes"]
 
@@ -85,3 +89,28 @@ def test_default_qda_beats_lda_on_the_example_and_on_vehicles():
         for split in vehicle.splits()
     ]
     assert np.mean(errors) < vehicle.reference("vehicle_errors")["qda"].mean() + 0.01
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("name", ["lda", "qda"])
+def test_a_wide_table_gets_the_probabilities_of_the_full_covariances(name, seed):
+    rng = np.random.default_rng(seed)
+    y = np.arange(18) % 3
+    X = rng.normal(size=(18, 40)) + 0.3 * rng.normal(size=(3, 40))[y]
+    X[:, 0], X[1] = y == 2, X[4]  # Constant within classes, and a copied row.
+    new = rng.normal(size=(30, 40)) * 0.2
+    new[:, 0] = 0
+    training = Training.of(X, y)
+
+    moments = Moments(training)
+    pooled = 0.4 if name == "lda" else best_correlation_shrinkage(training, rng_of(0))
+    common = (1 - pooled) * moments.residuals.T @ moments.residuals / 15
+    np.fill_diagonal(common, 1)
+    logs = []
+    for code, mean in enumerate(moments.means):
+        own = common if name == "lda" else np.cov(moments.residuals[y == code].T)
+        density = multivariate_normal(cov=0.6 * own + 0.4 * common)
+        logs.append(density.logpdf((new - mean) * moments.weights))
+
+    found = predicted(name, training, new, shrinkage=0.4)
+    assert_allclose(found, softmax(np.transpose(logs), axis=1), rtol=0, atol=1e-6)

@@ -29,7 +29,10 @@ class Settings(MethodSettings):
 ABOUT = About(
     "quadratic discriminant analysis with shrinkage {shrinkage}",
     lambda size, settings: (
-        size.features**2 * size.classes * (1e-4 + 0.7 / size.training)
+        size.features
+        * min(size.features, size.training)
+        * size.classes
+        * (1e-4 + 0.7 / size.training)
     ),
 )
 

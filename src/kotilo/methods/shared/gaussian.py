@@ -34,29 +34,67 @@ class Moments:
 
     @cached_property
     def _spectrum(self) -> tuple[np.ndarray, np.ndarray]:
-        residuals = self.residuals[:, self.weights > 0]
-        correlation = residuals.T @ residuals / self.freedom
-        np.fill_diagonal(correlation, 1)
-        variances, own_axes = np.linalg.eigh(correlation)
+        varies = self.weights > 0
+        residuals = self.residuals[:, varies] / np.sqrt(self.freedom)
+        if residuals.shape[1] > len(residuals):
+            means = ((self.means - self.centre) * self.weights)[:, varies]
+            variances, own_axes = _spectrum_in_span(residuals, means)
+        else:
+            correlation = residuals.T @ residuals
+            np.fill_diagonal(correlation, 1)
+            variances, own_axes = np.linalg.eigh(correlation)
         axes = np.zeros((len(self.weights), len(variances)))
-        axes[self.weights > 0] = own_axes
+        axes[varies] = own_axes
         return variances, axes
+
+    @cached_property
+    def _means_on_axes(self) -> np.ndarray:
+        return ((self.means - self.centre) * self.weights) @ self._spectrum[1]
+
+    def _precisions(self, shrinkage: float) -> np.ndarray:
+        """Return 1 over each axis's shrunk variance, or 0 if it has none."""
+        variances = (1 - shrinkage) * self._spectrum[0] + shrinkage
+        return 1 / np.where(variances > TOLERANCE**2, variances, np.inf)
 
     def whitener(self, shrinkage: float) -> np.ndarray:
         """Return the map that gives `residuals` the identity as shrunk covariance.
 
         Directions without variance are dropped.
         """
-        variances, axes = self._spectrum
-        variances = (1 - shrinkage) * variances + shrinkage
-        kept = variances > TOLERANCE**2
-        return axes[:, kept] / np.sqrt(variances[kept])
+        precisions = self._precisions(shrinkage)
+        kept = precisions > 0
+        return self._spectrum[1][:, kept] * np.sqrt(precisions[kept])
 
     def discriminants(self, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
         """Return LDA's slopes and intercepts, for rows less `centre`."""
-        whiten = self.weights[:, None] * self.whitener(shrinkage)
-        means = (self.means - self.centre) @ whiten
-        return whiten @ means.T, self.log_priors - np.square(means).sum(axis=1) / 2
+        pulls = self._means_on_axes * self._precisions(shrinkage)
+        slopes = self.weights[:, None] * (self._spectrum[1] @ pulls.T)
+        return slopes, self.log_priors - (pulls * self._means_on_axes).sum(axis=1) / 2
+
+
+def _spectrum_in_span(
+    residuals: np.ndarray, means: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the correlations' variances and axes within the span of the rows.
+
+    Beyond it all classes have the same mean and spread, so no probability changes,
+    and the cost grows with the columns rather than with their cube.
+    """
+    # A column that hardly varies within classes still has 1 on the diagonal.
+    lacking = 1 - np.einsum("ij,ij->j", residuals, residuals)
+    columns = np.flatnonzero(lacking > TOLERANCE**2)
+    filling = np.zeros((len(columns), len(lacking)))
+    filling[np.arange(len(columns)), columns] = np.sqrt(lacking[columns])
+    variances, axes = _principal_axes(np.vstack([residuals, filling]))
+    rest = means - (means @ axes) @ axes.T
+    _, others = _principal_axes(rest / max(1, np.abs(rest).max()))
+    return np.pad(variances, (0, others.shape[1])), np.hstack([axes, others])
+
+
+def _principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    squares, mixtures = np.linalg.eigh(rows @ rows.T)
+    kept = squares > TOLERANCE**2
+    return squares[kept], rows.T @ (mixtures[:, kept] / np.sqrt(squares[kept]))
 
 
 def best_correlation_shrinkage(training: Training, rng: np.random.Generator) -> float:

@@ -68,7 +68,9 @@ def _tokens(published: Network) -> np.ndarray:
         cv2.resize(plane, (GRID, GRID), interpolation=cv2.INTER_CUBIC).ravel()
         for plane in others.T.reshape(WIDTH, side, side)
     ]
-    return np.vstack([first + published["embeddings.cls_token"][0], np.transpose(planes)])
+    return np.vstack(
+        [first + published["embeddings.cls_token"][0], np.transpose(planes)]
+    )
 
 
 def _norm(name: str, weight: np.ndarray, bias: np.ndarray) -> dict[str, np.ndarray]:
