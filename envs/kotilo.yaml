@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python>=3.11
   - imagecodecs>=2024.9.22
+  - huggingface_hub>=0.26
   - jinja2>=3.1
   - joblib>=1.4
   - llvmlite>=0.50
@@ -11,6 +12,8 @@ dependencies:
   - matplotlib-base>=3.10
   - numba>=0.68,<0.69
   - numpy>=2.0
+  - onnx>=1.17
+  - onnxruntime>=1.20
   - pandas>=2.2
   - pillow>=11.0
   - psutil>=6.0
@@ -23,6 +26,7 @@ dependencies:
   - python-docx>=1.1
   - pyyaml>=6.0
   - rich>=13.9
+  - safetensors>=0.4.5
   - scikit-learn>=1.6
   - scipy>=1.14
   - statsmodels>=0.14.4

@@ -16,6 +16,8 @@ from sklearn.metrics import get_scorer
 from workflows import kotilo as command
 
 import kotilo
+from kotilo.cli import main
+from kotilo.data.photos.learned import columns
 from kotilo.errors import UserError
 from kotilo.identify.classifier import SavedClassifier
 from kotilo.methods.registry import METHODS
@@ -23,6 +25,7 @@ from kotilo.model import model_file, size_limits
 from kotilo.study.yaml_file import load_study
 
 FORMAT_1 = Path(__file__).parents[1] / "stored" / "format_1"
+FORMAT_2 = FORMAT_1.with_name("format_2")
 MODEL = FORMAT_1 / "model.kotilo"
 
 
@@ -35,6 +38,21 @@ def test_a_format_1_model_predicts_as_it_did(tmp_path):
     assert 0 < found["review"].sum() < len(found)
     members = {member.method for member in model_file.load(MODEL).pipeline.members}
     assert len(members) == 12
+
+
+def test_a_format_2_model_names_photos_as_it_did(tmp_path):
+    expected = pd.read_csv(FORMAT_2 / "named.csv")
+
+    for new in ("new", "named.csv"):
+        line = ["predict", FORMAT_2 / "model.kotilo", FORMAT_2 / new, "--overwrite"]
+        assert main([*map(str, line), "--out", str(tmp_path / "named.csv")]) == 0
+
+        found = pd.read_csv(tmp_path / "named.csv")
+        assert found["predicted"].equals(expected["predicted"])
+        # Processors round the network's products differently.
+        assert_allclose(found.filter(like="p_"), expected.filter(like="p_"), atol=0.02)
+        features = (columns.spread(t[columns.PACKED]) for t in (found, expected))
+        assert_allclose(*features, atol=0.05)
 
 
 def test_a_format_1_study_opens_whole():
@@ -115,9 +133,9 @@ def rewritten(path, change, packing=zipfile.ZIP_DEFLATED):
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     def newer(name, content):
         if name == "model.json":
-            return json.dumps({"format": 2, "kotilo": "9.0"})
+            return json.dumps({"format": 3, "kotilo": "9.0"})
 
-    with pytest.raises(UserError, match=r"newer kotilo \(9.0, model format 2\)"):
+    with pytest.raises(UserError, match=r"newer kotilo \(9.0, model format 3\)"):
         kotilo.load(rewritten(tmp_path / "m.kotilo", newer))
 
 

@@ -28,6 +28,7 @@ from kotilo.store.measurements import read_measurements
 from kotilo.store.results_folder import PHOTO_MEMORY
 
 QUICK = ("--methods", "lda", "--repeats", 4, "--set", "model.repeats=1")
+QUICK += ("--set", "photos.learned=false")
 
 
 @pytest.fixture(scope="module")
@@ -219,7 +220,9 @@ def test_a_group_that_only_the_measurements_show_is_foreseen(tmp_path):
 
 def test_added_photos_are_measured_alone_and_a_replaced_one_is_not_stale(tmp_path):
     photos = write_photos(tmp_path / "photos", 5)
-    lab = Lab(tmp_path, {"data": {"path": "photos"}, "methods": ["lda"]})
+    lab = Lab(
+        tmp_path, {"data": {"path": "photos"}, "methods": ["lda"], "variables": ["all"]}
+    )
 
     def remembered():
         """Measuring a photo again would give its entry a new rowid."""

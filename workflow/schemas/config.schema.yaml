@@ -518,7 +518,8 @@ $defs:
           minItems: 1
         - type: 'null'
         default: null
-        description: The variable sets to run it on. By default all of the study's.
+        description: The variable sets to run it on. By default all of the study's,
+          but `learned` and `combined` only for `lda`, `logit` and `svm`.
     title: MethodEntry
     type: object
   ModelSettings:
@@ -746,6 +747,20 @@ $defs:
         exclusiveMinimum: 0
         maximum: 1000
         type: number
+      learned:
+        default: true
+        description: Also describe each specimen by the features of a pretrained network,
+          for the variable sets `learned` and `combined`.
+        type: boolean
+      weights:
+        anyOf:
+        - type:
+          - string
+          - number
+        - type: 'null'
+        default: null
+        description: A folder with that network's model.safetensors, to use instead
+          of a download.
     title: PhotoSettings
     type: object
   ReportSettings:
@@ -946,7 +961,7 @@ $defs:
   VariableEntry:
     additionalProperties: true
     description: 'One variable set: `all`, a list of columns, or a selection, whose
-      own settings are the entry''s other keys.'
+      own settings are the entry''s other keys. Photos also have `learned` and `combined`.'
     properties:
       columns:
         anyOf:
@@ -1037,6 +1052,8 @@ properties:
       recurring: auto
       bit_depth: auto
       max_megapixels: 120.0
+      learned: true
+      weights: null
   corrections:
     anyOf:
     - items:

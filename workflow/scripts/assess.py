@@ -8,7 +8,7 @@ from kotilo.store.specimens import (
 with job.step(snakemake, AssessTask) as (task, folder):
     errors = cache.read(snakemake.input.ranking, "errors")
     _, recipe = heldout.choose(errors, task.candidates)
-    sample = read_sample(snakemake.input.specimens, task.grouped)
+    sample = read_sample(snakemake.input.specimens, task.grouped, recipe.inputs)
     predicted = heldout.predict_held_out(
         recipe, sample, task.folds, task.seed, task.repeat
     )

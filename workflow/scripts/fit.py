@@ -9,6 +9,6 @@ from kotilo.store.specimens import (
 )
 
 with job.step(snakemake, FitTask) as (task, folder):
-    sample = read_sample(snakemake.input.specimens, task.grouped)
+    sample = read_sample(snakemake.input.specimens, task.grouped, task.inputs)
     block = read_block(sample, snakemake.input, task.columns)
     predictions.write(folder, runner.run(task.learner, block, task.seed))

@@ -7,6 +7,6 @@ from kotilo.store.specimens import read_sample
 with job.step(snakemake, ImportanceTask) as (task, folder):
     errors = cache.read(snakemake.input.ranking, "errors")
     name, recipe = heldout.choose(errors, task.candidates)
-    sample = read_sample(snakemake.input.specimens)
+    sample = read_sample(snakemake.input.specimens, inputs=recipe.inputs)
     table = importance(recipe, sample, task.rank_by, task.seed)
     cache.write(folder, {"importance": table.assign(experiment=name)})

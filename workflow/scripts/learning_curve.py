@@ -9,7 +9,7 @@ from kotilo.store.specimens import (
 with job.step(snakemake, LearningCurveTask) as (task, folder):
     errors = cache.read(snakemake.input.ranking, "errors")
     name, recipe = heldout.choose(errors, task.candidates)
-    sample = read_sample(snakemake.input.specimens)
+    sample = read_sample(snakemake.input.specimens, inputs=recipe.inputs)
     trials = variants.learning_curve(recipe, sample, range(*task.block), task.seed)
     tables = variants.tabulate(trials, len(sample.classes))
     tables["trials"]["experiment"] = name

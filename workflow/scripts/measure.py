@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from kotilo.data.photos.measure import measure_folder
+from kotilo.data.photos.learned.folder import describe_folder
+from kotilo.data.photos.learned.weights import read_network
 from kotilo.plan.tasks.reading import MeasureTask
 from kotilo.store import job
 from kotilo.store.fingerprint import check_unchanged
@@ -10,8 +11,12 @@ from kotilo.store.measurements import (
 
 with job.step(snakemake, MeasureTask) as (task, folder):
     memory = Path(snakemake.params.memory)
-    measured = measure_folder(
-        task.folder, task.settings, threads=snakemake.threads, memory=memory
+    measured = describe_folder(
+        task.folder,
+        task.settings,
+        read_network(task.weights),
+        snakemake.threads,
+        memory,
     )
     check_unchanged({task.folder: task.listing})
     write_measurements(folder, measured)

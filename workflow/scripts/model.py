@@ -24,4 +24,4 @@ with job.step(snakemake, ModelTask) as (task, folder):
     model, tables = final.build(
         name, recipe, specimens, held_out, origin, task.accuracy, task.seed
     )
-    write_model(folder, model, tables)
+    write_model(folder, final.with_network(model, task.weights), tables)

@@ -6,7 +6,7 @@ from kotilo.store.specimens import (
 )
 
 with job.step(snakemake, StandardizeTask) as (task, folder):
-    sample = read_sample(snakemake.input.specimens)
+    sample = read_sample(snakemake.input.specimens, inputs=task.inputs)
     drawn = cache.read(snakemake.input.splits, "splits")
     scalings = standardize.learn_for_splits(sample, drawn, task.settings)
     cache.write(folder, {"scalings": scalings})

@@ -11,7 +11,7 @@ from kotilo.store.specimens import (
 )
 
 with job.step(snakemake, SweepTask) as (task, folder):
-    sample = read_sample(snakemake.input.specimens, task.grouped)
+    sample = read_sample(snakemake.input.specimens, task.grouped, task.inputs)
     block = read_block(sample, snakemake.input, task.columns)
     trials = variants.sweep(task.learners, islice(block, task.splits), task.seed)
     cache.write(folder, variants.tabulate(trials, len(sample.classes)))

@@ -6,6 +6,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from kotilo.analysis.estimates import Estimate
+from kotilo.data.photos.learned.names import ALL_LEARNED, count_learned
 from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.criteria import CRITERIA, Decisions, RankBy
 from kotilo.experiment.recipe import Recipe
@@ -64,6 +65,8 @@ def importance(
     table = []
     for columns, loss, sureness in zip(sets, shuffled, of_truth, strict=False):
         rise, variables = loss - whole, [sample.features[j] for j in columns]
+        if count_learned(variables):
+            variables = [ALL_LEARNED]
         figures = rise.mean, *rise.interval(), variables[0], sureness.mean()
         table += [(name, *figures) for name in variables]
     header = ["variable", "importance", "low", "high", "set", "sureness"]
@@ -80,6 +83,8 @@ def correlated_sets(sample: Sample) -> list[list[int]]:
     sets = []
     if (shape := sample.landmark_columns) is not None:
         sets.append(sorted(shape.ravel().tolist()))  # One coordinate means nothing.
+    if sample.learned:  # Nor does one learned feature.
+        sets.append(list(range(len(sample.features)))[-sample.learned :])
     sets += [[j] for j in np.flatnonzero(sample.categorical).tolist()]
     numbers = np.setdiff1d(
         np.arange(len(sample.features)), [j for s in sets for j in s]

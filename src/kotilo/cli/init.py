@@ -16,6 +16,7 @@ from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
 from kotilo.errors import UserError
 from kotilo.plan.analyses.registry import ANALYSES, with_every_analysis
+from kotilo.plan.learned import with_possible_sets
 from kotilo.plan.planner import make_plan
 from kotilo.study.effort import effort_for, with_methods_for
 from kotilo.study.settings import FORMAT, Study
@@ -27,7 +28,8 @@ COMMENTS = {
     "methods": "Settings go under a method's name. A list, as in `knn: {k: [1, 5]}`, "
     "is tuned inside each training set.",
     "variables": "Each method runs on each set: all, stepwise_logit, stepwise_lda, "
-    "stepwise_qda, or a list such as `size: [Area, Major]`.",
+    "stepwise_qda, or a list such as `size: [Area, Major]`. Photos also have learned "
+    "and combined.",
     "model": "The accuracy wanted of the specimens that are not marked for review.",
     "report": "How the tables and figures look.",
 } | {analysis.name: analysis.comment for analysis in ANALYSES}
@@ -39,6 +41,7 @@ def main(options: Namespace) -> int:
         raise UserError(f"{target} already exists. Name another file with --out.")
     study = study_from(options)
     plan, profile = make_plan(study, Path(study.out), options.full)
+    study = with_possible_sets(study, profile.learned)
     full = with_every_analysis(study, profile)
     study = with_methods_for(study, profile.specimens)
     config = _settings(full if options.full else study, profile, target)

@@ -8,7 +8,9 @@ from kotilo.cli.options import put, put_assignments
 from kotilo.data.meaning import photo_specimens
 from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.prepare import DOUBT
-from kotilo.data.photos.measure import measure_folder
+from kotilo.data.photos.learned import columns, weights
+from kotilo.data.photos.learned.folder import describe_folder
+from kotilo.data.photos.learned.network import from_file
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.errors import UserError
 from kotilo.launch.cores import usable_cores
@@ -29,7 +31,10 @@ def main(options: Namespace) -> int:
     sheets.claim(options.sheets, options.photos)
 
     cores = options.cores or usable_cores()
-    measured = measure_folder(options.photos, settings, threads=cores)
+    # Unlike a run, this adds them only when it is asked to.
+    asked = options.learned or (settings.learned and "learned" in config["photos"])
+    network = from_file(weights.obtain(settings.weights)) if asked else None
+    measured = describe_folder(options.photos, settings, network, cores)
     problems, outlines = measured.problems, measured.outlines
     for row in problems.head(MOST_NAMED).itertuples():
         print(f"{row.file}: {row.reason}")
@@ -40,7 +45,12 @@ def main(options: Namespace) -> int:
     table = photo_specimens.with_folders(measured.table)
     if settings.specimens == "every":
         table.insert(0, photo_specimens.ID, photo_specimens.ids(outlines))
-    output.write(target, [table.assign(**{DOUBT: outlines["doubt"]})])
+    table = table.assign(**{DOUBT: outlines["doubt"]})
+    if asked:
+        table = table.drop(columns=columns.PACKED).join(
+            columns.spread(table[columns.PACKED])
+        )
+    output.write(target, [table])
     print(
         f"Measured {len(outlines):,} specimens in {outlines['file'].nunique():,} "
         f"photos: {target}\nDoubtful outlines: {(outlines['doubt'] != '').sum():,}. "

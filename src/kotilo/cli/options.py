@@ -8,7 +8,7 @@ import yaml
 
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.errors import UserError
-from kotilo.study.settings import Study, named_entries
+from kotilo.study.settings import DEFAULT_SETS, Study, named_entries
 from kotilo.study.validation import validate
 from kotilo.study.yaml_file import Loader, load_study, read_config
 
@@ -38,7 +38,7 @@ def study_from(options: Namespace, out: str | None = None) -> Study:
     if methods := given.get("methods"):
         config["methods"] = _entries(config.get("methods"), methods.split(","))
     if selections := given.get("select"):
-        own = config.get("variables") or ["all"]
+        own = config.get("variables") or list(DEFAULT_SETS)
         names = [*_entries(own), *",".join(selections).split(",")]
         config["variables"] = _entries(own, names)
     put_assignments(config, options.set)

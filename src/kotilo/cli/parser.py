@@ -46,6 +46,9 @@ def make_parser() -> argparse.ArgumentParser:
     measure.add_argument(
         "--threshold", help="background (the default), imagej, or a grey level"
     )
+    measure.add_argument(
+        "--learned", action="store_true", help="add the 768 learned features"
+    )
     _sheets_option(measure)
     _set_option(measure, "photos.specimens=every")
     _cores_option(measure)

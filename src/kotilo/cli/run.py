@@ -41,7 +41,8 @@ def main(options: Namespace) -> int:
     folder.check_inputs(inputs)
     if (report := asked.get("report")) and input_among([Path(report)], inputs):
         raise UserError(f"--report {report} is an input. Name another file.")
-    plan, profile = make_plan(study, folder.path, options.full)
+    only_shows = any(asked.get(name) for name in SHOWING)
+    plan, profile = make_plan(study, folder.path, options.full, not only_shows)
     what = f"specimens with {len(profile.features)} variables"
     if holds_photos(study.data.path):
         what = "photos and reviewed specimens" if study.corrections else "photos"
@@ -54,7 +55,7 @@ def main(options: Namespace) -> int:
         if finding.kind in ANNOUNCED:
             print(finding.text, file=sys.stderr)
     arguments = [*_arguments(options.cores, further), *further]
-    if any(asked.get(name) for name in SHOWING):
+    if only_shows:
         # Snakemake writes where it starts, so it gets a scratch folder.
         with tempfile.TemporaryDirectory() as scratch:
             Path(scratch, "results").symlink_to(folder.path.resolve())

@@ -7,6 +7,7 @@ from dataclasses import replace
 from kotilo.data.corrections.merge import read_corrections, with_corrections
 from kotilo.data.meaning import photo_specimens
 from kotilo.data.meaning.arrange import arranged
+from kotilo.data.meaning.background import background_findings
 from kotilo.data.meaning.prepare import foresee, read_specimens
 from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.settings import DataSettings
@@ -36,6 +37,8 @@ def read(
     table, findings = photo_specimens.measured_table(measured, settings)
     settings = settings.model_copy(update={"id": photo_specimens.ID})
     specimens = with_corrections(table, settings, corrections)
+    if specimens.profile.learned:
+        findings += background_findings(measured, specimens)
     return replace(specimens, profile=_of_photos(specimens.profile, findings))
 
 

@@ -89,8 +89,6 @@ def all_rows(
     sample: Sample, settings: StandardizeSettings, columns: list[str] | None
 ) -> Iterator[Split]:
     """Yield the stand-in for a split that trains on every row and tests on none."""
-    scaling = standardize.learn(
-        sample.X, sample.categorical, settings, sample.landmark_columns
-    )
+    scaling = standardize.learn_from(sample, settings)
     rows = np.arange(len(sample.y))
     yield Split(EVERY_SPLIT, Design.of(sample, scaling, columns), rows, rows[:0])

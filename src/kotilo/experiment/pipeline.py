@@ -45,9 +45,9 @@ def scale_and_select(
     recipe: Recipe, sample: Sample, seed: fitting.Seed
 ) -> tuple[standardize.Scaling, Design]:
     """Do what comes before fitting, with every row of `sample` as a training row."""
-    scaling = standardize.learn(
-        sample.X, sample.categorical, recipe.standardize, sample.landmark_columns
-    )
+    if recipe.inputs != "measured" and not sample.learned:
+        raise ValueError("The sample must be read with the recipe's inputs.")
+    scaling = standardize.learn_from(sample, recipe.standardize)
     design = Design.of(sample, scaling, recipe.columns)
     if recipe.selector:
         rows = np.arange(len(sample.y))

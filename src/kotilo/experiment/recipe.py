@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from kotilo.data.photos.learned.names import Inputs
 from kotilo.experiment.criteria import RankBy
 from kotilo.methods import lookup as methods
 from kotilo.resample.settings import StandardizeSettings
@@ -61,6 +62,7 @@ class Recipe(BaseModel, frozen=True):
     learners: list[Learner]
     """Their probabilities are averaged; all methods but `average` have one."""
     standardize: StandardizeSettings = StandardizeSettings()
+    inputs: Inputs = "measured"
     columns: list[str] | None = None
     selector: Selector | None = None
     balanced: bool = False

@@ -36,12 +36,13 @@ class MethodEntry(SettingsGroup):
     """A method's name, or the import path of a scikit-learn classifier. By default
     the entry's own name."""
     variables: Names | None = None
-    """The variable sets to run it on. By default all of the study's."""
+    """The variable sets to run it on. By default all of the study's, but `learned`
+    and `combined` only for `lda`, `logit` and `svm`."""
 
 
 class VariableEntry(SettingsGroup):
     """One variable set: `all`, a list of columns, or a selection, whose own settings
-    are the entry's other keys."""
+    are the entry's other keys. Photos also have `learned` and `combined`."""
 
     model_config = ConfigDict(extra="allow")
 

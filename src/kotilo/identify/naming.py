@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from kotilo.data.photos.learned.columns import has_learned, read_learned
 from kotilo.data.tables.match import (
     find_column,
     match_features,
@@ -15,6 +16,7 @@ from kotilo.data.tables.match import (
     text_column,
 )
 from kotilo.data.tables.table import CellTable
+from kotilo.errors import UserError
 from kotilo.model.model import Model
 from kotilo.resample.sample import as_matrix
 from kotilo.wording import join
@@ -57,8 +59,15 @@ class Measured:
         categories = {f.name: f.categories for f in card.features if f.categories}
         kinds: dict[str, Literal["number", "category"]] = {
             f.name: "category" if f.name in categories else "number"
-            for f in card.features
+            for f in card.own_features
         }
+        if card.learned and not has_learned(table):
+            raise UserError(
+                f"{table.source} has no learned features, which this model needs. Give "
+                "the folder of photos itself, or a table from `kotilo measure "
+                "--learned`. A model for measurements alone comes from a run with "
+                "--set photos.learned=false."
+            )
         features = match_features(table, kinds)
         for name, known in categories.items():
             spelt = match_labels(features[name].astype(object), known, {})
@@ -67,6 +76,8 @@ class Measured:
         if card.data.group and find_column(table, card.data.group):
             groups = text_column(table, card.data.group).to_numpy()
         X = model.pipeline.scaling.aligned(as_matrix(features, categories))
+        if card.learned:
+            X = np.hstack([X, read_learned(table)])
         return cls(features, X, groups)
 
     @property
@@ -137,8 +148,9 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     far = np.asarray(wild.any(axis=1))
     places = [f" in {join(features[row], 3)}" for row in wild[far]]
     flag(far, Reason.WILD, np.array(places, dtype=object))
-    missing = np.isnan(X).sum(axis=1)
-    flag(missing > MOST_MISSING * X.shape[1], Reason.MISSING)
+    for part in np.hsplit(np.isnan(X), [len(card.own_features)]):
+        missing = part.sum(axis=1) > MOST_MISSING * part.shape[1]
+        flag(missing & ~flags[Reason.MISSING], Reason.MISSING)
 
     predicted = np.array(card.classes, dtype=object)[named]
     flags[Reason.EMPTY], reasons[rows.is_empty] = (

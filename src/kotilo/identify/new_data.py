@@ -16,6 +16,7 @@ from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.prepare import DOUBT, photo_column
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.photos import faults
+from kotilo.data.photos.learned.columns import PACKED
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.tables.expected import Expected, chunks_like
 from kotilo.data.tables.match import find_column, match_labels, need_column, text_column
@@ -81,7 +82,7 @@ class Source:
         origin, rows = model.card.data, 0
         form = self.form.model_copy(update={"missing": tuple(origin.missing)})
         expected = Expected(
-            [feature.name for feature in model.card.features],
+            [feature.name for feature in model.card.own_features],
             model.card.classes,
             origin.label,
             origin.group,
@@ -118,7 +119,7 @@ class Source:
         return pd.Series(np.arange(1, len(table) + 1) + before).astype(str)
 
     def _photos(self, model: Model) -> Part:
-        from kotilo.data.photos.measure import measure_folder
+        from kotilo.data.photos.learned.folder import describe_folder
 
         if model.card.data.photos is None:
             raise UserError(
@@ -127,7 +128,7 @@ class Source:
                 "measure`, in the way that the training table was made, and give that."
             )
         settings = PhotoSettings(**model.card.data.photos)
-        measured = measure_folder(self.path, settings, threads=self.cores)
+        measured = describe_folder(self.path, settings, model.network, self.cores)
         outlines = measured.outlines
         unmeasured = measured.problems.rename(
             columns={"label": "Class", "reason": DOUBT}
@@ -147,6 +148,10 @@ class Source:
         if self.metadata:
             frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)
             findings += gaps
+        if PACKED in frame:
+            frame[PACKED] = frame.pop(
+                PACKED
+            )  # Last, where its long cells hide nothing.
         table = CellTable.of(frame, self.path.name)
         unnamed = pd.Series("", ids.index)
         return Part(table, ids, unnamed, findings, measured, _usual_doubts(model))

@@ -35,6 +35,10 @@ class Engine:
         return bool(self.workflow.is_main_process)
 
     @property
+    def is_dry_run(self) -> bool:
+        return bool(self.workflow.output_settings.dryrun)
+
+    @property
     def is_module(self) -> bool:
         """Ask while the Snakefile is being read."""
         return not self.workflow.modifier.is_main_snakefile()

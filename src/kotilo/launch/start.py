@@ -67,8 +67,9 @@ def _plan(
     study = load_study(config, file)
     folder.check()
     folder.check_inputs([*input_files(study), *([str(file)] if file else [])])
+    may_download = not engine.is_dry_run
     if not engine.is_module:
-        return make_plan(study, folder.path)[0], []
+        return make_plan(study, folder.path, may_download=may_download)[0], []
     # A rule is found by the path as it is spelt, from the working folder.
     pairs = zip(
         input_files(Study.model_validate(config)), input_files(study), strict=True
@@ -80,7 +81,7 @@ def _plan(
             f"with `snakemake --cores 1 {shlex.quote(absent[0])}`, and then run this."
         )
         return Plan(fingerprints=dict.fromkeys(absent, ""), notice=notice), files
-    return make_plan(study, folder.path)[0], files
+    return make_plan(study, folder.path, may_download=may_download)[0], files
 
 
 def _let_python_have_spaces() -> None:

@@ -1,6 +1,7 @@
 """Training the model on all labelled rows."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.metadata import version
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from kotilo.data.meaning.photo_specimens import labels_of
 from kotilo.data.meaning.specimens import Specimens
+from kotilo.data.photos.learned.weights import read_network
 from kotilo.data.photos.measurements import Measurements
 from kotilo.data.photos.photo_set import PhotoSet
 from kotilo.errors import UserError
@@ -15,7 +17,7 @@ from kotilo.experiment import pipeline
 from kotilo.experiment.recipe import Recipe
 from kotilo.model import assessment
 from kotilo.model.model import Card, Feature, Model, Origin, Situation
-from kotilo.model.novelty import Reference
+from kotilo.model.novelty import reference_for
 from kotilo.resample.sample import Sample
 
 
@@ -29,7 +31,7 @@ def build(
     seed: int,
 ) -> tuple[Model, dict[str, pd.DataFrame]]:
     """Return the model, and tables of how it did on the `held_out` rows."""
-    sample = Sample.of(specimens)
+    sample = Sample.of(specimens, inputs=recipe.inputs)
     trained = pipeline.train(recipe, sample, np.arange(len(sample.y)), (seed, 0))
     if trained.failure:
         raise UserError(
@@ -66,7 +68,7 @@ def build(
         accuracy=accuracy,
         assessments=assessments,
     )
-    reference = Reference.of(
+    reference = reference_for(names).of(
         trained.scaling.aligned(sample.X[:, trained.features]),
         sample.y,
         trained.scaling.categorical,
@@ -95,3 +97,10 @@ def with_photos(
         "photo_set": PhotoSet.of(measured, labels_of(measured, specimens)),
     }
     return origin.model_copy(update=of_photos)
+
+
+def with_network(model: Model, weights: str | None) -> Model:
+    """Have a model of learned features carry its network, to work offline anywhere."""
+    return (
+        replace(model, network=read_network(weights)) if model.card.learned else model
+    )

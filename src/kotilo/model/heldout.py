@@ -7,7 +7,7 @@ import pandas as pd
 
 from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.recipe import Recipe
-from kotilo.model.novelty import Reference
+from kotilo.model.novelty import reference_for
 from kotilo.resample.folds import deal_folds
 from kotilo.resample.sample import Sample
 
@@ -38,7 +38,7 @@ def predict_held_out(
         trained = pipeline.train(recipe, sample, rows, (seed, repeat, number + 1))
         X = trained.scaling.aligned(sample.X[held][:, trained.features])
         predicted = trained.predict(X)
-        reference = Reference.of(
+        reference = reference_for(sample.features).of(
             trained.scaling.aligned(sample.X[np.ix_(rows, trained.features)]),
             sample.y[rows],
             trained.scaling.categorical,

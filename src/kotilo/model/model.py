@@ -1,11 +1,13 @@
 """The final model: a trained pipeline, and what is known of its errors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from pydantic import BaseModel
 
+from kotilo.data.photos.learned.names import count_learned
 from kotilo.data.photos.photo_set import PhotoSet
 from kotilo.data.tables.arrangement import Arrangement
 from kotilo.experiment.pipeline import Pipeline
@@ -90,6 +92,16 @@ class Card(BaseModel, frozen=True):
         """Whether the model decides as if the classes were equally common."""
         return bool(self.recipe.get("balanced"))
 
+    @property
+    def learned(self) -> int:
+        """How many of the last features are learned ones."""
+        return count_learned([feature.name for feature in self.features])
+
+    @property
+    def own_features(self) -> list[Feature]:
+        """Those that are columns of their own in any table."""
+        return self.features[: len(self.features) - self.learned]
+
 
 @dataclass(frozen=True)
 class Model:
@@ -97,6 +109,8 @@ class Model:
     pipeline: Pipeline
     reference: Reference
     calibrations: dict[Situation, Calibration]
+    network: Mapping[str, np.ndarray] | None = None
+    """What gives new photos their learned features, if the model takes those."""
 
     def situations(self, groups: np.ndarray) -> dict[Situation, np.ndarray]:
         """Return which rows are in each situation, given their groups' names."""

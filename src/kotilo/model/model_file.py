@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
+from kotilo.data.photos.learned.weights import CREDIT
 from kotilo.errors import UserError
 from kotilo.experiment.fitting import Fitted
 from kotilo.experiment.pipeline import Pipeline
@@ -16,12 +17,13 @@ from kotilo.methods import lookup
 from kotilo.model import size_limits
 from kotilo.model.calibration import Calibration
 from kotilo.model.model import Card, Model
-from kotilo.model.novelty import Reference
+from kotilo.model.novelty import reference_for
 from kotilo.resample.alignment import Alignment
 from kotilo.resample.standardize import NUMBERS, Scaling
 
-FORMAT = 1
+FORMAT = 2
 HEADER = "model.json"
+NETWORK = "network/"
 REFERENCE = ("X", "y", "categorical", "lowest", "highest")
 MEMBER = ("method", "settings", "raw", "converged", "failure")
 
@@ -49,6 +51,8 @@ def save_arrays(model: Model, path: Path) -> str:
         arrays |= {f"{situation}/{n}": a for n, a in vars(calibration).items()}
     for number, member in enumerate(members):
         arrays |= {f"{number}/{n}": a for n, a in (member.arrays or {}).items()}
+    network = model.network or {}
+    arrays |= {f"{NETWORK}{name}": array for name, array in network.items()}
     header = {
         "format": FORMAT,
         **model.card.model_dump(mode="json"),
@@ -58,6 +62,8 @@ def save_arrays(model: Model, path: Path) -> str:
             for member in members
         ],
     }
+    if network:
+        header |= {"network": list(network), "network_credit": CREDIT}
     with zipfile.ZipFile(path, "w") as archive:
         for name, array in arrays.items():
             with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as file:
@@ -148,16 +154,21 @@ def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
         )
         for situation in card.assessments
     }
+    reference = reference_for([feature.name for feature in card.features])
+    network = {name: array(f"{NETWORK}{name}") for name in header.get("network", [])}
     return Model(
         card,
         Pipeline(np.arange(len(card.features)), scaling, members, fitted_on),
-        Reference(*(array(f"reference/{name}") for name in REFERENCE)),
+        reference(*(array(f"reference/{name}") for name in REFERENCE)),
         calibrations,
+        network or None,
     )
 
 
 def _entry(name: str) -> zipfile.ZipInfo:
     # ZipInfo's fixed date gives the same model the same bytes.
     entry = zipfile.ZipInfo(name)
-    entry.compress_type = zipfile.ZIP_DEFLATED
+    # Weights would shrink by a fifth, for a second's work.
+    if not name.startswith(NETWORK):
+        entry.compress_type = zipfile.ZIP_DEFLATED
     return entry

@@ -1,16 +1,20 @@
 """How unlike the training specimens a new one is."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from kotilo.data.meaning.ranges import Ranges
 from kotilo.data.neighbours import nearest
+from kotilo.data.photos.learned.names import LEARNED, count_learned
 
 NEIGHBOURS = 2
 # Directions in which a class varies less than this, against the mean, are noise.
 LEAST_VARIANCE = 0.2
+# More of the learned features' principal axes hide a new class rather than show it.
+LEARNED_AXES, ROWS_FOR_AXES = 16, 500
 
 
 class Reference(Ranges):
@@ -55,3 +59,44 @@ class Reference(Ranges):
         # Halfway to the common value, since a small class gives a noisy figure.
         common = np.mean(list(usual.values())) + 1e-9
         return {code: (own + common) / 2 for code, own in usual.items()}
+
+
+class LearnedReference(Reference):
+    """A reference whose last columns are learned features, which have no units."""
+
+    def strangeness(self, X: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        return self._condensed.strangeness(self._condense(X), predicted)
+
+    def wild_values(self, X: np.ndarray) -> np.ndarray:
+        wild = super().wild_values(X)
+        wild[:, self._measured :] = False
+        return wild
+
+    def other_units(self, X: np.ndarray) -> dict[int, float]:
+        factors = self._condensed.other_units(self._condense(X))
+        return {j: factor for j, factor in factors.items() if j < self._measured}
+
+    @property
+    def _measured(self) -> int:
+        return self.X.shape[1] - len(LEARNED)
+
+    def _condense(self, X: np.ndarray) -> np.ndarray:
+        measured, learned = np.hsplit(X, [self._measured])
+        return np.hstack([measured, learned @ self._axes])
+
+    @cached_property
+    def _axes(self) -> np.ndarray:
+        some = self.X[:: math.ceil(len(self.X) / ROWS_FOR_AXES), self._measured :]
+        centred = some - some.mean(axis=0)
+        # Of few specimens, the later axes are each one's own, and no new one's.
+        count = min(LEARNED_AXES, math.ceil(len(some) / 5))
+        return centred.T @ np.linalg.eigh(centred @ centred.T)[1][:, -count:]
+
+    @cached_property
+    def _condensed(self) -> Reference:
+        X = self._condense(self.X)
+        return Reference.of(X, self.y, self.categorical[: X.shape[1]])
+
+
+def reference_for(features: Sequence[str]) -> type[Reference]:
+    return LearnedReference if count_learned(features) else Reference

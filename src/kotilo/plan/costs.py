@@ -5,10 +5,11 @@ The figures are fitted to what benchmarks/past_one_machine.py measures on one co
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
 
+from kotilo.data.photos.learned.names import LEARNED, Inputs
 from kotilo.experiment.recipe import Learner, Recipe, Selector
 from kotilo.methods import lookup as methods
 from kotilo.methods.contract import Size
@@ -38,6 +39,13 @@ class Costs:
     rows: int
     features: int
     classes: int
+
+    def of(self, inputs: Inputs) -> "Costs":
+        """Return the costs with learned features, in place of or beside the others."""
+        own = 0 if inputs == "learned" else self.features
+        return replace(
+            self, features=own + (0 if inputs == "measured" else len(LEARNED))
+        )
 
     @property
     def cells(self) -> float:
@@ -91,7 +99,9 @@ class Costs:
 
     def recipe(self, recipe: Recipe, share: float) -> float:
         selecting = self.selection(recipe.selector, share) if recipe.selector else 0
-        return selecting + sum(self.fit(each, share) for each in recipe.learners)
+        return selecting + sum(
+            self.of(recipe.inputs).fit(each, share) for each in recipe.learners
+        )
 
     def _once(self, method: str, settings: dict[str, Any], share: float) -> float:
         scaling_and_storing = 0.02 * self.cells + 0.035 * self.probabilities

@@ -78,6 +78,7 @@ class BestMethodPlanner:
         task = ModelTask(
             held_out={situation: keys(steps) for situation, steps in held_out.items()},
             accuracy=study.model.accuracy,
+            weights=survey.network.weights,
             **study.data.model_dump(include={"merge", "missing"}),
             **self.common,
         )

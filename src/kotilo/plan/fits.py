@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kotilo.data.photos.learned.names import Inputs
 from kotilo.experiment.recipe import Experiment
 from kotilo.plan.costs import Costs
 from kotilo.plan.recipes import BASELINE
@@ -41,8 +42,8 @@ class FitPlanner:
 
     def common(self, experiment: Experiment) -> dict[str, Any]:
         """Return the fields that every task on a block of splits has."""
-        columns, seed = experiment.recipe.columns, self.study.splits.seed
-        return {"columns": columns, "seed": seed, "grouped": self.grouped}
+        variables = experiment.recipe.model_dump(include={"inputs", "columns"})
+        return variables | {"seed": self.study.splits.seed, "grouped": self.grouped}
 
     def blocks(self, repeats: int) -> list[range]:
         grow = self.study.splits.block is None
@@ -84,7 +85,9 @@ class FitPlanner:
         for block in self.blocks(max(task.splits, self.effort.splits)):
             if used := range(block.start, min(block.stop, task.splits)):
                 own = task.model_copy(update={"splits": len(used)})
-                needs = self._scaled(block) + self._selection(experiment, block)
+                needs = self._scaled(block, experiment.recipe.inputs) + self._selection(
+                    experiment, block
+                )
                 doing = f"{what}, {_span(used)}"
                 steps.append(self.steps.add(own, doing, needs, seconds * len(used)))
         return steps
@@ -107,7 +110,7 @@ class FitPlanner:
         what += f", {_span(block)}"
         return [self.steps.add(task, what, self._scaled(block), seconds * len(block))]
 
-    def _scaled(self, block: range) -> list[Step]:
+    def _scaled(self, block: range, inputs: Inputs = "measured") -> list[Step]:
         settings = self.study.splits.model_copy(update={"repeats": None, "block": None})
         splits = self.steps.add(
             SplitsTask(
@@ -118,7 +121,7 @@ class FitPlanner:
             self.costs.loading + self.costs.rows * len(block) / 1e6,
         )
         scalings = self.steps.add(
-            StandardizeTask(settings=self.study.standardize),
+            StandardizeTask(settings=self.study.standardize, inputs=inputs),
             f"standardizing {_span(block)}",
             [self.specimens, splits],
             self.costs.loading + self.costs.standardizing(self.share) * len(block),
@@ -127,13 +130,15 @@ class FitPlanner:
 
     def _predict(self, experiment: Experiment, block: range) -> Step:
         on = "" if experiment.variables == "all" else f" on {experiment.variables}"
-        needs = self._scaled(block) + self._selection(experiment, block)
+        inputs = experiment.recipe.inputs
+        costs = self.costs.of(inputs)
+        needs = self._scaled(block, inputs) + self._selection(experiment, block)
         fits = [
             self.steps.add(
                 FitTask(learner=learner, **self.common(experiment)),
                 f"fitting {learner.method}{on}, {_span(block)}",
                 needs,
-                self.costs.loading + self.costs.fit(learner, self.share) * len(block),
+                costs.loading + costs.fit(learner, self.share) * len(block),
             )
             for learner in experiment.recipe.learners
         ]

@@ -6,7 +6,7 @@ from typing import Any
 
 from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
-from kotilo.plan import final_model
+from kotilo.plan import final_model, learned
 from kotilo.plan.analyses.contract import Planners
 from kotilo.plan.analyses.registry import ANALYSES, with_every_analysis
 from kotilo.plan.costs import Costs
@@ -20,17 +20,24 @@ from kotilo.study import effort
 from kotilo.study.settings import Study
 
 
-def make_plan(study: Study, out: Path, full: bool = False) -> tuple[Plan, Profile]:
-    """Check the study against its data and return its steps, writing nothing."""
+def make_plan(
+    study: Study, out: Path, full: bool = False, may_download: bool = False
+) -> tuple[Plan, Profile]:
+    """Check the study against its data and return its steps.
+
+    Nothing is written, but for the network's weights if it `may_download` them.
+    """
     steps = Steps()
-    data = survey(study, steps, out)
+    data = survey(study, steps, out, may_download)
     profile, rows = data.profile, data.profile.specimens
-    notice = effort.explain(study, rows, full)
+    obstacle = data.network.obstacle
+    study = learned.with_possible_sets(study, profile.learned, obstacle)
+    notice = _sentences(effort.explain(study, rows, full), learned.explain(study))
     study = with_every_analysis(study, profile) if full else study
     study = effort.with_methods_for(study, rows)
     amount = effort.effort_for(study, rows, len(profile.features))
     costs = Costs(rows, len(profile.features), len(profile.classes))
-    steps.resize(costs.memory_mb)
+    steps.resize(costs.of("combined" if profile.learned else "measured").memory_mb)
     names = Resolver(study, profile, amount.tuning_folds)
     experiments = names.experiments()
 
@@ -52,6 +59,7 @@ def make_plan(study: Study, out: Path, full: bool = False) -> tuple[Plan, Profil
         experiments=experiments,
         sha256=data.fingerprints[study.data.path],
         notice=notice,
+        without_learned=obstacle,
         ranking=ranking.key,
         ungrouped=keys(ungrouped),
         analyses={name: keys(found) for name, found in analyses.items()},
@@ -71,15 +79,21 @@ def make_plan(study: Study, out: Path, full: bool = False) -> tuple[Plan, Profil
         },
         fingerprints=data.fingerprints,
         survey=data.to_cache,
-        notice=notice,
+        notice=_sentences(data.network.notice, notice),
     )
     return plan, profile
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))
 
 
 def _as_run(study: Study, amount: effort.Effort) -> dict[str, Any]:
     """Return settings that give the same results anywhere: no folders, no blocks."""
     settings = study.model_dump(
-        mode="json", exclude={"out": True, "splits": {"block"}}, exclude_none=True
+        mode="json",
+        exclude={"out": True, "splits": {"block"}, "photos": {"weights"}},
+        exclude_none=True,
     )
     for key in ("path", "metadata"):
         if key in settings["data"]:

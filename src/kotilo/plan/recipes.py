@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from kotilo.data.meaning.specimens import Profile
+from kotilo.data.photos.learned.names import LEARNED_SETS
 from kotilo.errors import UserError, nearest
 from kotilo.experiment.recipe import Experiment, Learner, Recipe, Selector
 from kotilo.experiment.settings import MOST_VALUES, MethodEntry, VariableEntry, expand
 from kotilo.methods import imported
 from kotilo.methods import lookup as methods
 from kotilo.methods.registry import METHODS
+from kotilo.plan import learned
 from kotilo.selection import lookup as selections
 from kotilo.selection.registry import SELECTIONS
 from kotilo.settings import SettingsGroup, check_keys
@@ -38,7 +40,8 @@ class Resolver:
         found = []
         for name, entry in self.study.methods.items():
             is_baseline = (entry.method or name) == BASELINE
-            sets = ["all"] if is_baseline else entry.variables or self.study.variables
+            sets = entry.variables or learned.sets_of(self.study, name)
+            sets = ["all"] if is_baseline else sets
             place = f"methods.{name}.variables"
             found += [self.experiment(name, s, place) for s in dict.fromkeys(sets)]
         if not any(each.kind == BASELINE for each in found):
@@ -49,16 +52,21 @@ class Resolver:
 
     def experiment(self, method: str, variables: str, place: str) -> Experiment:
         known = ["all", *self.study.variables, *SELECTIONS]
+        known += LEARNED_SETS if self.profile.learned else []
         if variables not in known:
             raise UserError(
                 f"{place}: there is no variable set {variables!r}. "
                 + nearest(variables, known)
             )
         entry = self.study.variables.get(variables, VariableEntry())
-        columns, selector = self._variable_set(variables, entry)
+        inputs = learned.inputs_of(variables, entry)
+        columns, selector = None, None
+        if inputs == "measured":
+            columns, selector = self._variable_set(variables, entry)
         recipe = Recipe(
             learners=self.learners(method, place),
             standardize=self.study.standardize,
+            inputs=inputs,
             columns=columns,
             selector=selector,
             balanced=self.study.rank_by == "balanced_error",

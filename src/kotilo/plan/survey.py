@@ -14,13 +14,14 @@ from kotilo.data.kind import holds_photos
 from kotilo.data.meaning.specimens import Profile
 from kotilo.data.photos.listing import list_photos
 from kotilo.errors import UserError
+from kotilo.plan import learned
 from kotilo.plan.steps import Step, Steps, keys, script_of
 from kotilo.plan.tasks.reading import MeasureTask, ReadTask
 from kotilo.plan.tasks.resampling import SpecimensTask
 from kotilo.store.fingerprint import check_unchanged, fingerprint
 from kotilo.study.settings import Study
 
-PHOTOS_PER_SECOND = 50
+PHOTOS_PER_SECOND, LEARNED_PER_SECOND = 50, 15
 
 
 class Found(BaseModel, frozen=True):
@@ -38,18 +39,22 @@ class Survey:
     read: Step
     specimens: Step
     to_cache: dict[str, str]
+    network: learned.Access
 
 
 def input_files(study: Study) -> list[str]:
     return [study.data.path, *filter(None, [study.data.metadata]), *study.corrections]
 
 
-def survey(study: Study, steps: Steps, out: Path) -> Survey:
+def survey(study: Study, steps: Steps, out: Path, may_download: bool) -> Survey:
     data = Path(study.data.path)
     if not data.exists():
         raise UserError(_missing_data(study))
     hashes = {name: fingerprint(name) for name in input_files(study)}
-    measure = [_measure(study, steps, hashes[str(data)])] if holds_photos(data) else []
+    measure, network = [], learned.Access()
+    if holds_photos(data):
+        network = learned.access(study, may_download)
+        measure = [_measure(study, steps, hashes[str(data)], network.weights)]
     task = ReadTask(
         settings=study.data, corrections=study.corrections, fingerprints=hashes
     )
@@ -59,7 +64,11 @@ def survey(study: Study, steps: Steps, out: Path) -> Survey:
     try:
         found = Found.model_validate_json((out / cached).read_bytes())
     except (OSError, ValueError):
-        found = _foresee(task, measure) if measure else _read(task)
+        found = (
+            _foresee(task, measure, network.weights is not None)
+            if measure
+            else _read(task)
+        )
     specimens = steps.add(
         SpecimensTask(content=found.content),
         "storing the specimens",
@@ -67,16 +76,22 @@ def survey(study: Study, steps: Steps, out: Path) -> Survey:
         keyed_by_needs=False,
     )
     to_cache = {cached: found.model_dump_json()}
-    return Survey(found.profile, hashes, measure, read, specimens, to_cache)
+    return Survey(found.profile, hashes, measure, read, specimens, to_cache, network)
 
 
-def _measure(study: Study, steps: Steps, listing: str) -> Step:
+def _measure(study: Study, steps: Steps, listing: str, weights: str | None) -> Step:
     photos = list_photos(study.data.path)
     return steps.add(
-        MeasureTask(folder=study.data.path, listing=listing, settings=study.photos),
+        MeasureTask(
+            folder=study.data.path,
+            listing=listing,
+            settings=study.photos.for_measuring(),
+            weights=weights,
+        ),
         f"measuring {len(photos):,} photos",
         [],
-        len(photos) / PHOTOS_PER_SECOND + sum(p.size for p in photos) / 5e6,
+        len(photos) / (PHOTOS_PER_SECOND if weights is None else LEARNED_PER_SECOND)
+        + sum(p.size for p in photos) / 5e6,
     )
 
 
@@ -90,13 +105,14 @@ def _read(task: ReadTask) -> Found:
     )
 
 
-def _foresee(task: ReadTask, measure: list[Step]) -> Found:
+def _foresee(task: ReadTask, measure: list[Step], has_learned: bool) -> Found:
     from kotilo.data import sources
 
     settings, _, *tables = task.keyed()
     code = code_digest(script_of(task.rule), skip=None if tables else _reads_files)
+    profile = sources.foresee_photos(task.settings, task.corrections)
     return Found(
-        profile=sources.foresee_photos(task.settings, task.corrections),
+        profile=profile.model_copy(update={"learned": has_learned}),
         content=digest([keys(measure), settings, tables, code]),
     )
 

@@ -13,6 +13,8 @@ class Contents(BaseModel, frozen=True):
     experiments: list[Experiment]
     sha256: str
     notice: str
+    without_learned: str = ""
+    """Why the photos did not get the learned features that the study asked for."""
     ranking: str
     ungrouped: list[str]
     """The ranking on random splits, if a group may have been guessed."""

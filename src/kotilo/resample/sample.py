@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data.meaning.specimens import Specimens
+from kotilo.data.photos.learned.names import LEARNED, Inputs, count_learned
 from kotilo.errors import UserError
 
 
@@ -26,17 +27,23 @@ class Sample:
     """Each landmark's features: x, y and any z."""
 
     @classmethod
-    def of(cls, specimens: Specimens, grouped: bool = True) -> "Sample":
+    def of(
+        cls, specimens: Specimens, grouped: bool = True, inputs: Inputs = "measured"
+    ) -> "Sample":
         """Convert specimens. Not `grouped`, only copies stay together."""
         classes = list(specimens.profile.classes)
-        categories = categories_of(specimens.features)
+        features = specimens.features
+        if inputs != "measured":
+            learned = pd.DataFrame(np.array(specimens.learned, float), columns=LEARNED)
+            features = learned if inputs == "learned" else features.join(learned)
+        categories = categories_of(features)
         return cls(
-            X=as_matrix(specimens.features, categories),
+            X=as_matrix(features, categories),
             y=pd.Index(classes).get_indexer(specimens.rows["label"]),
             units=pd.factorize(specimens.rows["unit" if grouped else "copy_set"])[0],
             copy_sets=specimens.rows["copy_set"].to_numpy(),
             classes=classes,
-            features=list(specimens.features.columns),
+            features=list(features.columns),
             categories=categories,
             landmarks=specimens.profile.arrangement.landmarks,
         )
@@ -52,6 +59,11 @@ class Sample:
             return None
         names = [name for landmark in self.landmarks for name in landmark]
         return self.positions(names).reshape(len(self.landmarks), -1)
+
+    @property
+    def learned(self) -> int:
+        """How many of the last features are learned ones."""
+        return count_learned(self.features)
 
     def take(self, rows: np.ndarray) -> "Sample":
         arrays = {

@@ -15,6 +15,9 @@ from kotilo.resample.settings import StandardizeSettings
 ROWS_FOR_POWERS = 5000
 # A wild test value must not overflow a transform or a float32 kernel.
 MOST_SDS = 1e6
+# The learned features' summed variance, over that of the measurements. With a variance
+# of 1 each, the 768 would drown those.
+LEARNED_WEIGHT = 3
 
 
 @dataclass(frozen=True)
@@ -83,8 +86,9 @@ def learn(
     categorical: np.ndarray,
     settings: StandardizeSettings,
     landmark_columns: np.ndarray | None = None,
+    learned: int = 0,
 ) -> Scaling:
-    """Return the scaling of training rows `X`."""
+    """Return the scaling of training rows `X`, whose last columns may be `learned`."""
     alignment = None
     if landmark_columns is not None:
         alignment = Alignment.learn(X, landmark_columns)
@@ -104,9 +108,14 @@ def learn(
     factor, power, second_factor = np.ones((3, X.shape[1]))
     if settings.enabled:
         numbers = ~categorical
+        own = X.shape[1] - learned
+        numbers[own:] = False
+        if learned:
+            centre[own:] = X[:, own:].mean(axis=0)
+            factor[own:] = _learned_factors(X[:, own:], own)
         values = np.where(missing, fill, X)[:, numbers]
         centre[numbers], factor[numbers] = _centre_and_factor(values)
-        if settings.yeo_johnson:
+        if settings.yeo_johnson and numbers.any():
             # Standardized first, so that the result is the same in any units.
             Z = (values - centre[numbers]) * factor[numbers]
             some = Z[:: math.ceil(len(Z) / ROWS_FOR_POWERS)]
@@ -118,6 +127,21 @@ def learn(
     return Scaling(
         fill, centre, factor, power, second_centre, second_factor, levels, alignment
     )
+
+
+def learn_from(sample: Sample, settings: StandardizeSettings) -> Scaling:
+    """Return the scaling of a sample whose rows all train."""
+    return learn(
+        sample.X, sample.categorical, settings, sample.landmark_columns, sample.learned
+    )
+
+
+def _learned_factors(learned: np.ndarray, others: int) -> np.ndarray:
+    """Return one factor for each of the two tokens, which keeps their own distances."""
+    wanted = (LEARNED_WEIGHT * others or learned.shape[1]) / 2
+    variances = learned.var(axis=0).reshape(2, -1).sum(axis=1)
+    factors = np.sqrt(wanted / np.where(variances > 0, variances, np.inf))
+    return factors.repeat(learned.shape[1] // 2)
 
 
 def _centre_and_factor(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -134,9 +158,7 @@ def learn_for_splits(
     """Return a row per split and feature, holding that feature's scaling."""
     parts = []
     for split, training, _ in splits.sides(drawn, len(sample.y)):
-        scaling = learn(
-            sample.X[training], sample.categorical, settings, sample.landmark_columns
-        )
+        scaling = learn_from(sample.take(training), settings)
         columns = {name: getattr(scaling, name) for name in [*NUMBERS, "levels"]}
         if scaling.alignment:
             columns |= scaling.alignment.per_feature(len(sample.features))

@@ -4,26 +4,37 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from kotilo.data.meaning.specimens import Profile, Specimens
+from kotilo.data.photos.learned.names import Inputs
 from kotilo.experiment import design
 from kotilo.resample.sample import Sample
 from kotilo.store import cache
 
+LEARNED_FILE = "learned.npy"
+
 
 def write_specimens(folder: Path, specimens: Specimens) -> None:
     cache.write(folder, {"features": specimens.features, "rows": specimens.rows})
+    if specimens.learned is not None:
+        np.save(folder / LEARNED_FILE, specimens.learned)
     (folder / "profile.json").write_text(specimens.profile.model_dump_json(), "utf-8")
 
 
 def read_specimens(folder: str | Path) -> Specimens:
     profile = Profile.model_validate_json((Path(folder) / "profile.json").read_bytes())
+    # Mapped, since most jobs never look at them.
+    learned = np.load(Path(folder, LEARNED_FILE), "r") if profile.learned else None
     return Specimens(
-        cache.read(folder, "features"), cache.read(folder, "rows"), profile
+        cache.read(folder, "features"), cache.read(folder, "rows"), profile, learned
     )
 
 
-def read_sample(folder: str | Path, grouped: bool = True) -> Sample:
-    return Sample.of(read_specimens(folder), grouped)
+def read_sample(
+    folder: str | Path, grouped: bool = True, inputs: Inputs = "measured"
+) -> Sample:
+    return Sample.of(read_specimens(folder), grouped, inputs)
 
 
 def read_block(

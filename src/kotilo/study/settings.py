@@ -11,6 +11,7 @@ from kotilo.analysis.settings import (
     NeighbourSettings,
 )
 from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.photos.learned.names import LEARNED_SETS
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.errors import UserError
 from kotilo.experiment.criteria import RankBy
@@ -29,6 +30,8 @@ from kotilo.settings import SettingsGroup
 from kotilo.study.report_settings import ReportSettings
 
 FORMAT = 1
+DEFAULT_SETS = ("all", *LEARNED_SETS)
+"""Planning leaves out the last two where there are no learned features."""
 OPTIONAL = (
     *("explore", "neighbours", "subsets", "duel", "learning_curve", "doubtful"),
     "model",
@@ -61,7 +64,7 @@ class Study(SettingsGroup):
         min_length=1,
     )
     variables: dict[str, VariableEntry] = Field(
-        default_factory=lambda: {"all": VariableEntry()}, min_length=1
+        default_factory=lambda: {n: VariableEntry() for n in DEFAULT_SETS}, min_length=1
     )
     tuning: TuningSettings = TuningSettings()
     explore: ExploreSettings | Literal[False] = False

@@ -79,6 +79,9 @@ def load_study(config: dict[str, Any], file: str | Path | None = None) -> Study:
     own_modules.look_in(Path(file).parent if file else Path())
     metadata = study.data.metadata and locate(study.data.metadata)
     paths = {"path": locate(study.data.path), "metadata": metadata}
+    if weights := study.photos.weights:
+        photos = study.photos.model_copy(update={"weights": locate(weights)})
+        study = study.model_copy(update={"photos": photos})
     return study.model_copy(
         update={
             "data": study.data.model_copy(update=paths),

@@ -1,6 +1,7 @@
 """Adding the rows that a person has named in predictions files to the specimens."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,13 @@ from kotilo.data.meaning.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.meaning.ranges import Ranges
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Profile, Specimens
+from kotilo.data.photos.learned.columns import (
+    PACKED,
+    has_learned,
+    pack,
+    read_complete,
+    read_learned,
+)
 from kotilo.data.tables.expected import Expected, table_like
 from kotilo.data.tables.match import (
     find_column,
@@ -21,7 +29,7 @@ from kotilo.data.tables.match import (
     text_column,
 )
 from kotilo.data.tables.settings import FormatSettings
-from kotilo.data.tables.table import CellTable
+from kotilo.data.tables.table import CellTable, read_chunks
 from kotilo.errors import UserError
 from kotilo.wording import count, listing
 
@@ -45,6 +53,9 @@ def with_corrections(
     if profile.group and profile.group not in table.names:
         hidden = original.rows.drop_duplicates("id").set_index("id")["group"]
         parts[0][profile.group] = ids.map(hidden)
+    obstacle = why_not_learned(files) if profile.learned else ""
+    if keeps_learned := profile.learned and not obstacle:
+        parts[0][PACKED] = list(map(pack, read_learned(table)))
     for file in dict.fromkeys(files):
         reviewed = read_corrections(file, profile)
         source, named = reviewed.table.source, (reviewed.names != "").to_numpy()
@@ -55,7 +66,10 @@ def with_corrections(
         _check_units(parts[0], rows[~is_new], profile, source)
         if PHOTO in rows:
             rows[PHOTO] = f"{source}: " + rows[PHOTO]
-        parts.append(rows[named & rows[profile.features].notna().any(axis=1)])
+        taken = np.flatnonzero(named & rows[profile.features].notna().any(axis=1))
+        parts.append(rows.iloc[taken].copy())
+        if keeps_learned:
+            parts[-1][PACKED] = list(map(pack, read_complete(reviewed.table, taken)))
 
     later = pd.concat(parts[1:], ignore_index=True)
     # A specimen in several files has the name that it was given last.
@@ -99,6 +113,9 @@ def with_corrections(
             and f.kind not in kinds
         ),
     ]
+    if obstacle:
+        text = f"The learned features were not used. {obstacle}"
+        findings.append(Finding(kind="without_learned", text=text, misleads=True))
     kept = {
         "columns": profile.columns,
         "arrangement": profile.arrangement,
@@ -106,7 +123,19 @@ def with_corrections(
         "findings": findings,
     }
     rows = _with_copy_sets_of(original.rows, merged.rows)
-    return Specimens(merged.features, rows, merged.profile.model_copy(update=kept))
+    return replace(merged, rows=rows, profile=merged.profile.model_copy(update=kept))
+
+
+def why_not_learned(files: Sequence[str]) -> str:
+    """Say which files keep a study from its learned features, or return ""."""
+    tables = (next(read_chunks(file, FormatSettings())) for file in files)
+    lacking = [table.source for table in tables if not has_learned(table)]
+    if not lacking:
+        return ""
+    return (
+        f"There is no column `{PACKED}` in {listing(lacking)}. To use them, move the "
+        "reviewed photos into their classes' folders instead, and leave out --add."
+    )
 
 
 def read_corrections(file: str, profile: Profile) -> Reviewed:

@@ -17,6 +17,11 @@ from kotilo.data.meaning.roles import Roles, as_numbers, assign_roles, checked_f
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Profile, Role, Specimens
 from kotilo.data.meaning.units import Units
+from kotilo.data.photos.learned.columns import (
+    has_learned,
+    read_complete,
+    without_learned,
+)
 from kotilo.data.photos.settings import FEATURES, POSITION_FEATURES
 from kotilo.data.tables import limits
 from kotilo.data.tables.match import coded_text, find_column, need_column, text_column
@@ -122,8 +127,12 @@ def prepare(
     table: CellTable, settings: DataSettings, is_ours: bool = False
 ) -> Specimens:
     """Check a table, which is left as it is unless it `is_ours` to empty."""
+    with_learned = table if photo_column(table) and has_learned(table) else None
+    table = without_learned(table) if with_learned is not None else table
     labels, roles = _labels_and_roles(table, settings, is_ours)
-    table, y = roles.table, labels.y
+    table, y, learned = roles.table, labels.y, None
+    if with_learned is not None:
+        learned = read_complete(with_learned, np.flatnonzero(labels.codes >= 0))
     infinities = list(checked_features(roles))
     units = Units(roles, labels.classes, photo_column(table), settings)
     if units.groups:  # Knowing them may have made more columns features.
@@ -151,7 +160,8 @@ def prepare(
         }
     )
     profile = _profile(labels, roles, groups, findings)
-    return Specimens(pd.DataFrame(roles.features, copy=False), rows, profile)
+    profile = profile.model_copy(update={"learned": learned is not None})
+    return Specimens(pd.DataFrame(roles.features, copy=False), rows, profile, learned)
 
 
 def _profile(

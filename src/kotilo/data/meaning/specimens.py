@@ -10,6 +10,7 @@ from kotilo.data.meaning.reasons import Reason
 from kotilo.data.tables.arrangement import Arrangement
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
 Role = Literal["label", "group", "id", "number", "category", "unused"]
@@ -62,6 +63,8 @@ class Profile(BaseModel, frozen=True):
     group_guessed: bool = False
     groups: int = 0
     arrangement: Arrangement = Arrangement()
+    learned: bool = False
+    """Whether the specimens have learned features, which are not among `columns`."""
 
     @property
     def features(self) -> list[str]:
@@ -92,6 +95,8 @@ class Specimens:
     and `unit`. Exact copies, and specimens of one photo, share a `copy_set`. A `unit`
     joins copy sets and groups: it is what stays on one side of a split."""
     profile: Profile
+    learned: "np.ndarray | None" = None
+    """A row of learned features per specimen."""
 
     def apart_from_file(self) -> "Specimens":
         """Return what fits depend on: not the file's name, form or unused columns."""
@@ -106,4 +111,6 @@ class Specimens:
         hashed = hashlib.sha256(self.profile.model_dump_json().encode())
         for _, column in (*self.features.items(), *self.rows.items()):
             hashed.update(hash_pandas_object(column, index=False).to_numpy())
+        if self.learned is not None:
+            hashed.update(self.learned.tobytes())
         return hashed.hexdigest()

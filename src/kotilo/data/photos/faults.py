@@ -26,6 +26,7 @@ class Doubt(StrEnum):
     TOO_BRIGHT = auto()
     MORE_PAGES = auto()
     STRAY_BYTES = auto()
+    NOT_OUTLINED = auto()
 
 
 class Problem(StrEnum):
@@ -72,6 +73,7 @@ DOUBTS: dict[Doubt, tuple[float, str]] = {
     Doubt.TOO_BRIGHT: (1.0, "brighter than photos.bit_depth allows"),
     Doubt.MORE_PAGES: (0.5, "only the file's first page was read"),
     Doubt.STRAY_BYTES: (0.5, "the file may be damaged"),
+    Doubt.NOT_OUTLINED: (1.0, "none was found, so the whole photo was taken"),
 }
 """Each doubt's weight, which orders the contact sheets, and its words."""
 

@@ -6,6 +6,8 @@ import pandas as pd
 
 from kotilo.data.photos.settings import PhotoSettings
 
+CORNERS = ("corner_red", "corner_green", "corner_blue")
+
 
 @dataclass(frozen=True)
 class Measurements:
@@ -13,13 +15,14 @@ class Measurements:
 
     table: pd.DataFrame
     """Per specimen: `file`, `Class` if folders name any (missing for a photo outside
-    them), and the 64 features."""
+    them), the 64 features, and perhaps `learned features`."""
     outlines: pd.DataFrame
     """Row for row with `table`: `file`, `specimen` (from 1), `outline` (x, y, x, y, …
     in pixels of the upright photo), `frame_width`, `frame_height`, `doubt_codes` (each
     a `Doubt`, between spaces), `doubt` (the same in words), `doubt_score`, `usable`
     (whether its box can be trusted to hold the specimen), and at a photo's first
-    specimen its objects left out as `dust`, `bars` and other `references`."""
+    specimen its objects left out as `dust`, `bars` and other `references`. With learned
+    features, also `CORNERS`."""
     problems: pd.DataFrame
     """Per photo without a specimen: `file`, `label`, `code` (a `Problem`) and `reason`
     (the same in words)."""

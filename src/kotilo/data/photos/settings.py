@@ -88,6 +88,11 @@ class PhotoSettings(SettingsGroup):
     once for the whole set, and 8-bit files are not affected."""
     max_megapixels: float = Field(default=120, gt=0, le=1000)
     """A larger photo is named and left out, without being decoded."""
+    learned: bool = True
+    """Also describe each specimen by the features of a pretrained network, for the
+    variable sets `learned` and `combined`."""
+    weights: str | None = None
+    """A folder with that network's model.safetensors, to use instead of a download."""
 
     @model_validator(mode="after")
     def _has_one_scale(self) -> Self:
@@ -106,6 +111,10 @@ class PhotoSettings(SettingsGroup):
             "coin": self.coin_mm,
         }
         return next(((kind, size) for kind, size in sizes.items() if size), None)
+
+    def for_measuring(self) -> Self:
+        """Return the same settings but for those that no measurement depends on."""
+        return self.model_copy(update={"learned": True, "weights": None})
 
     @property
     def margins(self) -> tuple[int, int, int, int]:

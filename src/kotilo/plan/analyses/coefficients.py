@@ -7,9 +7,11 @@ from kotilo.plan.tasks.fitting import CoefficientsTask
 
 def plan(given: Planners) -> list[Step]:
     fits, seed = given.fits, given.fits.study.splits.seed
-    shown = [each for each in given.experiments if each.kind == "logit_newton"]
+    # Nobody could read a coefficient of a learned feature.
+    measured = [each for each in given.experiments if each.recipe.inputs == "measured"]
+    shown = [each for each in measured if each.kind == "logit_newton"]
     if fits.study.explore:
-        networks = [each for each in given.experiments if each.kind == "network"]
+        networks = [each for each in measured if each.kind == "network"]
         # Few inputs make a diagram that can be read.
         shown += sorted(networks, key=lambda each: each.variables == "all")[:1]
     return [

@@ -1,7 +1,7 @@
 """The tasks of the best method. Each job picks it from the ranking for itself."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from kotilo.experiment.criteria import RankBy
 from kotilo.experiment.recipe import Recipe
@@ -32,6 +32,11 @@ class ModelTask(BestMethodTask, frozen=True):
     accuracy: float
     merge: dict[str, list[str]]
     missing: list[str]
+    weights: str | None
+    """The file of the network, for a model that takes learned features of photos."""
+
+    def keyed(self) -> Any:
+        return self.model_dump(mode="json", exclude={"weights"})
 
 
 class LearningCurveTask(BestMethodTask, frozen=True):

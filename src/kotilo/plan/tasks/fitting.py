@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+from kotilo.data.photos.learned.names import Inputs
 from kotilo.experiment.recipe import Learner, Recipe, Selector
 from kotilo.plan.tasks import Task
 from kotilo.resample.settings import StandardizeSettings
 
 
 class _OnColumns(Task, frozen=True):
+    inputs: Inputs
     columns: list[str] | None
     seed: int
     grouped: bool

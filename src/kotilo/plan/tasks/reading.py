@@ -14,9 +14,12 @@ class MeasureTask(Task, frozen=True):
     listing: str
     """The hash of the photos' names, sizes and times."""
     settings: PhotoSettings
+    weights: str | None
+    """The file of the network for learned features. The code pins its checksum."""
 
     def keyed(self) -> Any:
-        return self.model_dump(mode="json", exclude={"folder"})
+        placeless = self.model_dump(mode="json", exclude={"folder", "weights"})
+        return [placeless, self.weights is not None]
 
 
 class ReadTask(Task, frozen=True):

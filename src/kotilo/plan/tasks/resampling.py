@@ -1,5 +1,6 @@
 """The tasks whose results every method shares."""
 
+from kotilo.data.photos.learned.names import Inputs
 from kotilo.plan.tasks import Task
 from kotilo.resample.settings import SplitSettings, StandardizeSettings
 
@@ -21,3 +22,4 @@ class SplitsTask(Task, frozen=True):
 class StandardizeTask(Task, frozen=True):
     rule = "standardize"
     settings: StandardizeSettings
+    inputs: Inputs

@@ -7,7 +7,7 @@ import pandas as pd
 from kotilo.data.meaning.describe import left_out
 from kotilo.report.items import Block, Bullets, Caution
 from kotilo.report.results import Results
-from kotilo.report.sections import model, ranking, rare_classes
+from kotilo.report.sections import learned, model, ranking, rare_classes
 from kotilo.report.text import Text, Words, joined, strong, text
 from kotilo.wording import abridged
 
@@ -19,6 +19,7 @@ NOTABLE_LUCK = 0.01
 def blocks(results: Results) -> list[Block]:
     points = [
         model.review_line(results),
+        learned.gain(results),
         _rivals(results),
         _random_winner(results),
         _confused(results),
@@ -142,6 +143,7 @@ def _confused(results: Results) -> Words:
 
 def _doubts(results: Results) -> Iterator[Words]:
     errors, best = results.errors, results.best
+    yield from filter(None, [results.contents.without_learned])
     yield from (each.text for each in results.profile.findings if each.misleads)
     if 0 < results.profile.groups < FEW_GROUPS:
         yield text(

@@ -178,8 +178,8 @@ def _by_variable_set(results: Results) -> Table:
     return Table(
         "method_by_variables",
         "Error by method and variable set",
-        "Mean error (SD), the best in bold. Read along a row to see what selecting "
-        "variables does for a method. A dash was not run"
+        "Mean error (SD), the best in bold. Read along a row to see what the "
+        "choice of variables does for a method. A dash was not run"
         + (", and * had failed fits." if errors["failed"].any() else "."),
         errors[
             ["method", "variables", "mean_error", "sd_error", "optimistic", "failed"]

@@ -11,7 +11,7 @@ from kotilo.methods import average, lookup
 from kotilo.methods.registry import METHODS
 from kotilo.report.items import Block, Bullets
 from kotilo.report.results import Results
-from kotilo.report.sections import comparison
+from kotilo.report.sections import comparison, learned
 from kotilo.report.text import Text, Words, joined, text
 from kotilo.selection import lookup as selections
 from kotilo.selection.registry import SELECTIONS
@@ -42,7 +42,7 @@ SOURCES = {
 
 def blocks(results: Results) -> Iterator[Block]:
     paragraph = joined([*_protocol(results), *_methods(results), *_statistics(results)])
-    sources = dict(SOURCES)
+    sources = SOURCES | learned.SOURCES
     for name in METHODS:
         sources |= lookup.load(name).ABOUT.sources
     for name in SELECTIONS:
@@ -100,6 +100,7 @@ def _methods(results: Results) -> Iterator[Words]:
             parts = [text(str(average.ABOUT.phrase), members=members)]
         described += parts
     yield text("The methods were {}.", joined(described, "; ", "; and "))
+    yield from filter(None, [learned.method(results)])
     for row in experiments.drop_duplicates("variables").itertuples():
         entry = results.study.variables.get(row.variables)
         once = entry is not None and entry.on_all_rows
