@@ -59,7 +59,7 @@ def test_a_folder_of_photos_runs_to_a_report(lab):
 
     assert lab.table("errors")["mean_error"][0] < 0.2
     assert "1 photo could not be measured" in printed and "broken.JPG" in printed
-    assert "whose site it has not seen" in printed
+    assert "specimens from a new site" in printed
     assert set(roles[[*POSITION_FEATURES, "depth"]]) == {"unused"}
     assert roles["Area"] == "number"
     text = viewers.check_page(lab.results / "report.html")
@@ -118,7 +118,8 @@ def test_a_doubtful_outline_stays_marked_by_every_route(lab, tmp_path, capsys):
     a, b, c = (pd.read_csv(tmp_path / f"{name}.csv")["reason"] for name in "abc")
     assert a[0] == "doubtful outline: touches the edge"
     assert a.equals(b) and a.equals(c)
-    assert f"reviewed: {a.count()} marked" in run("count MODEL b.csv --out n.csv")
+    marked = (a.dropna() != naming.Reason.SPOT_CHECK.value).sum()
+    assert f"reviewed: {marked} marked" in run("count MODEL b.csv --out n.csv")
     assert (tmp_path / "sheets" / "sheet-01.png").exists()
     by_lake = "count MODEL new --metadata sites.csv --sample lake --out m.csv"
     assert "no sample for the specimen 'beetle/beetle-001.jpg'" in run(by_lake, 2)
