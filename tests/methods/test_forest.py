@@ -44,3 +44,33 @@ def test_a_tree_that_points_backwards_ends():
     arrays["skip"] = np.full_like(arrays["skip"], -50)
     with pytest.raises(IndexError, match="out of bounds"):
         forest.predict(arrays, training.X)
+
+
+@pytest.mark.parametrize("min_leaf", [1, 5])
+def test_random_cuts_give_the_probabilities_of_scikit_learns_extra_trees(min_leaf):
+    training, X = blobs([60, 40, 8], 9, apart=0.6), blobs([50] * 3, 9, seed=1).X
+    training.X[:, :2], training.X[:, 2] = 1, training.X[:, 2].round()
+
+    theirs = ExtraTreesClassifier(600, min_samples_leaf=min_leaf, random_state=0)
+    theirs.fit(training.X, training.y)
+    arrays = fitted("forest", training, trees=600, min_leaf=min_leaf).arrays
+
+    # Two forests of 600 trees differ by at most this much by chance.
+    assert np.abs(forest.predict(arrays, X) - theirs.predict_proba(X)).mean() < 0.025
+    nodes = [tree.tree_.node_count for tree in theirs.estimators_]
+    se = np.std(nodes) * np.sqrt(2 / 600)
+    assert len(arrays["skip"]) / 600 == pytest.approx(np.mean(nodes), abs=3 * se)
+
+
+def test_rows_that_no_cut_parts_share_their_leaf_however_the_trees_are_batched(
+    monkeypatch,
+):
+    training = blobs([30, 10], 2)
+    training.X[:] = np.arange(40)[:, None] % 2
+    whole = fitted("forest", training, trees=7).arrays
+    monkeypatch.setattr("kotilo.methods.kernels.trees.CELLS_AT_ONCE", 200)
+
+    batched = fitted("forest", training, trees=7).arrays
+
+    assert_allclose(forest.predict(batched, training.X), [[0.75, 0.25]] * 40)
+    assert all(np.array_equal(batched[name], whole[name]) for name in whole)

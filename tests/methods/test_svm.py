@@ -17,10 +17,16 @@ def votes(training, X, **settings):
     return (margins > 0).sum(axis=2)
 
 
+@pytest.mark.parametrize("shared", [0, 3000])
 @pytest.mark.parametrize("classes", [2, 3, 6])
-def test_the_arrays_give_the_decision_values_of_scikit_learn(classes):
+def test_the_arrays_give_the_decision_values_of_scikit_learn(
+    classes, shared, monkeypatch
+):
+    monkeypatch.setattr(svm, "_MOST_ROWS_SHARED", shared)
     training, X = blobs([25] * classes, 4, apart=1), blobs([9] * classes, 4, seed=1).X
-    svc = SVC(C=3, gamma=0.2, decision_function_shape="ovo").fit(training.X, training.y)
+    svc = SVC(C=3, gamma=0.2, decision_function_shape="ovo")
+    # Shrinking takes other steps, and so stops elsewhere within the tolerance.
+    svc.set_params(shrinking=not shared).fit(training.X, training.y)
     margins = svm.margins(fitted("svm", training, cost=3, gamma=0.2).arrays, X)
     first, second = np.triu_indices(classes, 1)
     expected = svc.decision_function(X).reshape(len(X), -1) * (

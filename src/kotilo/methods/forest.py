@@ -1,4 +1,4 @@
-"""A random forest: scikit-learn grows the trees, and plain arrays keep them."""
+"""A forest of randomized trees, kept as plain arrays."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -8,10 +8,6 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
-from kotilo.methods.shared.rowwise import in_blocks
-
-# Rows times trees that descend together: small enough to stay in the cache.
-_WALKERS = 1 << 15
 
 
 class Settings(MethodSettings):
@@ -31,7 +27,7 @@ class Settings(MethodSettings):
 def _microseconds(size: Size, settings: Settings) -> float:
     per_level = 4 + 1.8 * size.features**0.5 + 0.27 * size.classes
     per_row = per_level * math.log2(size.training) + 80_000 / size.training
-    return per_row * settings.trees / 150
+    return per_row * settings.trees / (150 if settings.cuts == "best" else 1200)
 
 
 ABOUT = About(
@@ -52,33 +48,27 @@ ABOUT = About(
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
-    return Fit(export(_grow(training, settings, rng), training.n_classes))
+    from kotilo.methods.kernels import trees
+
+    X, width = _single(training.X), training.X.shape[1]
+    tried = math.isqrt(width) if settings.features == "sqrt" else settings.features
+    tried = min(tried, width)
+    if settings.cuts == "best":
+        grown = _bootstrapped(X, training.y, settings, tried, rng)
+        return Fit(export(grown, training.n_classes))
+    seeds = rng.integers(2**64, size=settings.trees, dtype=np.uint64)
+    return Fit(trees.grow(X, training.y, seeds, tried, settings.min_leaf))
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    roots, shares = arrays["roots"], arrays["shares"]
-    n_classes = shares.shape[1]
+    from kotilo.methods.kernels import trees
 
-    def vote(rows: np.ndarray) -> np.ndarray:
-        rows = _single(rows)
-        votes = np.zeros((len(rows), n_classes))
-        together = max(_WALKERS // max(len(rows), 1), 1)
-        for start in range(0, len(roots), together):
-            leaves = _descend(arrays, rows, roots[start : start + together])
-            for of_tree in leaves:
-                votes += shares.take(of_tree, axis=0)
-        return votes / votes.sum(axis=1, keepdims=True)
-
-    return in_blocks(vote, X, 2 * (X.shape[1] + n_classes))
+    votes = trees.vote(dict(arrays), _single(X))
+    return votes / votes.sum(axis=1, keepdims=True)
 
 
 def export(trees: Iterable[Any], n_classes: int) -> Arrays:
-    """Return scikit-learn's depth-first trees as arrays, their nodes end to end.
-
-    A row above a node's `threshold` in its `feature` moves `skip` nodes on, and
-    any other moves to the next. At a leaf `skip` is -1 less its row of `shares`,
-    whose first rows serve all leaves that hold one class.
-    """
+    """Return scikit-learn's trees as the arrays that kernels/trees.py describes."""
     features, thresholds, skips = [], [], []
     shares = [np.eye(n_classes, dtype=np.float32)]
     n_shares = n_classes
@@ -109,50 +99,30 @@ def export(trees: Iterable[Any], n_classes: int) -> Arrays:
     return arrays
 
 
-def _grow(
-    training: Training, settings: Settings, rng: np.random.Generator
+def _bootstrapped(
+    X: np.ndarray,
+    y: np.ndarray,
+    settings: Settings,
+    tried: int,
+    rng: np.random.Generator,
 ) -> Iterator[Any]:
     """Yield one tree at a time: a whole forest's class counts would fill the memory."""
     from sklearn import config_context
     from sklearn.tree import DecisionTreeClassifier
 
-    X = np.asfortranarray(_single(training.X))
-    n, p = X.shape
+    X, n = np.asfortranarray(X), len(X)
     tree = DecisionTreeClassifier(
-        splitter=settings.cuts,
-        max_features="sqrt"
-        if settings.features == "sqrt"
-        else min(settings.features, p),
+        max_features=tried,
         min_samples_leaf=settings.min_leaf,
         random_state=np.random.RandomState(rng.integers(2**32)),
     )
     with config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(settings.trees):
-            draws = None
-            if settings.cuts == "best":
-                draws = np.bincount(rng.integers(n, size=n), minlength=n).astype(float)
-            yield tree.fit(X, training.y, sample_weight=draws, check_input=False)
+            draws = np.bincount(rng.integers(n, size=n), minlength=n).astype(float)
+            yield tree.fit(X, y, sample_weight=draws, check_input=False)
 
 
 def _single(X: np.ndarray) -> np.ndarray:
-    """Return X in float32, in which scikit-learn's trees compare."""
+    """Return X in float32, in which trees compare."""
     limit = float(np.finfo(np.float32).max)
     return np.clip(X, -limit, limit).astype(np.float32, order="C")
-
-
-def _descend(arrays: Arrays, X: np.ndarray, roots: np.ndarray) -> np.ndarray:
-    """Return the row of `shares` that each tree gives to each row of X."""
-    node = np.repeat(roots.astype(np.intp), len(X))
-    start = np.tile(np.arange(len(X)) * X.shape[1], len(roots))
-    walker = np.arange(len(node))
-    leaves = np.empty(len(node), dtype=np.intp)
-    # Every walker stops or moves forward, so even damaged arrays cannot loop.
-    while len(node):
-        skip = arrays["skip"].take(node)
-        if len(arrived := np.flatnonzero(skip <= 0)):
-            leaves[walker[arrived]] = -1 - skip[arrived]
-            on = np.flatnonzero(skip > 0)
-            node, start, walker, skip = node[on], start[on], walker[on], skip[on]
-        values = X.take(start + arrays["feature"].take(node))
-        node += 1 + (skip - 1) * (values > arrays["threshold"].take(node))
-    return leaves.reshape(len(roots), len(X))

@@ -1,5 +1,6 @@
 """A support vector machine with a radial kernel, one class against one."""
 
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -14,6 +15,8 @@ _FOLDS = 3
 _ENOUGH = 800
 # The slope when no row can be held out: 95% sure on the margin.
 _USUAL_SLOPE = 3.0
+# Up to here one kernel matrix, of 70 MB, serves the fit and its inner folds.
+_MOST_ROWS_SHARED = 3000
 
 
 class Settings(MethodSettings):
@@ -40,16 +43,39 @@ ABOUT = About(
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
+    from kotilo.methods.kernels import smo
+
     X, y = training.X, training.y
     gamma = settings.gamma
     if gamma == "auto":
         gamma = 1 / (float(X.var(axis=0, ddof=1).sum()) or 1.0)
+    centre = X.mean(axis=0)
+    points = (X - centre) * np.sqrt(gamma)
+    kernel = _kernel(points, points) if len(y) <= _MOST_ROWS_SHARED else None
+
+    def machine(rows: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
+        order = np.argsort(codes, kind="stable")
+        rows, codes = rows[order], codes[order]
+        if kernel is None:
+            weights, biases = _libsvm(points[rows], codes, settings.cost)
+        else:
+            weights, biases = smo.train(kernel, rows, codes, settings.cost)
+        used = weights.any(axis=1)
+        return {
+            "centre": centre,
+            "scale": np.array(np.sqrt(gamma)),
+            "vectors": points[rows[used]],
+            "ends": np.bincount(codes[used], minlength=len(biases)).cumsum(),
+            "weights": weights[used],
+            "biases": biases - biases.T,
+        }
+
+    numbered = replace(training, X=np.arange(len(y)))
     held_out = [
-        (margins(_machine(others.X, others.y, settings.cost, gamma), rows), truth)
-        for others, rows, truth in inner.held_out(training, _FOLDS, _ENOUGH, rng)
+        (margins(machine(others.X, others.y), X[rows]), truth)
+        for others, rows, truth in inner.held_out(numbered, _FOLDS, _ENOUGH, rng)
     ]
-    slope = np.array(_calibrate(held_out))
-    return Fit(_machine(X, y, settings.cost, gamma) | {"slope": slope})
+    return Fit(machine(numbered.X, y) | {"slope": np.array(_calibrate(held_out))})
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
@@ -64,12 +90,7 @@ def margins(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     vectors, ends = arrays["vectors"], arrays["ends"]
     if arrays["biases"].shape != (len(ends), len(ends)):
         raise ValueError("The support vectors' classes do not match the biases.")
-    X = (X - arrays["centre"]) * arrays["scale"]
-    kernel = (2 * X) @ vectors.T
-    kernel -= np.einsum("ij,ij->i", X, X)[:, None]
-    kernel -= arrays["norms"]
-    # Below the floor lie subnormal numbers, which are slow and add nothing.
-    np.exp(np.clip(kernel, -200, 0, out=kernel), out=kernel)
+    kernel = _kernel((X - arrays["centre"]) * arrays["scale"], vectors)
     pulls = np.stack(
         [
             kernel[:, start:end] @ arrays["weights"][start:end]
@@ -80,31 +101,30 @@ def margins(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     return pulls - pulls.transpose(0, 2, 1) + arrays["biases"]
 
 
-def _machine(
-    X: np.ndarray, y: np.ndarray, cost: float, gamma: float
-) -> dict[str, np.ndarray]:
+def _kernel(X: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    kernel = (2 * X) @ vectors.T
+    kernel -= np.einsum("ij,ij->i", X, X)[:, None]
+    kernel -= np.einsum("ij,ij->i", vectors, vectors)
+    # Below the floor lie subnormal numbers, which are slow and add nothing.
+    return np.exp(np.clip(kernel, -200, 0, out=kernel), out=kernel)
+
+
+def _libsvm(points: np.ndarray, y: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
+    """Return what `smo.train` does, for a table too large for its kernel matrix."""
     from sklearn.svm import SVC
 
-    centre = X.mean(axis=0)
-    svc = SVC(C=cost, gamma=gamma).fit(X - centre, y)
+    svc = SVC(C=cost, gamma=1).fit(points, y)
     n_classes = len(svc.classes_)
     # libsvm lists each vector's weight against the other classes, skipping its own.
-    weights = np.zeros((len(svc.support_), n_classes))
-    others = y[svc.support_, None] != np.arange(n_classes)
-    weights[others] = np.abs(svc.dual_coef_.T).ravel()
-    biases = np.zeros((n_classes, n_classes))
+    own = np.zeros((len(svc.support_), n_classes))
+    own[y[svc.support_, None] != np.arange(n_classes)] = np.abs(
+        svc.dual_coef_.T
+    ).ravel()
+    weights, biases = np.zeros((len(y), n_classes)), np.zeros((n_classes, n_classes))
+    weights[svc.support_] = own
     # scikit-learn turns the sign round when there are two classes.
     biases[np.triu_indices(n_classes, 1)] = svc.intercept_ * (-1) ** (n_classes == 2)
-    vectors = svc.support_vectors_ * np.sqrt(gamma)
-    return {
-        "centre": centre,
-        "scale": np.array(np.sqrt(gamma)),
-        "vectors": vectors,
-        "norms": np.einsum("ij,ij->i", vectors, vectors),
-        "ends": np.cumsum(svc.n_support_),
-        "weights": weights,
-        "biases": biases - biases.T,
-    }
+    return weights, biases
 
 
 def _couple(log_odds: np.ndarray) -> np.ndarray:
