@@ -25,8 +25,10 @@ def test_the_arrays_give_the_decision_values_of_scikit_learn(
     monkeypatch.setattr(svm, "_MOST_ROWS_SHARED", shared)
     training, X = blobs([25] * classes, 4, apart=1), blobs([9] * classes, 4, seed=1).X
     svc = SVC(C=3, gamma=0.2, decision_function_shape="ovo")
-    # Shrinking takes other steps, and so stops elsewhere within the tolerance.
-    svc.set_params(shrinking=not shared).fit(training.X, training.y)
+    if shared:  # Two solvers meet only at the optimum.
+        monkeypatch.setattr("kotilo.methods.kernels.smo.TOLERANCE", 1e-9)
+        svc.set_params(tol=1e-9)
+    svc.fit(training.X, training.y)
     margins = svm.margins(fitted("svm", training, cost=3, gamma=0.2).arrays, X)
     first, second = np.triu_indices(classes, 1)
     expected = svc.decision_function(X).reshape(len(X), -1) * (

@@ -1,7 +1,10 @@
+import re
+
 import pytest
 from simulated_tables import blobs
 from workflows import Lab, kotilo
 
+from kotilo.launch import duration
 from kotilo.plan.analyses.registry import ANALYSES
 from kotilo.plan.planner import make_plan
 from kotilo.study.settings import Study
@@ -57,3 +60,17 @@ def test_full_gives_every_analysis_its_steps(tmp_path):
     planned = plan.by_key[plan.key].task["contents"]["analyses"]
     assert list(planned) == [analysis.name for analysis in ANALYSES]
     assert all(a.name in Study.model_fields and a.comment for a in ANALYSES if a.full)
+
+
+def test_a_long_run_says_how_long_and_what_would_shorten_it(tmp_path):
+    blobs().to_csv(tmp_path / "a.csv", index=False)
+    config = {"data": {"path": str(tmp_path / "a.csv"), "label": "species"}}
+    long = config | {"methods": ["lda", "backprop"], "splits": {"repeats": 100_000}}
+
+    said = [
+        duration.warning(make_plan(load_study(each), tmp_path)[0].pending(tmp_path), 2)
+        for each in (config, long)
+    ]
+
+    assert said[0] == ""
+    assert re.search(r"roughly \d+ min on 2 cores.*leave backprop out", said[1])

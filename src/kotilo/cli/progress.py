@@ -13,6 +13,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 from rich.table import Column
 
 from kotilo.launch import waits
+from kotilo.launch.duration import in_words
 from kotilo.plan.steps import Step
 
 SECONDS_BETWEEN_LOOKS = 0.3
@@ -82,7 +83,7 @@ def _states(
         doing = next(
             (s.description for s in waiting if _runs(out / s.log, logs_since)), ""
         )
-        left = _in_words(end - time.time()) if end else ""
+        left = f"about {in_words(end - time.time())} left" if end else ""
         busy = time.time() if doing or len(waiting) < before else busy
         awaited = waits.describe(out)
         if time.time() > busy + SECONDS_OF_SILENCE:
@@ -98,11 +99,3 @@ def _runs(log: Path, started: float) -> bool:
     with suppress(FileNotFoundError):
         return log.stat().st_mtime >= started
     return False
-
-
-def _in_words(seconds: float) -> str:
-    if seconds >= 5400:
-        return f"about {seconds / 3600:.1f} h left"
-    if seconds >= 90:
-        return f"about {seconds / 60:.0f} min left"
-    return f"about {max(round(seconds / 5) * 5, 5)} s left"

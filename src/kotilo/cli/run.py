@@ -17,7 +17,7 @@ from kotilo.data.inputs import input_among
 from kotilo.data.kind import holds_photos
 from kotilo.data.tables.arrangement import ANNOUNCED
 from kotilo.errors import UserError, nearest
-from kotilo.launch import advice, failure, stopping
+from kotilo.launch import advice, duration, failure, stopping
 from kotilo.launch.cores import usable_cores
 from kotilo.launch.run import FROZEN_PLAN, summary, taken
 from kotilo.launch.snakemake_internals import is_job, option_parser
@@ -65,6 +65,10 @@ def main(options: Namespace) -> int:
         if asked.get("report") or asked.get("until"):
             with _snakemake(plan, folder.path, ".", arguments, lock) as process:
                 return process.wait()
+        cores = min(options.cores or usable_cores(), usable_cores())
+        long = duration.warning(plan.pending(folder.path), cores)
+        if long and not asked.get("profile"):
+            print(long, file=sys.stderr)
         return _run(plan, folder, arguments, lock, options.verbose)
 
 

@@ -28,7 +28,16 @@ def train(
         np.empty((3, most)),
         np.empty(most, np.uint64),
     )
-    _train(matrix, rows.astype(np.uint64), ends, float(cost), weights, biases, *scratch)
+    _train(
+        matrix,
+        rows.astype(np.uint64),
+        ends,
+        float(cost),
+        TOLERANCE,
+        weights,
+        biases,
+        *scratch,
+    )
     return weights, biases
 
 
@@ -38,6 +47,7 @@ def _train(
     rows: np.ndarray,
     ends: np.ndarray,
     cost: float,
+    tolerance: float,
     weights: np.ndarray,
     biases: np.ndarray,
     cells: np.ndarray,
@@ -57,7 +67,7 @@ def _train(
                 source, target = matrix[both[i]], cells[i * n : (i + 1) * n]
                 for j in range(n):
                     target[j] = source[both[j]]
-            biases[a, b] = _solve(cells, signs[:n], cost, moves, slopes)
+            biases[a, b] = _solve(cells, signs[:n], cost, tolerance, moves, slopes)
             for i in range(first):
                 weights[ends[a] + i, b] = moves[i]
             for i in range(first, n):
@@ -69,6 +79,7 @@ def _solve(
     cells: np.ndarray,
     signs: np.ndarray,
     cost: float,
+    tolerance: float,
     moves: np.ndarray,
     slopes: np.ndarray,
 ) -> float:
@@ -93,7 +104,7 @@ def _solve(
                     gain = gap * gap / max(2 - 2 * np.float64(near_i[t]), 1e-12)
                     if gain >= best:
                         j, best = t, gain
-        if highest - lowest < TOLERANCE or j < 0:
+        if highest - lowest < tolerance or j < 0:
             break
         top, bottom = max(signs[i], 0) * cost, min(signs[j], 0) * cost
         step = (highest - slopes[j]) / max(2 - 2 * np.float64(near_i[j]), 1e-12)

@@ -5,6 +5,8 @@ moves `skip` nodes on, and any other moves to the next. At a leaf `skip` is -1 l
 row of `shares`, whose first rows serve all leaves that hold one class.
 """
 
+from typing import Any
+
 import numpy as np
 
 from kotilo.methods.kernels.compile import kernel, part
@@ -36,7 +38,7 @@ def grow(
         nodes, mixed = _grow(
             columns, y.astype(np.uint32), some, settings, trees, *scratch, *tallies
         )
-        grown = {"feature": feature, "threshold": threshold, "skip": skip}
+        grown: Trees = {"feature": feature, "threshold": threshold, "skip": skip}
         grown = {name: values[:nodes].copy() for name, values in grown.items()}
         grown |= {"roots": roots + all_nodes, "shares": shares[:mixed].copy()}
         for name, values in grown.items():
@@ -158,7 +160,7 @@ def _grow(
                 skip[node] = -1 - first_share - mixed
                 mixed += 1
             else:
-                middle = start + _part(columns[column], cut, own, moved)
+                middle = start + np.int64(_part(columns[column], cut, own, moved))
                 starts[waiting], parents[waiting] = middle, node + 1
                 starts[waiting + 1], stops[waiting + 1] = start, middle
                 parents[waiting + 1] = 0
@@ -190,9 +192,9 @@ def _best_cut(
     state: np.ndarray,
     tried: int,
     min_leaf: int,
-) -> tuple[int, float]:
+) -> tuple[Any, Any]:
     """Return the column and cut of least Gini impurity; the column is -1 if none."""
-    best, best_cut, purest = -1, np.float32(0), -1.0
+    best, best_cut, purest = np.int64(-1), np.float32(0), -1.0
     for place in range(len(order)):
         # As in scikit-learn, constant columns count, unless all so far have been so.
         if place >= tried and purest > -1:
@@ -235,7 +237,7 @@ def _part(column: np.ndarray, cut: float, rows: np.ndarray, spare: np.ndarray) -
         left, right = left + below, right + np.uint64(1) - below
     for i in range(right):
         rows[left + np.uint64(i)] = spare[i]
-    return np.int64(left)
+    return int(left)
 
 
 @part(inline=True)
