@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from kotilo.data.corrections.reviewed import SPOT_CHECK
 from kotilo.data.photos.learned import network, weights
 from kotilo.data.photos.learned.extractor import Extractor
 from kotilo.data.photos.learned.photo import learn_photo
@@ -58,7 +59,7 @@ def promises(folder: Path, work: Path) -> None:
     stated, named = [], []
     for half in (0, 1):
         model, out = work / f"run {half}" / "model.kotilo", work / f"{half}.parquet"
-        kotilo("run", work / f"half {half}", "--out", model.parent, "--repeats", 10)
+        kotilo("run", work / f"half {half}", "--out", model.parent, "--repeats", 5)
         kotilo("predict", model, work / f"half {1 - half}", "--out", out)
         card = model_file.load(model).card
         new = card.assessments["new"]
@@ -66,8 +67,11 @@ def promises(folder: Path, work: Path) -> None:
         promised = (cutoff.accepted, cutoff.accuracy) if cutoff else (0, np.nan)
         stated.append((new.error, *promised))
         named.append(pd.read_parquet(out))
-    rows = pd.concat(named)
-    right, accepted = rows["predicted"] == rows["Class"], ~rows["review"]
+    rows = pd.concat(named, ignore_index=True)
+    right = rows["predicted"] == rows["Class"]
+    # Rows drawn for a spot check were accepted, and are marked only for that.
+    drawn = rows.get(SPOT_CHECK, pd.Series(0, rows.index)).fillna(0) > 0
+    accepted = (~rows["review"] | drawn).astype(bool)
     found = 1 - right.mean(), accepted.mean(), right[accepted].mean()
     names = "error", "accepted", "right among those"
     for name, said, seen in zip(names, np.mean(stated, axis=0), found, strict=True):
