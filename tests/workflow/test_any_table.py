@@ -58,8 +58,11 @@ def awkward(tmp_path_factory):
 def test_awkward_names_stay_text_in_tables_figures_and_file_names(awkward):
     lab = awkward
 
-    assert lab.table("classes")["class"].tolist() == sorted(AWKWARD)
-    assert lab.table("correlations")["variable"].tolist() == AWKWARD
+    guarded = {"=1+1": "\t=1+1"}
+    classes, correlations = lab.table("classes"), lab.table("correlations")
+    assert classes["class"].tolist() == [guarded.get(n, n) for n in sorted(AWKWARD)]
+    assert correlations["variable"].tolist() == [guarded.get(n, n) for n in AWKWARD]
+    assert "\t=1+1" in correlations
     assert {p.name for p in lab.folder.iterdir()} == {
         *("data.csv", "study.yaml", "results", ".snakemake")
     }

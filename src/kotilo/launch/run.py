@@ -123,7 +123,9 @@ class Run:
             if how.dry:
                 marker = Path(stack.enter_context(tempfile.TemporaryDirectory()), "new")
             marker.write_text(str(time.time_ns()))
-        self.marker = [str(marker.resolve())] if marker.exists() else []
+        # A whole path may hold braces, but a module would prefix a relative one again.
+        spelt = marker.resolve() if self.is_module else marker
+        self.marker = [str(spelt)] if marker.exists() else []
         pending = {folder.path / step.path for step in plan.pending(folder.path)}
         # A dry run leaves damaged steps in place.
         self.engine.redo(str(path) for path in pending if path.exists())
