@@ -50,6 +50,8 @@ def test_names_become_files_inside_their_folder(small):
 def test_csv_reads_back_exactly_whatever_the_decimal_mark(small):
     read = pd.read_csv(small / "tables/errors.csv", engine="pyarrow")
 
+    assert "\t=1+1" in read["method"].tolist()
+    read["method"] = read["method"].str.lstrip("\t")
     assert_frame_equal(read, errors_table().data, check_exact=True)
 
 
