@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python>=3.11
+  - flask>=3.1
   - imagecodecs>=2024.9.22
   - huggingface_hub>=0.26
   - jinja2>=3.1
@@ -31,6 +32,8 @@ dependencies:
   - scipy>=1.14
   - statsmodels>=0.14.4
   - tifffile>=2024.9.20
+  - waitress>=3.0.2
+  - werkzeug>=3.1
   - xlsxwriter>=3.2
   - pip
   # conda-forge lacks these, or has them too old.

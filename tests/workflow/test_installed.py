@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from simulated_tables import blobs
 from viewers import require
-from workflows import copy_checkout, run
+from workflows import ROOT, copy_checkout, run
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -52,3 +52,5 @@ def test_an_installed_kotilo_runs_from_any_folder(tmp_path, source):
     named = pd.read_csv(work / "a.csv")
     assert (named["predicted"] == named["species"]).mean() > 0.8
     assert not (work / ".snakemake").exists()
+    page = {file.name for file in environment.glob("**/kotilo/review/static/*")}
+    assert page == {file.name for file in ROOT.glob("src/kotilo/review/static/*")}

@@ -1,38 +1,31 @@
 """`kotilo measure`: a folder of photos into a table."""
 
 from argparse import Namespace
-from typing import Any
 
 from kotilo.cli import output, sheets
-from kotilo.cli.options import put, put_assignments
+from kotilo.cli.options import photo_settings_from
 from kotilo.data.meaning import photo_specimens
 from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.prepare import DOUBT
 from kotilo.data.photos.learned import columns, weights
 from kotilo.data.photos.learned.folder import describe_folder
 from kotilo.data.photos.learned.network import from_file
-from kotilo.data.photos.settings import PhotoSettings
 from kotilo.errors import UserError
 from kotilo.launch.cores import usable_cores
-from kotilo.study.validation import validate
 
 MOST_NAMED = 100
 
 
 def main(options: Namespace) -> int:
     target = output.checked_target(options, options.photos)
-    config: dict[str, Any] = {"photos": {}}
-    if options.threshold:
-        put(config, "photos.threshold", options.threshold.lower())
-    put_assignments(config, options.set)
-    if others := set(config) - {"photos"}:
-        raise UserError(f"--set {min(others)}: only keys under `photos.` apply here.")
-    settings = validate(PhotoSettings, config["photos"], "photos")
+    settings = photo_settings_from(options)
     sheets.claim(options.sheets, options.photos)
 
     cores = options.cores or usable_cores()
     # Unlike a run, this adds them only when it is asked to.
-    asked = options.learned or (settings.learned and "learned" in config["photos"])
+    asked = options.learned or (
+        settings.learned and "learned" in settings.model_fields_set
+    )
     network = from_file(weights.obtain(settings.weights)) if asked else None
     measured = describe_folder(options.photos, settings, network, cores)
     problems, outlines = measured.problems, measured.outlines

@@ -6,6 +6,7 @@ from typing import Any
 
 import yaml
 
+from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.errors import UserError
 from kotilo.study.settings import DEFAULT_SETS, Study, named_entries
@@ -49,6 +50,16 @@ def study_from(options: Namespace, out: str | None = None) -> Study:
 
 def format_from(options: Namespace) -> FormatSettings:
     return validate(FormatSettings, {n: getattr(options, n) for n in FORMAT_OPTIONS})
+
+
+def photo_settings_from(options: Namespace) -> PhotoSettings:
+    config: dict[str, Any] = {"photos": {}}
+    if threshold := getattr(options, "threshold", None):
+        put(config, "photos.threshold", threshold.lower())
+    put_assignments(config, options.set)
+    if others := set(config) - {"photos"}:
+        raise UserError(f"--set {min(others)}: only keys under `photos.` apply here.")
+    return validate(PhotoSettings, config["photos"], "photos")
 
 
 def put_assignments(config: dict[str, Any], assignments: list[str]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kotilo.data.inputs import input_among, real
+from kotilo.data.tables.unwritten import check_written
 from kotilo.errors import UserError, cause_and_remedy
 from kotilo.store import drafts
 
@@ -23,6 +24,7 @@ def checked_target(options: Namespace, *inputs: str | None) -> Path:
         raise UserError(f"--out {target} must end in {', '.join(WRITERS)}.")
     if input_among([target], inputs):
         raise UserError(f"--out {target} is an input. Name another file.")
+    check_written(target)
     if real(target).exists() and not options.overwrite:
         raise UserError(
             f"{target} already exists, and may hold your corrections. Name another "

@@ -75,6 +75,29 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _sheets_option(predict)
 
+    review = command("review", "check a model's names by eye, in the browser")
+    review.add_argument("model", metavar="MODEL", help="a model.kotilo")
+    review.add_argument(
+        "predictions", metavar="PREDICTIONS", help="the file that predict wrote"
+    )
+    review.add_argument(
+        "--photos", metavar="DIR", help="the folder that was given to predict"
+    )
+    review.add_argument("--sample", metavar="COLUMN", help="a column to filter by")
+    _page_options(review)
+
+    label = command("label", "name photos that have no names yet, in the browser")
+    label.add_argument("photos", metavar="PHOTOS", help="the folder")
+    label.add_argument(
+        "--out",
+        metavar="FILE",
+        required=True,
+        help="a .csv, .xlsx or .parquet of the names, to begin or to go on with",
+    )
+    _set_option(label, "photos.specimens=every")
+    _cores_option(label)
+    _page_options(label)
+
     count = command("count", "give corrected counts and densities per class and sample")
     _model_options(count)
     count.add_argument(
@@ -183,6 +206,21 @@ def _sheets_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--sheets", metavar="DIR", help="draw the photos' outlines on contact sheets"
     )
+
+
+def _page_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--port", metavar="N", type=_port, default=0, help="to listen on (any free one)"
+    )
+    parser.add_argument(
+        "--no-browser", action="store_true", help="only print the page's address"
+    )
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
 
 
 def _cores_option(parser: argparse.ArgumentParser) -> None:

@@ -111,8 +111,8 @@ def _summary(
     yield f"Named {named} with {model.card.experiment}: {target}"
     if tally.unnamed:
         yield f"Kept without a name, as not measured: {count(tally.unnamed, 'row')}."
-    how = " Write each one's class, or ok, in the column `corrected`." if marked else ""
-    yield f"To review: {marked:,} ({marked / tally.rows:.0%}).{how}"
+    how = " Use `kotilo review`, or write each class, or ok, in the column `corrected`."
+    yield f"To review: {marked:,} ({marked / tally.rows:.0%}).{how if marked else ''}"
     yield from (f"  {why.value}: {n:,}" for why, n in reasons.most_common())
     if marked < tally.rows:
         scope = ", if they are like the labelled ones"

@@ -22,6 +22,7 @@ from kotilo.data.tables.expected import Expected, chunks_like
 from kotilo.data.tables.match import find_column, match_labels, need_column, text_column
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable
+from kotilo.data.tables.unwritten import check_written
 from kotilo.errors import UserError
 from kotilo.identify.magnification import OTHER_MAGNIFICATION, check_photos, check_table
 from kotilo.identify.naming import Measured, Naming, Reason
@@ -79,6 +80,7 @@ class Source:
         if holds_photos(self.path):
             yield self._photos(model)
             return
+        check_written(self.path)
         origin, rows = model.card.data, 0
         form = self.form.model_copy(update={"missing": tuple(origin.missing)})
         expected = Expected(

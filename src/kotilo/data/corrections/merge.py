@@ -9,6 +9,7 @@ import pandas as pd
 from kotilo.data.corrections.reviewed import Reviewed, read_back
 from kotilo.data.meaning.arrange import with_landmarks
 from kotilo.data.meaning.copies import connect
+from kotilo.data.meaning.given_names import is_names_table
 from kotilo.data.meaning.labels import unvalidated
 from kotilo.data.meaning.prepare import PHOTO_COLUMNS, prepare
 from kotilo.data.meaning.ranges import Ranges
@@ -30,6 +31,7 @@ from kotilo.data.tables.match import (
 )
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable, read_chunks
+from kotilo.data.tables.unwritten import check_written
 from kotilo.errors import UserError
 from kotilo.wording import count, listing
 
@@ -139,6 +141,7 @@ def why_not_learned(files: Sequence[str]) -> str:
 
 
 def read_corrections(file: str, profile: Profile) -> Reviewed:
+    check_written(file)
     expected = Expected(
         profile.features,
         list(profile.classes),
@@ -148,6 +151,11 @@ def read_corrections(file: str, profile: Profile) -> Reviewed:
         profile.arrangement,
     )
     reviewed = read_back(table_like(file, FormatSettings(), expected), profile.classes)
+    if is_names_table(reviewed.table):
+        raise UserError(
+            f"{reviewed.table.source} is from `kotilo label`. Give it with --metadata "
+            "and --label name, rather than with --add."
+        )
     if (reviewed.names == "").all():
         raise UserError(
             f"No row of {reviewed.table.source} has been named by a person. Write the "

@@ -90,6 +90,24 @@ def read_back(table: CellTable, classes: Iterable[str]) -> Reviewed:
     return Reviewed(replace(table, cells=cells), ids, names, unverified, order)
 
 
+def as_written(name: str, classes: list[str]) -> str:
+    """Return the cell of `corrected` that is read back as this class."""
+    is_mistakable = (
+        name.casefold().rstrip(".!") in AGREEMENT
+        or NO_NAME.fullmatch(name)
+        or name.lower().startswith(NEW)
+        or _misspelt(name, classes)
+    )
+    return f"{NEW} {name}" if name and name not in classes and is_mistakable else name
+
+
+def _misspelt(name: str, classes: list[str]) -> str | None:
+    """Return the class that a name is nearly."""
+    folded = {fold(each): each for each in classes}
+    close = get_close_matches(fold(name), folded, n=1, cutoff=0.88)
+    return folded[close[0]] if close else None
+
+
 def _spot_check(table: CellTable, column: str) -> np.ndarray:
     turns = table.numbers(column)
     if len(turns.strays):
@@ -103,7 +121,6 @@ def _spot_check(table: CellTable, column: str) -> np.ndarray:
 
 def _without_typos(table: CellTable, names: pd.Series, classes: list[str]) -> pd.Series:
     """Refuse a name that is nearly a class's, unless it is declared to be new."""
-    folded = {fold(name): name for name in classes}
     for row, name in names[~names.isin(["", *classes])].drop_duplicates().items():
         if NO_NAME.fullmatch(name):
             raise UserError(
@@ -111,11 +128,11 @@ def _without_typos(table: CellTable, names: pd.Series, classes: list[str]) -> pd
                 "class. Write the class, or ok if the model is right, or leave the "
                 "cell empty."
             )
-        close = get_close_matches(fold(name), folded, n=1, cutoff=0.88)
+        close = _misspelt(name, classes)
         if close and not name.lower().startswith(NEW):
             raise UserError(
                 f"{table.where(row, 'corrected')} holds {name!r}. Did you mean "
-                f"{folded[close[0]]!r}? If it is another class, write '{NEW} {name}'."
+                f"{close!r}? If it is another class, write '{NEW} {name}'."
             )
     return names.str.replace(f"(?i)^{NEW} *", "", regex=True)
 

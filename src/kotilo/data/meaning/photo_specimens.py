@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from kotilo.data.meaning import given_names
 from kotilo.data.meaning.photo_findings import photo_findings
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.meaning.specimens import Finding, Specimens
@@ -15,6 +16,7 @@ from kotilo.data.photos.settings import FEATURES
 from kotilo.data.tables.match import text_column
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable, read_table
+from kotilo.data.tables.unwritten import check_written
 from kotilo.errors import UserError
 from kotilo.wording import count, listing
 
@@ -89,7 +91,10 @@ def join_metadata(
     frame: pd.DataFrame, path: str, form: FormatSettings
 ) -> tuple[pd.DataFrame, list[Finding]]:
     """Add the columns of a table that names photos by path, file name or stem."""
+    check_written(path)
     table = read_table(path, form)
+    if given_names.is_names_table(table):
+        return _join_names(frame, table)
     columns = pd.DataFrame({name: text_column(table, name) for name in table.names})
     files = [PurePosixPath(_loosely(file)) for file in frame["file"]]
     spellings = [
@@ -128,6 +133,21 @@ def join_metadata(
         findings.append(Finding(kind="metadata", text=f"{text}{listing(lacking)}."))
     joined = joined.rename(columns={name: name + OF_METADATA for name in frame})
     return frame.join(joined), findings
+
+
+def _join_names(
+    frame: pd.DataFrame, table: CellTable
+) -> tuple[pd.DataFrame, list[Finding]]:
+    if ID in frame and frame[list(FEATURES)].isna().all(axis=None):
+        frame = given_names.per_specimen(frame, table, ID)
+    numbers = frame.groupby("file").cumcount() + 1
+    own = frame[ID] if ID in frame else ids(frame[["file"]].assign(specimen=numbers))
+    # With a person's names at hand, folders are no classes, but perhaps samples.
+    folders = frame["file"].str.rpartition("/")[0]
+    frame = frame.drop(columns=["Class", FOLDER], errors="ignore")
+    if (folders != "").any():
+        frame[FOLDER] = folders
+    return given_names.join(frame, own, table, OF_METADATA)
 
 
 def _loosely(path: str) -> str:

@@ -41,6 +41,12 @@ def text(frame: pd.DataFrame) -> str:
     return str(guarded.to_csv(index=False, lineterminator="\n", quoting=quoting))
 
 
+def cell(value: str) -> str:
+    """Return one text as `write` writes it."""
+    (guarded,) = _guarded(pa.array([value], pa.string())).to_pylist()
+    return '"' + guarded.replace('"', '""') + '"'
+
+
 def _guarded(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if pa.types.is_dictionary(cells.type):
         cells = cells.cast(cells.type.value_type)

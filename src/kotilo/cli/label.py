@@ -1,0 +1,69 @@
+"""`kotilo label`: naming photos from nothing, in the browser."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from kotilo.cli import output, page
+from kotilo.cli.options import photo_settings_from
+from kotilo.data.photos.learned import weights
+from kotilo.data.photos.learned.folder import describe_folder
+from kotilo.data.photos.learned.network import Network, from_file
+from kotilo.data.photos.listing import list_photos
+from kotilo.data.photos.settings import PhotoSettings
+from kotilo.errors import UserError
+from kotilo.launch.cores import usable_cores
+from kotilo.review import server
+from kotilo.review.job import check_size
+from kotilo.review.labelling import Labelling, names_file
+from kotilo.wording import count, listing
+
+
+def main(options: Namespace) -> int:
+    folder, path = Path(options.photos).expanduser(), Path(options.out).expanduser()
+    if path.suffix.lower() not in output.WRITERS:
+        raise UserError(f"--out {path} must end in {', '.join(output.WRITERS)}.")
+    settings = photo_settings_from(options)
+    photos = len(list_photos(folder))
+    check_size(photos, str(folder))
+    if path.exists():
+        names_file(path).read()  # Refuse another kind of file before the long work.
+    with page.workspace(path) as own, server.listening(options.port) as listener:
+        print(
+            f"Measuring {count(photos, 'photo')}; only new ones take time.", flush=True
+        )
+        network, notes = _network(settings)
+        cores = options.cores or usable_cores()
+        measured = describe_folder(folder, settings, network, cores, own / "memory")
+        problems = measured.problems
+        if measured.table.empty:
+            raise UserError(
+                f"No photo in {folder} could be measured. The first, "
+                f"{problems['file'][0]}, is {problems['reason'][0]}."
+            )
+        check_size(len(measured.table), str(folder))
+        if len(problems):
+            notes.append(
+                f"Left out, as not measured: {count(len(problems), 'photo')}, "
+                f"{listing(problems['file'])}. `kotilo measure` says why."
+            )
+        job = Labelling(
+            folder,
+            measured,
+            path,
+            own / "round.json",
+            lambda frame: output.write(path.resolve(), [frame]),
+            [word for assignment in options.set for word in ("--set", assignment)],
+        )
+        job.notes += notes
+        return page.serve(job, listener, options)
+
+
+def _network(settings: PhotoSettings) -> tuple[Network | None, list[str]]:
+    if not settings.learned:
+        return None, []
+    try:
+        return from_file(weights.obtain(settings.weights)), []
+    except weights.UnavailableError as error:
+        return None, [
+            f"Going by the measurements alone, which needs more names. {error}"
+        ]

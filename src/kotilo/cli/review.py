@@ -1,0 +1,21 @@
+"""`kotilo review`: checking a model's names by eye, in the browser."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from kotilo.cli import page
+from kotilo.errors import UserError
+from kotilo.model import model_file
+from kotilo.review import server
+from kotilo.review.reviewing import Reviewing
+
+
+def main(options: Namespace) -> int:
+    path = Path(options.predictions).expanduser()
+    if not path.is_file():
+        raise UserError(f"{path} is no file. Give one that `kotilo predict` wrote.")
+    photos = Path(options.photos).expanduser() if options.photos else None
+    model = model_file.load(options.model)
+    with page.workspace(path), server.listening(options.port) as listener:
+        job = Reviewing(model, Path(options.model), path, photos, options.sample)
+        return page.serve(job, listener, options)

@@ -1,0 +1,1 @@
+"""Changing some cells of a file, and nothing else in it."""

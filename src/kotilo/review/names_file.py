@@ -1,0 +1,149 @@
+"""The user's file, of which the page reads and writes a person's names."""
+
+import os
+import shutil
+import zipfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+from python_calamine import CalamineError
+
+from kotilo.data.tables.match import need_column
+from kotilo.data.tables.settings import FormatSettings
+from kotilo.data.tables.table import CellTable, read_table
+from kotilo.errors import UserError
+from kotilo.review.cells import delimited, parquet, workbook
+from kotilo.review.cells.edits import Cells, Edits, LayoutError
+from kotilo.store import drafts
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+Stamp = tuple[int, int, int]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The file at one moment."""
+
+    table: CellTable
+    names: dict[str, str]
+    """A person's name, or "", by each row's key, in the file's order."""
+    stamp: Stamp
+    sheet: str | None
+
+
+class ChangedMeanwhileError(Exception):
+    """Something else saved the file since it was read."""
+
+
+@dataclass(frozen=True)
+class NamesFile:
+    path: Path
+    column: str
+    """The one that holds a person's names."""
+    interpret: Callable[[CellTable], tuple[pd.Series, pd.Series]]
+    """Gives each row's key, which stays when rows are sorted, and its name."""
+    as_written: Callable[[str], str] = str
+
+    def __post_init__(self) -> None:
+        if self.path.suffix.lower() not in SUFFIXES:
+            raise UserError(
+                f"kotilo cannot write names into {self.path}. Save it as .xlsx or .csv."
+            )
+
+    def stamp(self) -> Stamp:
+        return _stamp(self.path)
+
+    def read(self) -> Contents:
+        return self._read(self.path)
+
+    def write(
+        self,
+        before: Contents,
+        names: Mapping[str, str],
+        others: Mapping[str, Cells],
+    ) -> Contents:
+        """Change these names and other cells, adding the rows that the file lacks."""
+        self._check_free()
+        cells = {key: dict(own) for key, own in others.items()}
+        for key, name in names.items():
+            cells.setdefault(key, {})[self.column] = self.as_written(name)
+        with drafts.drafted(self.path) as draft:
+            try:
+                self._edit(before, draft, _edits(before, cells))
+                after = self._read(draft)
+                _check_edited(before, after, names)
+            except (LayoutError, LookupError, UserError):
+                if self.stamp() != before.stamp:
+                    raise ChangedMeanwhileError from None
+                raise UserError(
+                    f"kotilo cannot find where the names go in {self.path.name}. Save "
+                    "it again as a plain table, with one row of headers."
+                ) from None
+            shutil.copymode(self.path, draft)
+            drafts.flush(draft)
+            if self.stamp() != before.stamp:
+                raise ChangedMeanwhileError
+        drafts.flush(self.path.parent)
+        return after
+
+    def _read(self, path: Path) -> Contents:
+        stamp, sheet = _stamp(path), None
+        if path.suffix.lower() == ".xlsx":
+            try:
+                sheet = workbook.sheet_with(path, {"id", self.column})
+            except (CalamineError, zipfile.BadZipFile):
+                sheet = None  # The reader words the fault.
+        table = read_table(path, FormatSettings(sheet=sheet))
+        keys, names = self.interpret(table)
+        return Contents(table, dict(zip(keys, names, strict=True)), stamp, sheet)
+
+    def _edit(self, before: Contents, draft: Path, edits: Edits) -> None:
+        match self.path.suffix.lower():
+            case ".xlsx":
+                workbook.write(self.path, draft, edits, before.sheet)
+            case ".parquet":
+                parquet.write(self.path, draft, edits)
+            case _:
+                decimal = "," if "," in before.table.notation.marks else "."
+                delimited.write(self.path, draft, edits, decimal)
+
+    def _check_free(self) -> None:
+        """A spreadsheet that has the file open would save its old names over ours."""
+        name = self.path.name
+        for marker in (f"~${name}", f".~lock.{name}#"):
+            if self.path.with_name(marker).exists():
+                raise UserError(
+                    f"{name} is open in a spreadsheet. Close it there. If it is closed "
+                    f"already, delete the hidden file {marker} beside it."
+                )
+        if not os.access(self.path, os.W_OK):
+            raise UserError(f"{name} is read-only. Allow writing to it.")
+
+
+def _stamp(path: Path) -> Stamp:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _edits(before: Contents, cells: Mapping[str, Cells]) -> Edits:
+    table = before.table
+    places = dict(zip(before.names, table.places.tolist(), strict=True))
+    used = {name for own in cells.values() for name in own}
+    spelt = {name: need_column(table, name, "The page") for name in used}
+    rows = {key: {spelt[n]: v for n, v in own.items()} for key, own in cells.items()}
+    return Edits(
+        int(table.places[0]),
+        {places[key]: own for key, own in rows.items() if key in places},
+        [own for key, own in rows.items() if key not in places],
+    )
+
+
+def _check_edited(before: Contents, after: Contents, names: Mapping[str, str]) -> None:
+    """The draft must read as meant before it takes the file's place."""
+    for key, name in (before.names | dict(names)).items():
+        # Emptying the cell may uncover a name that was typed in another column.
+        is_emptied = key in names and not name
+        if after.names.get(key) != name and not is_emptied:
+            raise LayoutError

@@ -1,0 +1,56 @@
+"""Finding the photos of a predictions file, which names them but not their folder."""
+
+import os
+from collections import Counter
+from pathlib import Path, PurePosixPath
+
+import pandas as pd
+
+from kotilo.data.photos.listing import PHONE_SUFFIXES, SUFFIXES, list_photos
+from kotilo.data.tables.match import text_column
+from kotilo.data.tables.table import CellTable
+from kotilo.errors import UserError
+from kotilo.wording import tidy
+
+FILES_TO_TRY = 20
+
+
+def file_names(table: CellTable) -> pd.Series | None:
+    """Return the first column that names photos, if any does."""
+    for name in sorted(table.names, key=lambda name: name != "file"):
+        first = table.cells[name].head(FILES_TO_TRY).astype(str).str.lower()
+        if first.str.endswith(SUFFIXES + PHONE_SUFFIXES).any():
+            return text_column(table, name)
+    return None
+
+
+def folders_with(files: pd.Series, near: list[Path]) -> list[Path]:
+    """Return those of the places, and of the folders in them, that hold the photos."""
+    some = files[files != ""].iloc[:: len(files) // FILES_TO_TRY + 1].tolist()
+    places = {place.resolve() for place in near}
+    places |= {p.resolve() for place in places for p in place.glob("*/")}
+    return sorted(
+        place
+        for place in places
+        if all(os.access(place / file, os.R_OK) for file in some)
+    )
+
+
+def locate(files: pd.Series, folder: Path) -> pd.Series:
+    """Return each photo's path in the folder, or "". No cell can lead outside it."""
+    paths = [photo.file for photo in list_photos(folder)]
+    by_path = {_spelt(path): path for path in paths}
+    names = Counter(PurePosixPath(key).name for key in by_path)
+    by_name = {PurePosixPath(key).name: path for key, path in by_path.items()}
+    known = {name: by_name[name] for name in names if names[name] == 1} | by_path
+    found = files.map(lambda file: known.get(_spelt(file), ""))
+    if (found == "").all():
+        raise UserError(
+            f"{folder} holds none of the photos, such as {files.iloc[0]!r}. Give "
+            "--photos the folder that you gave to `kotilo predict`."
+        )
+    return found
+
+
+def _spelt(path: str) -> str:
+    return tidy(path).replace("\\", "/")
