@@ -43,6 +43,17 @@ def test_the_measurements_keep_a_quarter_of_the_variance(trained_on):
     assert first.sum() == pytest.approx(second.sum())
 
 
+def test_the_accepted_share_allows_for_rare_doubts_alone(trained_on):
+    _, measured, specimens = trained_on
+    codes = ["tiny at_edge"] * 2 + ["at_edge"] * 10 + [""] * 18
+    doubted = replace(measured, outlines=measured.outlines.assign(doubt_codes=codes))
+    held_out = pd.DataFrame({"row": np.arange(30)[::-1], "wild": False})
+
+    marked = final.with_doubts(held_out, doubted, specimens)
+
+    assert list(marked["row"][marked["wild"]]) == [1, 0]
+
+
 @pytest.mark.parametrize("inputs", ["learned", "combined"])
 def test_photos_of_every_kind_get_a_row(trained_on, inputs, tmp_path):
     network, measured, specimens = trained_on

@@ -19,6 +19,9 @@ with job.step(snakemake, ModelTask) as (task, folder):
     }
     specimens = read_specimens(snakemake.input.specimens)
     measured = next(map(read_measurements, snakemake.input.measured), None)
+    held_out = {
+        s: final.with_doubts(t, measured, specimens) for s, t in held_out.items()
+    }
     origin = Origin(merge=task.merge, missing=task.missing)
     origin = final.with_photos(origin, measured, specimens)
     model, tables = final.build(

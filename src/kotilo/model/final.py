@@ -7,7 +7,7 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning.photo_specimens import labels_of
+from kotilo.data.meaning.photo_specimens import ids, labels_of
 from kotilo.data.meaning.specimens import Specimens
 from kotilo.data.photos.learned.weights import read_network
 from kotilo.data.photos.measurements import Measurements
@@ -97,6 +97,19 @@ def with_photos(
         "photo_set": PhotoSet.of(measured, labels_of(measured, specimens)),
     }
     return origin.model_copy(update=of_photos)
+
+
+def with_doubts(
+    held_out: pd.DataFrame, measured: Measurements | None, specimens: Specimens
+) -> pd.DataFrame:
+    """Count as marked the outlines that `predict` would mark, whatever their name."""
+    if measured is None:
+        return held_out
+    usual = set(PhotoSet.of(measured, labels_of(measured, specimens)).usual_doubts)
+    codes = measured.outlines["doubt_codes"]
+    is_marked = codes.map(lambda own: not usual.issuperset(own.split())).astype(bool)
+    marked = specimens.rows["id"].isin(ids(measured.outlines)[is_marked]).to_numpy()
+    return held_out.assign(wild=held_out["wild"] | marked[held_out["row"]])
 
 
 def with_network(model: Model, weights: str | None) -> Model:
