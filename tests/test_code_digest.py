@@ -12,7 +12,9 @@ FILES = {
     "own/deep/c.py": "X = 1",
     "own/typed.py": "",
     "own/other.py": "",
+    "own/templates/thesis/a.tex": "",
 }
+NEVER_RUN = ("own/typed.py", "own/other.py", "own/templates/thesis/a.tex")
 CODE = "from kotilo.code_digest import code_digest as d; print(d('own.a'))"
 
 
@@ -26,4 +28,4 @@ def test_a_digest_covers_all_code_that_can_run_and_no_other(tmp_path, name):
     (tmp_path / name).write_text(FILES[name] + "\nEDITED = True")
 
     after = subprocess.check_output([sys.executable, "-c", CODE], cwd=tmp_path)
-    assert (after == before) == (name in ("own/typed.py", "own/other.py"))
+    assert (after == before) == (name in NEVER_RUN)

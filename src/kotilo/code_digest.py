@@ -96,8 +96,9 @@ def _scan(path: Path, module: str) -> tuple[str, list[str]]:
             base = util.resolve_name("." * node.level + (node.module or ""), package)
             names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
     # A page's template and style are code as much as the module that fills them.
-    for template in sorted(path.parent.glob("templates/*")):
-        text += template.read_bytes()
+    if module.partition(".")[0] == "kotilo":
+        for template in sorted(path.parent.glob("templates/*")):
+            text += template.read_bytes()
     return hashlib.sha256(text).hexdigest(), names
 
 

@@ -57,6 +57,7 @@ def test_a_convergence_warning_marks_the_fit():
         ("sklaern.svm.SVC", {}, "Cannot import.*No module named 'sklaern'"),
         ("sklearn.svm.LinearSvc", {}, "no class 'LinearSvc'. Did you mean 'LinearSVC'"),
         ("math.sqrt", {}, "not a scikit-learn classifier"),
+        ("pathlib.Path", {}, "must inherit from ClassifierMixin and BaseEstimator"),
         ("sklearn.svm.SVR", {}, "not a classifier"),
         ("sklearn.svm.SVC", {"gama": 1}, "no parameter 'gama'. Did you mean 'gamma'"),
         ("sklearn.svm.SVC", {"C": -1}, "'C' parameter of SVC must be"),

@@ -164,7 +164,7 @@ def taken(folder: ResultsFolder, plan: Plan) -> Iterator[int | None]:
 def summary(folder: ResultsFolder, plan: Plan) -> str:
     """Return the ranking, the answer and where the rest is."""
     out = folder.path
-    if not folder.stamp(plan.key).exists():
+    if not folder.is_published(plan.key):
         return f"Only a part of the study was run, so {out} has no new report."
     lines = ["", (out / "summary.txt").read_text("utf-8")]
     lines.append(f"Report: {out / 'report.html'}")

@@ -13,6 +13,11 @@ from kotilo.errors import UserError, nearest
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared.rowwise import in_blocks
 
+OWN_CLASS = (
+    "A class of your own must inherit from ClassifierMixin and BaseEstimator of "
+    "sklearn.base, in that order."
+)
+
 
 class Settings(MethodSettings):
     """A scikit-learn classifier."""
@@ -90,7 +95,9 @@ def _build(settings: Settings) -> Any:
     except (TypeError, ValueError) as error:
         raise UserError(f"Correct the parameters of {path}: {error}") from error
     if not is_classifier(estimator):
-        raise UserError(f"{path} is not a classifier. Name one that predicts classes.")
+        raise UserError(
+            f"{path} is not a classifier. Name one that predicts classes. {OWN_CLASS}"
+        )
     return estimator
 
 
@@ -113,6 +120,8 @@ def _find(path: str) -> type:
         classes = [name for name in dir(module) if name[0].isupper()]
         advice = nearest(class_name, classes) if classes else example
         raise UserError(f"{module_name} has no class {class_name!r}. {advice}")
-    if not (isinstance(kind, type) and issubclass(kind, BaseEstimator)):
+    if not isinstance(kind, type):
         raise UserError(f"{path} is not a scikit-learn classifier. {example}")
+    if not issubclass(kind, BaseEstimator):
+        raise UserError(f"{path} is not a scikit-learn classifier. {OWN_CLASS}")
     return kind

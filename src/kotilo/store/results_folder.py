@@ -62,12 +62,14 @@ class ResultsFolder:
                 f"a new folder with {self.option}."
             )
 
+    def writes_to(self, name: str | Path) -> bool:
+        path, written = real(name), (real(self.path / own) for own in OWN_NAMES)
+        return path == real(self.path) or any(map(path.is_relative_to, written))
+
     def check_inputs(self, inputs: Iterable[str]) -> None:
         """Refuse an input that lies where a run writes."""
-        written = [real(self.path / name) for name in OWN_NAMES]
         for name in inputs:
-            path = real(name)
-            if path == real(self.path) or any(map(path.is_relative_to, written)):
+            if self.writes_to(name):
                 raise UserError(
                     f"{name} is an input, but a run writes there in {self.path}. Move "
                     f"it elsewhere, or name another folder with {self.option}."
@@ -109,10 +111,8 @@ class ResultsFolder:
         return (
             self.stamp(key).exists()
             and cache.is_whole(rendered)
-            and self._published() == list(cache.contents(rendered))
-            and not any(
-                _is_damaged(self.path / n, rendered / n) for n in self._published()
-            )
+            and (names := list(cache.contents(rendered))) == self._listed()
+            and not any(_is_damaged(self.path / n, rendered / n) for n in names)
         )
 
     def rendered(self, key: str) -> Path:
@@ -177,6 +177,16 @@ class ResultsFolder:
                 yield path
 
     def _published(self) -> list[str]:
+        """Return kotilo's files. If their list is lost, they are known as copies."""
+        return self._listed() or [
+            name
+            for rendered in filter(cache.is_whole, self.path.glob("cache/render/*"))
+            for name in cache.contents(rendered)
+            if (self.path / name).is_file()
+            and filecmp.cmp(self.path / name, rendered / name, shallow=False)
+        ]
+
+    def _listed(self) -> list[str]:
         try:
             return list(json.loads((self.own / "files.json").read_bytes()))
         except (OSError, ValueError):
