@@ -14,7 +14,10 @@ from kotilo.cli import main
 from kotilo.data.photos.listing import Photo
 from kotilo.data.photos.memory import Memory
 from kotilo.launch import failure
+from kotilo.store import cache
 from kotilo.store.results_folder import ResultsFolder
+
+IRIS = Path(__file__).parents[2] / "resources/iris.csv"
 
 
 @pytest.fixture
@@ -55,6 +58,41 @@ def test_a_run_refuses_to_write_where_an_input_lies(folder, capsys, line):
     assert "is an input" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--report results/report.html", "where kotilo writes"),
+        ("--report", "needs a file's name"),
+        ("-d thesis", "--out"),
+        ("--directory=thesis", "--out"),
+        ("--config seed=2", "--set"),
+        ("--configfile b.yaml", "STUDY.yaml"),
+    ],
+)
+def test_snakemakes_options_replace_no_file_or_setting(
+    folder, capsys, options, message
+):
+    assert main(["run", str(IRIS), "--label", "Species", *options.split()]) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_no_stale_table_stays_when_the_list_of_files_is_lost(folder):
+    for key in ("old", "new"):
+        (folder.rendered(key) / "tables").mkdir(parents=True)
+        for name in (f"tables/{key}.csv", f"tables/{key}.tex"):
+            (folder.rendered(key) / name).write_text(key)
+        cache.list_contents(folder.rendered(key))
+    folder.publish(folder.rendered("old"))
+    (edited := folder.path / "tables/old.tex").write_text("mine")
+    (folder.own / "files.json").write_text("")
+
+    assert folder.users_files() == {edited}
+    folder.publish(folder.rendered("new"))
+
+    left = {path.name for path in folder.path.glob("tables/*")}
+    assert left == {"new.csv", "new.tex", "old.tex"}
+
+
 def test_data_may_lie_elsewhere_in_the_results_folder(folder):
     folder.check_inputs(["results/data.csv", "results/photos", "."])
 
@@ -85,10 +123,9 @@ def test_photos_are_remembered_on_a_disk_without_locks(folder, monkeypatch):
 
 
 def test_a_read_only_folder_is_named(folder, monkeypatch, capsys):
-    iris = Path(__file__).parents[2] / "resources/iris.csv"
     monkeypatch.setattr(tempfile, "TemporaryFile", refusing(errno.EROFS))
 
-    assert main(["run", str(iris), "--label", "Species", "--methods", "lda"]) == 2
+    assert main(["run", str(IRIS), "--label", "Species", "--methods", "lda"]) == 2
     assert "Cannot write to results: Read-only" in capsys.readouterr().err
 
 

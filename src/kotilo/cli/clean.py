@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kotilo.errors import UserError
 from kotilo.store.results_folder import PHOTO_MEMORY, ResultsFolder
+from kotilo.wording import count
 
 
 def main(options: Namespace) -> int:
@@ -22,5 +23,6 @@ def main(options: Namespace) -> int:
         if not any(step["rule"] == "measure" for step in plan["steps"].values()):
             (folder.path / PHOTO_MEMORY).unlink(missing_ok=True)
         steps, size = folder.prune({*plan["steps"], *plan["survey"]})
-    print(f"Removed {steps} unused steps, {size / 1e6:.1f} MB, from {folder.path}.")
+    removed = count(steps, "unused step")
+    print(f"Removed {removed}, {size / 1e6:.1f} MB, from {folder.path}.")
     return 0

@@ -29,7 +29,18 @@ from kotilo.store.results_folder import ResultsFolder
 from kotilo.study.settings import Study
 
 # With these Snakemake shows something, and runs no job.
-SHOWING = ("dryrun", "dag", "rulegraph", "filegraph", "lint", "list_rules", "summary")
+SHOWING = (
+    *("dryrun", "dag", "d3dag", "rulegraph", "filegraph", "lint", "print_compilation"),
+    *("summary", "detailed_summary", "list_rules", "list_target_rules", "list_changes"),
+    *("list_input_changes", "list_params_changes", "list_conda_envs"),
+)
+# Snakemake would take these in place of kotilo's own, and then fail or ignore them.
+SET_BY_KOTILO = {
+    "directory": "Name the results folder with --out.",
+    "config": "Write --set KEY=VALUE.",
+    "configfile": "Write kotilo run STUDY.yaml.",
+    "snakefile": "Call snakemake itself.",
+}
 
 
 def main(options: Namespace) -> int:
@@ -39,8 +50,8 @@ def main(options: Namespace) -> int:
     inputs = [options.data, *input_files(study)]
     folder.check()
     folder.check_inputs(inputs)
-    if (report := asked.get("report")) and input_among([Path(report)], inputs):
-        raise UserError(f"--report {report} is an input. Name another file.")
+    if report := asked.get("report"):
+        further += ["--report", str(_report_path(report, folder, inputs))]
     only_shows = any(asked.get(name) for name in SHOWING)
     plan, profile = make_plan(study, folder.path, options.full, not only_shows)
     what = f"specimens with {len(profile.features)} variables"
@@ -62,9 +73,12 @@ def main(options: Namespace) -> int:
             with _snakemake(plan, Path(scratch), "results", arguments) as process:
                 return process.wait()
     with taken(folder, plan) as lock:
-        if asked.get("report") or asked.get("until"):
+        if report or asked.get("until"):
             with _snakemake(plan, folder.path, ".", arguments, lock) as process:
-                return process.wait()
+                status = process.wait()
+            if not (status or report):
+                print(summary(folder, plan))
+            return status
         cores = min(options.cores or usable_cores(), usable_cores())
         long = duration.warning(plan.pending(folder.path), cores)
         if long and not asked.get("profile"):
@@ -147,15 +161,32 @@ def _checked(words: list[str]) -> tuple[list[str], dict[str, Any]]:
     for place, word in enumerate(words[:-1]):
         if word == "--profile":
             words[place + 1] = _profile(words[place + 1])
-        elif word == "--report":
-            words[place + 1] = str(Path(words[place + 1]).resolve())
     for word in words:
         if word.startswith("--") and word not in known:
             key = Study.places().get(word[2:].replace("-", "_"))
             meant = "--repeats" if word in ("--splits", "--runs", "--folds") else word
             remedy = f"Write --set {key}=VALUE." if key else nearest(meant, known)
             raise UserError(f"There is no option {word}. {remedy}")
-    return words, vars(parser.parse_args(words))
+    asked = vars(parser.parse_args(words))
+    for name, remedy in SET_BY_KOTILO.items():
+        if asked[name]:
+            raise UserError(f"kotilo run takes no --{name}. {remedy}")
+    # Snakemake's own choice is report.html, which may be a copy of kotilo's.
+    if asked["report"] and asked["report"] not in map(Path, words):
+        raise UserError("--report needs a file's name, such as snakemake.html.")
+    return words, asked
+
+
+def _report_path(report: Path, folder: ResultsFolder, inputs: list[str]) -> Path:
+    """Return the whole path of Snakemake's report, as it starts in another folder."""
+    if input_among([report], inputs):
+        raise UserError(f"--report {report} is an input. Name another file.")
+    if folder.writes_to(report):
+        raise UserError(
+            f"--report {report} lies where kotilo writes its own results. Name another "
+            "file."
+        )
+    return report.resolve()
 
 
 def _profile(name: str) -> str:
