@@ -1,5 +1,6 @@
 """Learned features in a study, in its model, and where the weights cannot be had."""
 
+import socket
 import threading
 import zipfile
 from contextlib import chdir
@@ -190,6 +191,17 @@ def test_a_folder_with_other_weights_or_none_is_refused(photos, tmp_path):
         planned(photos, photos={"weights": str(tmp_path)})
 
 
+def hub_at(port, folder):
+    """Return the environment of a computer whose hub is on loopback."""
+    return {
+        "HF_ENDPOINT": f"http://127.0.0.1:{port}",
+        "HF_HOME": str(folder / "hub"),
+        "HF_HUB_CACHE": str(folder / "hub"),
+        "HF_HUB_OFFLINE": "0",
+        "no_proxy": "127.0.0.1",
+    }
+
+
 @pytest.fixture
 def wrong_hub(tmp_path):
     """A hub on loopback that serves other bytes, its requests, and its settings."""
@@ -213,16 +225,7 @@ def wrong_hub(tmp_path):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever).start()
-        yield (
-            requests,
-            {
-                "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
-                "HF_HOME": str(tmp_path / "hub"),
-                "HF_HUB_CACHE": str(tmp_path / "hub"),
-                "HF_HUB_OFFLINE": "0",
-                "no_proxy": "127.0.0.1",
-            },
-        )
+        yield requests, hub_at(server.server_port, tmp_path)
         server.shutdown()
 
 
@@ -239,9 +242,10 @@ def test_only_a_real_run_downloads_and_checks_what_arrives(photos, wrong_hub, tm
 
 
 def test_offline_the_run_goes_on_and_says_so_first(photos, tmp_path):
-    offline = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}
-
-    printed = kotilo(tmp_path, "run", photos, "--until", "measure", env=offline)
+    with socket.socket() as deaf:  # It never listens, so connections are refused.
+        deaf.bind(("127.0.0.1", 0))
+        env = hub_at(deaf.getsockname()[1], tmp_path)
+        printed = kotilo(tmp_path, "run", photos, "--until", "measure", env=env)
 
     first = printed.splitlines()[0]
     assert "measurements alone" in first and "photos.weights=FOLDER" in first

@@ -64,12 +64,17 @@ def _named(place: Path) -> Path:
 
 
 def _download() -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
+    from huggingface_hub.constants import HF_HUB_ETAG_TIMEOUT
 
-    is_damaged = try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION) is not None
+    cached = hub.try_to_load_from_cache(REPOSITORY, FILE, revision=REVISION)
     try:
-        file = hf_hub_download(
-            REPOSITORY, FILE, revision=REVISION, force_download=is_damaged
+        # Asked once first: offline, a download would retry aloud for half a minute.
+        address = hub.hf_hub_url(REPOSITORY, FILE, revision=REVISION)
+        hub.get_hf_file_metadata(address, timeout=HF_HUB_ETAG_TIMEOUT)
+        # A file that is already there has failed its checksum.
+        file = hub.hf_hub_download(
+            REPOSITORY, FILE, revision=REVISION, force_download=cached is not None
         )
     except Exception as error:  # The client, its transports and the disk raise many.
         raise UnavailableError(_failure("could not be downloaded")) from error
