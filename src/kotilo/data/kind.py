@@ -13,7 +13,7 @@ def holds_photos(path: str | Path) -> bool:
     if not Path(path).is_dir():
         return False
     photos = tables = 0
-    for name in folder.walk(Path(path)):
+    for name in folder.files_once(Path(path)):
         photos += name.lower().endswith(SUFFIXES + PHONE_SUFFIXES)
         tables += folder.is_table_name(name)
         if photos >= ENOUGH_PHOTOS:

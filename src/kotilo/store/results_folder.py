@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kotilo import locks
+from kotilo.data.folders import RESULTS_MARK
 from kotilo.data.inputs import real
-from kotilo.data.photos.listing import RESULTS_MARK
 from kotilo.errors import UserError, nearest
 from kotilo.store import cache
 from kotilo.store.drafts import drafted, write_whole

@@ -6,16 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from kotilo.data.folders import walk
 from kotilo.errors import UserError
 
 SUFFIXES = (".jpg", ".jpeg", ".jfif", ".jpe", ".png", ".tif", ".tiff", ".bmp", ".webp")
 PHONE_SUFFIXES = (".heic", ".heif")
 """Read too, unless the photo was saved again beside it, as few programs open these."""
-RESULTS_MARK = ".kotilo"
-SYSTEM_NAMES = {
-    *("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information"),
-    *("Thumbs.db", "desktop.ini"),
-}
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -42,7 +38,7 @@ def list_files(folder: Path | str) -> tuple[list[Photo], list[str]]:
     folder = Path(folder)
     if not folder.is_dir():
         raise UserError(f"{folder} is not a folder. Give the folder of the photos.")
-    files = list(_walk(folder, "", (folder.resolve(),)))
+    files = [file for found in walk(folder) for file in _files(*found)]
     photos = sorted(file for file in files if isinstance(file, Photo))
     if not photos:
         raise UserError(
@@ -53,31 +49,14 @@ def list_files(folder: Path | str) -> tuple[list[Photo], list[str]]:
     return photos, sorted(file for file in files if isinstance(file, str))
 
 
-def _walk(
-    folder: Path, prefix: str, parents: tuple[Path, ...]
-) -> Iterator[Photo | str]:
-    try:
-        entries = list(os.scandir(folder))
-    except OSError as error:
-        raise UserError(
-            f"The folder {folder} cannot be read: {error.strerror}. Allow reading "
-            "it, or move it away from the photos."
-        ) from error
-    if prefix and any(entry.name == RESULTS_MARK for entry in entries):
-        return
+def _files(prefix: str, entries: list[os.DirEntry[str]]) -> Iterator[Photo | str]:
     # macOS stores ä as two characters; a class has one name on every system.
     label = unicodedata.normalize("NFC", prefix.partition("/")[0])
     parts = [entry.name.rpartition(".") for entry in entries]
     saved = {stem for stem, _, ending in parts if f".{ending.lower()}" in SUFFIXES}
     for entry, (stem, _, ending) in zip(entries, parts, strict=True):
-        if entry.name.startswith(".") or entry.name in SYSTEM_NAMES:
-            continue
         suffixes = SUFFIXES if stem in saved else SUFFIXES + PHONE_SUFFIXES
-        if entry.is_dir():
-            path = Path(entry)
-            if (target := path.resolve()) not in parents:  # A link may lead back.
-                yield from _walk(path, f"{prefix}{entry.name}/", (*parents, target))
-        elif (
+        if (
             stem
             and f".{ending.lower()}" in suffixes
             # A broken link is listed, so that measuring names it.

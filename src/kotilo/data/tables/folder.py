@@ -1,9 +1,9 @@
 """Finding the tables in a folder by their names."""
 
-import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from kotilo.data.folders import is_hidden, walk
 from kotilo.wording import vocabulary
 
 SUFFIXES = vocabulary(
@@ -11,34 +11,24 @@ SUFFIXES = vocabulary(
     ".sav .zsav .dta .sas7bdat .xpt .rds .rda .rdata .zip"
 )
 PACKED = (".gz", ".bz2", ".xz")
-RESULTS_MARK = ".kotilo"
-# Hidden files, Excel's locks, and what macOS adds to an archive.
-HIDDEN = (".", "~$", "__MACOSX")
 
 
 def list_tables(folder: Path) -> list[str]:
     """Return the POSIX paths of the tables at any depth, relative to the folder."""
-    return sorted(filter(is_table_name, walk(folder)))
+    return sorted(filter(is_table_name, files_once(folder)))
 
 
-def walk(folder: Path) -> Iterator[str]:
-    """Yield every file's relative path, but for hidden folders and kotilo's results."""
+def files_once(folder: Path) -> Iterator[str]:
+    """Yield every file's relative path, only once where links lead to its folder."""
     seen = set()
-    for root, folders, files in os.walk(folder, followlinks=True):
-        inside = Path(root).relative_to(folder)
-        is_results = inside.parts and RESULTS_MARK in folders + files
-        if is_results or (target := Path(root).resolve()) in seen:
-            folders.clear()
-            continue
-        seen.add(target)
-        folders[:] = sorted(name for name in folders if not name.startswith(HIDDEN))
-        yield from ((inside / name).as_posix() for name in sorted(files))
+    for prefix, files in walk(folder):
+        if (target := (folder / prefix).resolve()) not in seen:
+            seen.add(target)
+            yield from (prefix + file.name for file in files)
 
 
 def is_table_name(path: str) -> bool:
-    return suffix(path) in SUFFIXES and not any(
-        part.startswith(HIDDEN) for part in path.split("/")
-    )
+    return suffix(path) in SUFFIXES and not any(map(is_hidden, path.split("/")))
 
 
 def suffix(path: str) -> str:
