@@ -9,6 +9,7 @@ from kotilo.data.tables.formats.block import CellBlock
 from kotilo.data.tables.formats.columnar import read_frame, with_value_labels
 from kotilo.data.tables.formats.file import TableFile
 from kotilo.data.tables.settings import FormatSettings
+from kotilo.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -16,12 +17,14 @@ class Package:
     form: str
     signature: bytes
     reader: str
+    record_bytes: int = 1
+    """A whole file is a multiple of this; the reader would not notice a cut."""
 
 
 PACKAGES = (
     Package("an SPSS file", rb"\$FL[23]", "read_sav"),
     Package("a SAS data set", rb"\0{12}\xc2\xea\x81\x60", "read_sas7bdat"),
-    Package("a SAS transport file", rb"HEADER RECORD\*{7}LIB", "read_xport"),
+    Package("a SAS transport file", rb"HEADER RECORD\*{7}LIB", "read_xport", 80),
     Package("a Stata file", rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01", "read_dta"),
 )
 
@@ -34,6 +37,11 @@ def read(file: TableFile, package: Package, form: FormatSettings) -> CellBlock:
     import pyreadstat
 
     reader, content = getattr(pyreadstat, package.reader), file.whole()
+    if len(content) % package.record_bytes:
+        raise UserError(
+            f"{file.name} cannot be read as {package.form}: it ends in the middle of a "
+            "record, so rows may be missing. Copy or save it again."
+        )
     remedy = "Save it again, or name its encoding in data.encoding (--encoding)."
     with file.read_by_library(package.form, remedy):
         _, meta = reader(io.BytesIO(content), encoding=form.encoding, metadataonly=True)
