@@ -14,6 +14,8 @@ from kotilo.data.meaning.describe import describe, left_out
 from kotilo.data.meaning.prepare import prepare, read_specimens
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.sources import read as read_with
+from kotilo.data.tables.expected import Expected, table_like
+from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 
@@ -219,3 +221,18 @@ def test_a_class_that_is_hardly_measured_is_set_aside():
 
     assert specimens.profile.classes == {"1": 40, "2": 40}
     assert specimens.rows["id"][0] == "41" and specimens.profile.rows_read == 120
+
+
+@pytest.mark.parametrize("ending", ["", "_b.jpg", " (ä)"])
+def test_new_specimens_get_the_group_at_the_start_of_their_ids(tmp_path, ending):
+    frame, samples = sampled()
+    frame["q"] += ending
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    profile = read(frame).profile
+    expected = Expected(
+        profile.features, [], "sp", profile.group, "q", profile.arrangement
+    )
+
+    new = table_like(tmp_path / "new.csv", FormatSettings(), expected)
+
+    assert list(new.cells[profile.group]) == samples

@@ -14,12 +14,15 @@ from kotilo.data.meaning.names import Hint
 from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles
 from kotilo.data.meaning.specimens import Finding
+from kotilo.data.tables.arrangement import NamePart
 from kotilo.data.tables.match import coded_text
 from kotilo.wording import quote
 
 FEWEST_GUESSED = 3
 CODES = (Reason.CODE, Reason.ID, Reason.DOUBTFUL, Reason.CLASS_CODE)
 LAST_PART = r"[^\pL\d]*(\d+|\pL+)?[^\pL\d]*$"
+BEFORE_LAST_PARTS = r"^(.*?)(?:[\W_]*+(?:\d++|[^\W\d_]++)?+){%d}[\W_]*+$"
+"""What is left after so many such cuts, for Python's `re` and so for the model."""
 
 
 def likely_groupings(roles: Roles) -> tuple[list[Groups], list[Finding]]:
@@ -98,7 +101,9 @@ def prefixes(roles: Roles) -> Iterator[Groups]:
         if roles.table.cells[name].dtype == np.float64:
             continue
         codes, texts = coded_text(roles.table, name)
+        cuts = 0
         while len(texts) >= FEWEST_GUESSED:
+            cuts += 1
             cut = pc.replace_substring_regex(texts, LAST_PART, "", max_replacements=1)
             before, cut = len(texts), cut.dictionary_encode()
             codes, texts = cut.indices.to_numpy()[codes], cut.dictionary
@@ -110,7 +115,9 @@ def prefixes(roles: Roles) -> Iterator[Groups]:
                 )
                 # A class's name, or its stage, at the start of an id is no sample.
                 if np.median(groups.per_class) >= FEWEST_GUESSED:
-                    yield replace(groups, note=note)
+                    pattern = BEFORE_LAST_PARTS % cuts
+                    part = NamePart(name=groups.column, column=name, part=pattern)
+                    yield replace(groups, note=note, part=part)
 
 
 def restarted(groups: Groups, hint: Hint, classes: list[str]) -> Groups:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from kotilo.data.tables.arrangement import NamePart
 from kotilo.data.tables.match import NO_VALUE, caseless_key
 from kotilo.wording import count, quote
 
@@ -21,6 +22,8 @@ class Groups:
     y: np.ndarray
     note: str = ""
     """How the groups differ from what is written, if they do."""
+    part: NamePart | None = None
+    """How they are taken from the ids, if they have no column."""
 
     def __len__(self) -> int:
         return len(self.names)

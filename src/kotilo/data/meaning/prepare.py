@@ -167,10 +167,13 @@ def prepare(
 def _profile(
     labels: Labels, roles: Roles, groups: Groups | None, findings: list[Finding]
 ) -> Profile:
+    arrangement = roles.table.arrangement
+    if groups and groups.part:
+        arrangement = arrangement.with_part(groups.part)
     return Profile(
         source=roles.table.source,
         form=roles.table.form,
-        arrangement=roles.table.arrangement,
+        arrangement=arrangement,
         rows_read=len(labels.codes),
         classes=dict(zip(labels.classes, np.bincount(labels.y).tolist(), strict=True)),
         columns=with_own_reasons(roles.table, roles.columns.values()),

@@ -22,6 +22,9 @@ class Arrangement(BaseModel, frozen=True):
     """Each landmark's columns: x, y and any z."""
     undetected: tuple[str, ...] = ()
 
+    def with_part(self, part: NamePart) -> "Arrangement":
+        return self.model_copy(update={"name_parts": (*self.name_parts, part)})
+
     @property
     def coordinates(self) -> list[str]:
         return [name for landmark in self.landmarks for name in landmark]

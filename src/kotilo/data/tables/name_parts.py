@@ -36,8 +36,7 @@ def with_part(table: CellTable, wanted: NamePart) -> CellTable:
         )
     column = pd.array(parts, dtype=TEXT).take(codes)
     table = table.with_columns({wanted.name: column}, Note("name_part", f"{text}."))
-    all_parts = {"name_parts": (*table.arrangement.name_parts, wanted)}
-    return replace(table, arrangement=table.arrangement.model_copy(update=all_parts))
+    return replace(table, arrangement=table.arrangement.with_part(wanted))
 
 
 def offer(table: CellTable, first: str = "") -> str:
