@@ -25,6 +25,7 @@ from kotilo.report.sections import (
 from kotilo.report.text import text
 from kotilo.report.write import write_report
 from kotilo.store.model import finish_model
+from kotilo.wording import count
 
 WIDTH = 88
 
@@ -39,10 +40,10 @@ def build(results: Results) -> Report:
     return Report(
         title=f"Naming the specimens of {profile.source}",
         subtitle=text(
-            "{:,} specimens, {} classes, {} variables, {} splits",
+            "{:,} specimens, {} classes, {}, {} splits",
             profile.specimens,
             len(profile.classes),
-            len(profile.features),
+            count(len(profile.features), "variable"),
             results.best["splits"],
         ),
         answer=answer.blocks(results),

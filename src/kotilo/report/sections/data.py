@@ -8,18 +8,18 @@ from kotilo.report.items import Block, Bullets, Caution, Column, Table
 from kotilo.report.plots import fonts
 from kotilo.report.results import Results
 from kotilo.report.text import text
+from kotilo.wording import count
 
 
 def blocks(results: Results) -> Iterator[Block]:
     profile = results.profile
     yield text(
-        "{} was read as {}. Of its {:,} rows, {:,} take part, described by {} "
-        "variables.",
+        "{} was read as {}. Of its {:,} rows, {:,} take part, described by {}.",
         profile.source,
         profile.form,
         profile.rows_read,
         profile.specimens,
-        len(profile.features),
+        count(len(profile.features), "variable"),
     )
     if notes := [each.text for each in profile.findings if not each.misleads]:
         yield Bullets(notes)

@@ -21,6 +21,7 @@ from kotilo.report.plots import rows
 from kotilo.report.results import Results
 from kotilo.report.sections import review
 from kotilo.report.text import Text, Words, joined, text
+from kotilo.wording import count
 
 
 def expectation(card: Card) -> Text:
@@ -103,13 +104,13 @@ def _errors(card: Card) -> Text:
 def _model(results: Results, card: Card) -> Iterator[Block]:
     new = card.assessments["new"]
     yield text(
-        "{:code} holds {:strong}, trained on all {:,} specimens with {} variables. It "
+        "{:code} holds {:strong}, trained on all {:,} specimens with {}. It "
         "should misname {}. That comes from {}-fold cross-validation{}, which trains "
         "on nearly all rows, and so is usually lower than the comparison's figure.",
         "model.kotilo",
         card.experiment,
         sum(card.specimens),
-        len(card.features),
+        count(len(card.features), "variable"),
         _errors(card),
         new.folds,
         f", repeated {new.repeats} times" if new.repeats > 1 else "",

@@ -15,6 +15,7 @@ from kotilo.report.sections import comparison, learned
 from kotilo.report.text import Text, Words, joined, text
 from kotilo.selection import lookup as selections
 from kotilo.selection.registry import SELECTIONS
+from kotilo.wording import count
 
 WORDS = {
     "auto": "set from the training rows",
@@ -64,9 +65,10 @@ def _protocol(results: Results) -> Iterator[Words]:
             ", each holding out {}{:.0%} for testing", about, study.splits.test_share
         )
     yield text(
-        "We compared classifiers on {:,} specimens of {} classes, described by {} "
-        "variables, over {}{}.",
-        *(profile.specimens, len(profile.classes), len(profile.features), how),
+        "We compared classifiers on {:,} specimens of {} classes, described by {}, "
+        "over {}{}.",
+        *(profile.specimens, len(profile.classes)),
+        *(count(len(profile.features), "variable"), how),
         f", with each {profile.group} kept on one side" if profile.group else "",
     )
     if results.ungrouped:
