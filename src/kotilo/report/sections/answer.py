@@ -95,13 +95,14 @@ def _rivals(results: Results) -> Words:
     by, rivals = results.ranked_by, _indistinct(results)
     beaten = ranked - 1 - len(rivals)
     words = text(
-        "{}{} is clearly better than {} of the {} others.",
+        "{}{} is {}clearly better than {} of the {} others.",
         "" if by.key == "error" else f"By {by.measure.name}, ",
         best,
-        (beaten or "none") if rivals else "each",
+        "" if beaten else "not ",
+        (beaten or "any") if rivals else "each",
         ranked - 1,
     )
-    if rivals:
+    if rivals and beaten:
         words += text(" These data cannot show whether it beats {}.", some_of(rivals))
     chosen = results.ranking["best_of_many"].iloc[0]
     luck = abs(chosen["corrected_error"] - chosen["best_error"])
@@ -129,6 +130,8 @@ def _random_winner(results: Results) -> Words:
 
 
 def _confused(results: Results) -> Words:
+    if results.best["experiment"] == results.baseline["experiment"]:
+        return ""  # Its mistakes show only which class each split had most of.
     cells = results.of("confusion", results.best["experiment"])
     cells["share"] = cells["mean"] / cells.groupby("true")["mean"].transform("sum")
     wrong = cells[(cells["true"] != cells["predicted"]) & (cells["share"] >= 0.005)]
