@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -236,3 +237,72 @@ def test_new_specimens_get_the_group_at_the_start_of_their_ids(tmp_path, ending)
     new = table_like(tmp_path / "new.csv", FormatSettings(), expected)
 
     assert list(new.cells[profile.group]) == samples
+
+
+def sized():
+    rng = np.random.default_rng(2)
+    size, frame = rng.normal(size=len(Y)), noise()
+    frame.iloc[:, :4] += 1.5 * size[:, None]
+    return frame, size, rng
+
+
+def test_ordinary_traits_in_words_are_used_without_a_question():
+    frame, size, rng = sized()
+    traits = {
+        "ikä": np.array(["nuori", "keski", "vanha"])[np.digitize(size, [-0.5, 0.5])],
+        "płeć": rng.choice(["samica", "samiec"], 120),
+        "Ring": rng.choice(["ja", "nein"], 120),
+    }
+
+    specimens = read(frame.assign(**traits).sort_values(["sp", "płeć"]))
+
+    assert set(traits) <= set(specimens.features)
+    assert ALL_CLEAR in describe(specimens.profile)
+
+
+def test_a_few_sites_are_no_trait_if_shapes_or_classes_differ_between_them():
+    frame, _, rng = sized()
+    site = rng.integers(0, 3, 120)
+    shaped = frame.assign(
+        järvi=np.array(["a", "b", "c"])[site], v0=frame["v0"] + 2 * site
+    )
+    uneven = frame.assign(järvi=np.where(rng.random(120) < 0.15 + 0.35 * Y, "a", "b"))
+
+    assert read(shaped).profile.group == "järvi"
+    assert "järvi" not in read(uneven.sort_values("järvi")).features
+
+
+@pytest.mark.parametrize("group", [None, "animal"])
+def test_the_number_of_a_repeated_measurement_is_no_feature(group):
+    frame, _, rng = sized()
+    twice = frame.assign(animal=[f"a{row}" for row in range(120)]).iloc[
+        np.arange(240) // 2
+    ]
+    twice.iloc[:, :4] += rng.normal(0, 0.1, (240, 4))
+    twice = twice.assign(kerta=np.arange(240) % 2 + 1, spots=rng.integers(1, 3, 240))
+
+    specimens = read(twice, group=group)
+
+    assert specimens.profile.group == "animal"
+    assert list(specimens.features) == ["v0", "v1", "v2", "v3", "spots"]
+
+
+@pytest.mark.parametrize("codes", [[1, 2, 3], ["PF", "SL", "GC"]])
+def test_the_class_in_codes_is_not_used_for_having_a_few_mistakes(codes):
+    named = np.where(np.arange(120) % 45 == 7, (Y + 1) % 3, Y)
+
+    specimens = read(noise().assign(q=np.array(codes)[named], spines=named + 11))
+
+    assert "q" not in specimens.features and "spines" in specimens.features
+    doubt = finding(specimens, "doubtful_column")
+    assert doubt.misleads and "the class under another name" in doubt.text
+
+
+def test_a_doubtful_column_that_only_adds_noise_is_no_warning():
+    coves = [f"c{n}" for n in np.random.default_rng(0).integers(0, 4, 120)]
+    wrong = [np.zeros(120), np.ones(120)]  # As it is, and with the column.
+
+    with patch("kotilo.data.meaning.other_readings._wrong", side_effect=wrong):
+        doubt = finding(read(noise().assign(q=coves)), "doubtful_column")
+
+    assert "100% with" in doubt.text and not doubt.misleads

@@ -17,6 +17,7 @@ WEIGHTS = {
     "tied": 2.5,  # Many values, which coincide as often as chance gives.
     "yes_or_no": 2,
     "name": 2,  # Negative if it hints at a code.
+    "restates": 0,  # Nearly the class by another name. Never sure, unless so named.
     "from_one": -0.8,  # 1, 2, 3 and so on, in order.
     "ordered": -2.5,  # In blocks, or rising through the file.
     "nested": -2.5,  # Each value belongs to one class.
@@ -27,14 +28,19 @@ WEIGHTS = {
     "untied": -4,  # Fewer ties than chance gives.
     "alike": -5,  # Rows that share a value are alike, beyond any trend.
     "sparse": -6,  # Words that are mostly missing, or seldom repeat.
+    "takes": -8,  # 1, 2, 3 and so on, down the rows of each group.
     "steps": -10,  # Even steps from row to row.
 }
 SURE = 2  # A score no further from zero leaves the column in doubt.
+FEW_WORDS = 4
+NEARLY_ALL = 0.97
 Signs = dict[str, float]
 
 
 def score(signs: Signs) -> float:
-    return PRIOR + sum(WEIGHTS[sign] * strength for sign, strength in signs.items())
+    total = PRIOR + sum(WEIGHTS[sign] * strength for sign, strength in signs.items())
+    is_suspect = signs.get("restates") and signs.get("name", 0) <= 0
+    return min(total, SURE) if is_suspect else total
 
 
 def ramp(value: float, none: float, full: float) -> float:
@@ -73,11 +79,43 @@ def _shared_signs(column: Values) -> Signs:
 
 def word_signs(column: Values, words: list[str], rows: int) -> Signs:
     levels, known = len(column.levels), len(column.x)
+    # Tables are often sorted by sex. Had sites such shares, they could not flatter.
+    is_harmless = levels <= FEW_WORDS and _is_alike_in_classes(column)
     return _shared_signs(column) | {
+        "restates": len(_own_values(column, NEARLY_ALL)) > 0,
+        "ordered": 0 if is_harmless else column.blocks,
         "digits": sum(any(map(str.isdigit, word)) for word in words) / len(words),
         "many_words": ramp(levels, 8, 13),
         "sparse": max(ramp(known / rows, 0.5, 0.25), ramp(levels / known, 0.3, 0.6)),
     }
+
+
+def _own_values(column: Values, least: float) -> np.ndarray:
+    """Return each class's own value, if nearly all its rows have it, and else none."""
+    totals = np.bincount(column.y)
+    shares = column.sizes / totals[column.cell_class]
+    own = np.unique(column.cell_level[shares > 0.5])
+    is_own = len(own) == len(totals) > 1 and shares[shares > 0.5].mean() >= least
+    return column.levels[own if is_own else []]
+
+
+def _is_alike_in_classes(column: Values) -> bool:
+    """Whether every class has every value, in shares that chance could give."""
+    classes, levels = column.y.max() + 1, len(column.levels)
+    if min(classes, levels) < 2 or len(column.sizes) < classes * levels:
+        return False
+    counts = column.sizes.reshape(classes, levels)
+    even = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    df = (classes - 1) * (levels - 1)
+    return ((counts - even) ** 2 / even).sum() < df + 3 * np.sqrt(2 * df)
+
+
+def numbers_takes(x: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether each group's rows are numbered from 1, as repeated measurements are."""
+    if np.nanmin(x) != 1 or np.nanmax(x) > np.bincount(groups).max():
+        return False
+    places = pd.Series(x).groupby(groups).rank(method="first")
+    return (places == x).mean() > 0.9
 
 
 def number_signs(column: Values) -> Signs:
@@ -105,7 +143,10 @@ def number_signs(column: Values) -> Signs:
     is_next = np.diff(column.levels[column.cell_level]) == 1
     expected = (sizes[1:] * sizes[:-1])[is_next].sum() / 2
     ties = (sizes * (sizes - 1)).sum() / 2
+    # True traits are often nearly as good, but seldom count the classes 1, 2, 3.
+    own = _own_values(column, 0.9 if column.y.max() > 1 else NEARLY_ALL)
     return signs | {
+        "restates": len(own) > 0 and own[0] in (0, 1) and np.ptp(own) < len(own),
         "untied": ramp(expected - 7 * ties, 2, 6),
         "tied": signs["flat"] * ramp(min(ties, expected), 2, 6),
         "yes_or_no": float(x.min() == 0 and x.max() == 1),
@@ -126,7 +167,9 @@ def _taper(column: Values) -> float:
     return float(n @ (1 - np.sqrt(12 * squares / (n - 1)) / width) / max(n.sum(), 1))
 
 
-def resemblance(column: Values, others: list[np.ndarray], trend_from: int) -> Signs:
+def resemblance(
+    column: Values, others: list[np.ndarray], trend_from: int, by_size: bool = True
+) -> Signs:
     """Compare with measurements. A class of `trend_from` values may have a trend."""
     y, classes = column.y, column.y.max() + 1
     has_trend = np.bincount(column.cell_class) >= trend_from
@@ -142,6 +185,8 @@ def resemblance(column: Values, others: list[np.ndarray], trend_from: int) -> Si
     # Size, which most measurements share, must not drown the differences in shape.
     variances, axes = np.linalg.eigh(rest.T @ rest)
     shapes = rest @ (axes / np.sqrt(variances + 0.3))
+    if not by_size and len(others) >= 3:
+        shapes = shapes[:, :-1]
     levels, cells_df = len(column.levels), df - (len(y) - len(column.sizes))
     alike = max(
         _explained(shapes, column.cell, cells_df, df, levels),

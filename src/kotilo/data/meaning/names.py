@@ -21,6 +21,7 @@ class Hint(IntEnum):
     ORGANISM = 5
 
 
+NUMBERS = vocabulary("no nr nro number code index item tag ring catalog catalogue")
 WORDS = {
     Hint.TRAIT: vocabulary("length width size count mm sex age stage colour color"),
     Hint.REMARK: vocabulary("species genus family taxon note comment status predicted"),
@@ -33,10 +34,7 @@ WORDS = {
         "site station location locality lake river population plot tank sample dataset "
         "batch plate slide group label folder paikka näyte"
     ),
-    Hint.NUMBERING: vocabulary(
-        "id no nr nro number code index item tag ring catalog catalogue replicate "
-        "time date observer collector"
-    ),
+    Hint.NUMBERING: NUMBERS | vocabulary("id replicate time date observer collector"),
 }
 KNOWN = frozenset().union(*WORDS.values())
 
@@ -52,11 +50,16 @@ def hint_of(name: str, holds_numbers: bool) -> Hint:
     return min(hint, Hint.NONE) if is_quantity else hint
 
 
-def lean(name: str, hint: Hint, may_count: bool) -> float:
-    """Return the hint as a sign for a trait. "Clutch" and "Number" name counts too."""
-    if "id" in words_of(name):
+def lean(name: str, hint: Hint, holds_numbers: bool, is_scattered: bool) -> float:
+    """Return the hint as a sign for a trait."""
+    if "id" in (words := set(words_of(name))):
         return -2.5
-    return -0.4 if may_count and 0 < hint != Hint.PLACE else (hint < 0) - (hint > 0)
+    # "Clutch" and "Number" name counts too, and a "Ring" in words is no number.
+    is_count = holds_numbers and 0 < hint != Hint.PLACE
+    is_no_number = hint == Hint.NUMBERING and not words & (WORDS[hint] - NUMBERS)
+    if is_scattered and (is_count or is_no_number):
+        return -0.4
+    return (hint < 0) - (hint > 0)
 
 
 def is_stage(text: str) -> bool:

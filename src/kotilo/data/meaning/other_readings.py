@@ -43,13 +43,18 @@ def findings(roles: Roles, units: Units, included: Sequence[str]) -> Iterator[Fi
         is_group = units.groups is not None and units.groups.column in names
         unit = units.copy_set if is_group else units.unit
         scores, sign = compared(names, unit, _setting("include", *included, *names))
+        code = "a code such as a site or a catalogue number"
+        if all(roles.signs[name].get("restates") for name in names):
+            code = "the class under another name"
         text = (
-            f"{listing(names, 20)} may be a trait of the specimen, or a code such as a "
-            f"site or a catalogue number. To be safe it is "
+            f"{listing(names, 20)} may be a trait of the specimen, or {code}. "
+            "To be safe it is "
             f"{'the group' if is_group else 'left out'}.{scores} Use that setting if "
             f"it is a trait; data.{'group' if is_group else 'exclude'} confirms a code."
         )
-        yield Finding(kind="doubtful_column", text=text, misleads=sign != 0)
+        # A column that would only raise the error is well left out, whatever it is.
+        misleads = sign < 0 or (is_group and sign > 0)
+        yield Finding(kind="doubtful_column", text=text, misleads=misleads)
     for other in units.others[:SCORED_SINGLY]:
         setting = _setting("group", other.column)
         if other.column not in roles.columns:

@@ -73,7 +73,7 @@ class Roles:
     def is_doubtful(self, name: str) -> bool:
         return name in self.signs and abs(evidence.score(self.signs[name])) <= SURE
 
-    def weigh(self, name: str, rows: np.ndarray) -> None:
+    def weigh(self, name: str, rows: np.ndarray, **known: float) -> None:
         """Give a column the role that its values in these rows speak for."""
         values, hint = self.values[name], self.hints[name]
         x, is_number = as_numbers(values), isinstance(values, np.ndarray)
@@ -85,15 +85,19 @@ class Roles:
             if isinstance(values, np.ndarray)
             else evidence.word_signs(column, list(values.categories), len(rows))
         )
-        signs["name"] = lean(
-            name, hint, is_number and not column.distinct + signs["ordered"]
-        )
+        signs |= known
+        is_scattered = not column.distinct + column.blocks + signs["ordered"]
+        signs["name"] = lean(name, hint, is_number, is_scattered)
         if name in self.table.categorical and hint <= Hint.NONE:
             signs |= {"digits": 0, "many_words": 0, "name": 1}
         # Comparing is slow, and cannot overturn a clearer case.
         if evidence.score(signs) + evidence.WEIGHTS["alike"] <= SURE:
             others = self.measurements(but=name)
-            signs |= evidence.resemblance(column, others, 3 if is_number else len(rows))
+            trend_from = 3 if is_number else len(rows)
+            # A few words for rows of like size are ages or stages, in any language.
+            is_staged = is_scattered and len(column.levels) <= evidence.FEW_WORDS
+            by_size = is_number or not is_staged
+            signs |= evidence.resemblance(column, others, trend_from, by_size)
             # A trait of few values makes rows alike too, and so does a curved trend.
             share = ramp(len(column.levels), 2, 5) * (1 - column.distinct / 2)
             signs["alike"] = share * ramp(signs["alike"], 0.25, 0.85)
@@ -107,12 +111,18 @@ class Roles:
 
     def weigh_within(self, groups: np.ndarray) -> None:
         """Weigh again on a row of each group, since its traits make its rows alike."""
+        for name, values in self.features.items():
+            is_weighed = name in self.signs and isinstance(values, np.ndarray)
+            if is_weighed and evidence.numbers_takes(as_numbers(values), groups):
+                self.weigh(name, self.rows, takes=1)
         rows = np.random.default_rng(0).permutation(self.rows)
         cells = (groups * (self.y.max() + 1) + self.y)[rows]
         rows = np.sort(rows[np.unique(cells, return_index=True)[1]])
         for name in self.unused(Reason.CODE, Reason.DOUBTFUL):
             levels = pd.Series(self.values[name][rows]).nunique()
-            if self.signs[name].get("alike") and len(rows) >= max(20, 1.25 * levels):
+            signs = self.signs[name]
+            is_shared = signs.get("alike") and "takes" not in signs
+            if is_shared and len(rows) >= max(20, 1.25 * levels):
                 self.weigh(name, rows)
 
 
