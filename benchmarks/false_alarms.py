@@ -16,6 +16,7 @@ from simulated_studies import SIGNALS, Setting, studies
 from kotilo.analysis.classes import share_with_interval
 from kotilo.analysis.comparisons import compare, tests_over_splits
 from kotilo.analysis.estimates import Estimate
+from kotilo.analysis.intervals import corrected_se
 from kotilo.experiment.criteria import CRITERIA, Decisions
 
 GROUPS = {5: False, 6: True, 10: False, 20: True, 50: False}
@@ -79,15 +80,24 @@ def estimate(measure, second, y, rounds, units) -> Estimate:
     )
 
 
-def class_intervals(named, y, tests, units) -> dict[str, tuple]:
+def class_intervals(named, y, rounds, units) -> dict[str, tuple]:
     """Return the second class's recall and precision."""
+    tests, least = rounds.reshape(-1, len(y)), 0
+    hits = (named.reshape(rounds.shape) & rounds) @ y
+    sizes = (rounds @ y).sum(axis=1)
+    recalls = hits.sum(axis=1)[sizes > 0] / sizes[sizes > 0]
+    if len(recalls) > 1:
+        share = tests.mean()
+        least = corrected_se(recalls.std(ddof=1), len(rounds), share, 1 - share)
     times, tested = (named & tests).sum(axis=0), tests.sum(axis=0)
     own = np.flatnonzero(y)
     hits_then_misses = np.r_[times[own], tested[own] - times[own]]
     right = np.arange(2 * len(own)) < len(own)
     used = np.flatnonzero(times)
     return {
-        "recall": share_with_interval(np.tile(own, 2), right, hits_then_misses, units),
+        "recall": share_with_interval(
+            np.tile(own, 2), right, hits_then_misses, units, least
+        ),
         "precision": share_with_interval(used, y[used] == 1, times[used], units),
     }
 
@@ -117,7 +127,7 @@ def rates(setting: Setting, data_sets: int, seed: int) -> pd.DataFrame:
                 else own.interval_of_share()
             )
             shown = {"single": (own.mean, *ends)}
-            shown |= class_intervals(both[0] > 0.5, y, tests, units)
+            shown |= class_intervals(both[0] > 0.5, y, rounds, units)
             if method != "lda":
                 gap = own - firsts["lda"]
                 shown["difference"] = (gap.mean, *gap.interval())

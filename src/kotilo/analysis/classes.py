@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.estimates import Estimate
+from kotilo.analysis.intervals import corrected_se, wilson
 from kotilo.analysis.scores import Score
 from kotilo.resample.sample import Sample
 
@@ -25,17 +26,29 @@ def class_table(score: Score, sample: Sample) -> pd.DataFrame:
     rows, names, times = score.names.row, score.names.col, score.names.data
     right = sample.y[rows] == names
     table = pd.DataFrame({"class": sample.classes})
-    for measure, classes in (("recall", sample.y[rows]), ("precision", names)):
-        shares = [
-            share_with_interval(rows[own], right[own], times[own], sample.units)
-            for own in (classes == code for code in range(len(sample.classes)))
-        ]
+    # A few training rows can draw in a whole class, which only the splits show.
+    sizes = score.splits[["test_rows", "training_rows"]].mean()
+    least = corrected_se(1, len(score.recalls), *sizes) * score.recalls.std().fillna(0)
+    for measure, classes, least_ses in (
+        ("recall", sample.y[rows], least),
+        ("precision", names, 0 * least),
+    ):
+        shares = []
+        for code, se in enumerate(least_ses):
+            own = classes == code
+            shares.append(
+                share_with_interval(rows[own], right[own], times[own], sample.units, se)
+            )
         table[[measure, f"{measure}_low", f"{measure}_high"]] = shares
     return table.assign(untrained_splits=score.untrained)
 
 
 def share_with_interval(
-    rows: np.ndarray, right: np.ndarray, times: np.ndarray, units: np.ndarray
+    rows: np.ndarray,
+    right: np.ndarray,
+    times: np.ndarray,
+    units: np.ndarray,
+    least_se: float = 0,
 ) -> tuple[float, float, float]:
     """Return the share of right names, given how many `times` a row got each name."""
     if len(rows) == 0:
@@ -44,7 +57,8 @@ def share_with_interval(
     hits, weights = (np.bincount(own, n) / times.sum() for n in (times * right, times))
     share = (times * right).sum() / times.sum()
     estimate = Estimate.of(np.array([share]), hits, weights, units[specimens])
-    return share, *estimate.cautious().interval_of_share()
+    variance = max(estimate.cautious().se, least_se) ** 2
+    return share, *wilson(share, variance, estimate.units, estimate.specimens)
 
 
 def specimen_table(score: Score, y: np.ndarray) -> pd.DataFrame:

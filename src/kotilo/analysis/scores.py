@@ -34,6 +34,8 @@ class Score:
     """The mean confusion matrix of a round: rows true, columns predicted."""
     balanced_confusion: np.ndarray
     """The same, had the classes been taken as equally common."""
+    recalls: pd.DataFrame
+    """Rounds by classes; NaN for a class that the round did not test."""
     first_confusion: np.ndarray
     first_names: np.ndarray
     """Per specimen, the class that the first round named, or -1."""
@@ -89,7 +91,7 @@ def score(
     losses = {name: _Losses(name, sample) for name in criteria}
     total, balanced, first = np.zeros((3, k, k), dtype=np.int64)
     first_names, untrained = np.full(len(y), -1), np.zeros(k, dtype=np.int64)
-    records, cells, seen = [], [], set()
+    records, cells, recalls, seen = [], [], [], set()
     rounds: list[dict[str, float]] = []
     for parts in rounds_of(y, outcomes, rank_by, in_folds, baseline):
         rows = np.concatenate([part.rows for part in parts])
@@ -104,6 +106,8 @@ def score(
         for own in losses.values():
             own.add(rows, tested)
         total += tested.confusion
+        sizes = tested.confusion.sum(axis=1)
+        recalls.append(tested.confusion.diagonal() / np.where(sizes, sizes, np.nan))
         cells.append(np.array([rows, tested.predicted], dtype=np.int32))
         for part in parts:
             np.add.at(balanced, (part.tested.truth, part.balanced), 1)
@@ -123,6 +127,7 @@ def score(
         weights=losses[rank_by].weights / len(rounds),
         confusion=total / len(rounds),
         balanced_confusion=balanced / len(rounds),
+        recalls=pd.DataFrame(recalls),
         first_confusion=first,
         first_names=first_names,
         names=names,
