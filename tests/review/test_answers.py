@@ -12,8 +12,11 @@ import xlsxwriter
 from viewers import open_in_libreoffice
 
 from kotilo.cli import main
+from kotilo.data import sources
+from kotilo.data.meaning.settings import DataSettings
 from kotilo.errors import UserError
 from kotilo.model import model_file
+from kotilo.review import names_file
 from kotilo.review.answers import Answer
 from kotilo.review.reviewing import Reviewing
 
@@ -62,6 +65,9 @@ def test_any_name_comes_back_from_the_file_and_is_counted(tables, name):
     assert count(tables, name) == 0
     counts = pd.read_csv(tables / "counts.csv")
     assert counts["named_by_hand"].sum() == len(AWKWARD) + 1
+    study = DataSettings(path=str(tables / "new.csv"), label="species")
+    before, after = (sources.read(study, a) for a in ([], [str(tables / name)]))
+    assert after.profile.classes["Mysis"] == before.profile.classes["Mysis"] + 1
 
 
 def test_a_csv_from_a_finnish_excel_changes_only_in_the_named_cell(tables):
@@ -122,6 +128,18 @@ def test_a_workbook_keeps_its_sheets_chart_colours_and_formulas(tables):
     give(job, {1: "Asellus"})
     job.answers.reconcile()
     assert given(opened(tables, "mine.xlsx")) == {"Ga-0": "=A1", "Ga-1": "Asellus"}
+
+
+def test_a_large_file_is_written_by_a_process_of_its_own(tables, monkeypatch):
+    monkeypatch.setattr(names_file, "LARGE_BYTES", 0)
+    path, job = tables / "named.csv", opened(tables, "named.csv")
+    give(job, {0: "Mysis"})
+    job.answers.reconcile()
+    assert given(opened(tables, "named.csv")) == {"Ga-0": "Mysis"}
+
+    edit(path, corrected(Ga1="Gammaruss"))
+    job.answers.reconcile()
+    assert "Did you mean 'Gammarus'" in job.answers.trouble
 
 
 def test_edits_made_meanwhile_stay_even_in_a_sorted_file(tables):

@@ -18,6 +18,7 @@ from kotilo.errors import UserError
 from kotilo.model import model_file
 from kotilo.review import learner, server
 from kotilo.review.labelling import Labelling
+from kotilo.review.rest import Check
 from kotilo.review.reviewing import Reviewing
 
 
@@ -222,6 +223,14 @@ def test_labelling_stops_when_a_random_sample_shows_the_rest_right(fresh):
     assert sources.foresee_photos(settings, []).classes == profile.classes
 
 
+@pytest.mark.parametrize(("rest", "wrong"), [(40, 9), (300, 30), (5000, 450)])
+def test_the_least_accuracy_of_the_rest_is_seldom_overstated(rest, wrong):
+    seen = np.random.default_rng(0).hypergeometric(wrong, 60 + rest - wrong, 60, 4000)
+    lows = np.array([Check(60, 60 - int(each), rest).low for each in seen])
+
+    assert 0.002 < np.mean(lows > 1 - (wrong - seen) / rest + 1e-9) <= 0.05
+
+
 def test_classes_that_photos_do_not_show_are_never_left_to_the_model(fresh):
     page, rng = labelling(fresh), np.random.default_rng(0)
     for body in ({}, {"check": True}, None):
@@ -249,6 +258,26 @@ def test_new_photos_join_the_file_that_is_begun(tmp_path, name):
     assert page.job.answers.trouble == ""
     names = labelling(tmp_path, name).ask("state")["names"]
     assert names == {"0": "beetle", "2": "beetle", "7": "nymph"}
+
+
+def test_specimens_of_one_photo_are_named_and_learned_from_one_by_one(tmp_path):
+    (photos := tmp_path / "photos").mkdir()
+    for seed in range(4):
+        pair = [draw_photo(name, seed, flaws=()).mask for name in ("beetle", "larva")]
+        Image.fromarray(~np.hstack(pair)).convert("L").save(photos / f"{seed}.png")
+    page = labelling(tmp_path, specimens="every")
+    page.name(dict(enumerate("ab" * 4)))
+    page.job.answers.reconcile()
+    settings = DataSettings(
+        path=str(photos), metadata=str(tmp_path / "names.csv"), label="name"
+    )
+
+    every = measure_folder(photos, PhotoSettings(specimens="every"))
+    rows = sources.read(settings, [], every).rows
+    assert rows["label"].tolist() == list("ab" * 4)
+    assert sources.foresee_photos(settings, []).classes == {"a": 4, "b": 4}
+    with pytest.raises(UserError, match="the same --set"):
+        sources.read(settings, [], measure_folder(photos, PhotoSettings()))
 
 
 def test_label_leaves_another_kind_of_file_alone(fresh, capsys):

@@ -26,7 +26,7 @@ def main(options: Namespace) -> int:
     photos = len(list_photos(folder))
     check_size(photos, str(folder))
     if path.exists():
-        names_file(path).read()  # Refuse another kind of file before the long work.
+        names_file(path).read_whole()  # Refuse a wrong file before the long work.
     with page.workspace(path) as own, server.listening(options.port) as listener:
         print(
             f"Measuring {count(photos, 'photo')}; only new ones take time.", flush=True

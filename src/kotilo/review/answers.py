@@ -20,8 +20,6 @@ from kotilo.store import drafts
 from kotilo.wording import listing
 
 SECONDS_BETWEEN_LOOKS = 0.3
-REST_AFTER_WORK = 3
-"""Times as long as it took, so that a large file leaves the processor to the page."""
 
 Histories = dict[str, list[str]]
 """By a row's key: the name that the file had, then each answer since."""
@@ -119,8 +117,8 @@ class Answers:
             while not stop.wait(pause):
                 started = time.monotonic()
                 self.reconcile()
-                took = time.monotonic() - started
-                pause = max(SECONDS_BETWEEN_LOOKS, REST_AFTER_WORK * took)
+                # A large file must leave the processor to the page half of the time.
+                pause = max(SECONDS_BETWEEN_LOOKS, time.monotonic() - started)
 
         threading.Thread(target=work, daemon=True).start()
         try:

@@ -11,7 +11,6 @@ import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from kotilo.code_digest import digest
-from kotilo.data.corrections.reviewed import OUTSIDE, UNDRAWN
 from kotilo.data.meaning import given_names, photo_specimens
 from kotilo.data.meaning.given_names import ID, NAME, PROBABILITY, SUGGESTED
 from kotilo.data.photos.learned.columns import PACKED, read_learned
@@ -20,20 +19,17 @@ from kotilo.data.photos.settings import FEATURES, POSITION_FEATURES
 from kotilo.data.tables.match import text_column
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
-from kotilo.identify import spot_check
-from kotilo.identify.spot_check import SpotCheck
 from kotilo.review import asking, learner, pictures, space
 from kotilo.review.answers import Answers
 from kotilo.review.cells.edits import Cells
 from kotilo.review.job import Job, Standing, Suggestions, folders_of
 from kotilo.review.names_file import NamesFile
 from kotilo.review.pictures import Pictures
+from kotilo.review.rest import Check
 from kotilo.store import drafts
 from kotilo.wording import count, listing, tidy
 
-WANTED, AT_LEAST = 0.95, 0.90
-"""A check passes with this accuracy, and this lower end of its interval."""
-WORTH_A_CHECK = 0.96
+WORTH_A_CHECK = 0.975
 """The learner's own estimate from which a check is likely to pass."""
 ROUNDS_BETWEEN_CHECKS = 3
 MOST_ASKS = 2
@@ -115,11 +111,11 @@ class Labelling(Job):
             return Standing("Every photo has its name", "", True)
         if now.stage == Stage.CHECK and not left:
             check = self._check()
-            if check.accuracy >= WANTED and check.low >= AT_LEAST:
+            if check.passes:
                 headline = f"The other {unnamed:,} can be left to the model"
                 where = f" Its names are in the column `{SUGGESTED}`."
-                return Standing(headline, _describe(check) + where, True)
-            return Standing("The model needs more names", _describe(check))
+                return Standing(headline, check.describe() + where, True)
+            return Standing("The model needs more names", check.describe())
         headline = f"{left:,} left in this round" if left else "This round is done"
         detail = {
             Stage.GROUPS: "Name each group of similar photos at once, or one by one.",
@@ -128,12 +124,11 @@ class Labelling(Job):
         }
         return Standing(headline, detail[now.stage].strip())
 
-    def _check(self) -> SpotCheck:
-        is_taught = pd.Index(self._keys).isin(list(self._round.learned_from))
-        turns = np.where(is_taught, OUTSIDE, UNDRAWN)
-        turns[self.suggestions.asked] = UNDRAWN + 1
-        guesses = self.suggestions.names
-        return spot_check.judge(turns, guesses, self.answers.names, WANTED)
+    def _check(self) -> Check:
+        drawn = self.suggestions.asked
+        is_right = self.suggestions.names[drawn] == self.answers.names[drawn]
+        rest = len(self.ids) - len(self._round.learned_from) - len(drawn)
+        return Check(len(drawn), int(is_right.sum()), rest)
 
     def _suggest(self, names: np.ndarray, check: bool) -> Suggestions:
         before, unnamed = self._round, np.flatnonzero(names == "")
@@ -148,7 +143,7 @@ class Labelling(Job):
         if before.stage == Stage.CHECK:
             until_check = ROUNDS_BETWEEN_CHECKS
             if not self.left():
-                last_check = f"At the last check: {_describe(self._check())}"
+                last_check = f"At the last check: {self._check().describe()}"
         sureness = probabilities[unnamed].max(axis=1, initial=0)
         is_due = until_check < 0 and sureness.sum() >= WORTH_A_CHECK * len(unnamed)
 
@@ -228,14 +223,6 @@ class Labelling(Job):
         )
 
 
-def _describe(check: SpotCheck) -> str:
-    return (
-        f"Of {check.named:,} drawn at random, the model had {check.right:,} right, so "
-        f"the rest is {np.floor(100 * check.low):.0f}% to "
-        f"{np.ceil(100 * check.high):.0f}% right (95% interval)."
-    )
-
-
 def _embed(table: pd.DataFrame) -> np.ndarray:
     columns = [name for name in FEATURES if name not in POSITION_FEATURES]
     learned = None
@@ -256,7 +243,7 @@ def _keys_and_names(table: CellTable) -> tuple[pd.Series, pd.Series]:
 
 def _open(file: NamesFile, keys: list[str], folder: Path) -> tuple[Answers, list[str]]:
     """Return the answers so far, with a row in the file for every photo."""
-    contents, notes, name = file.read(), [], file.path.name
+    (_, contents), notes, name = file.read_whole(), [], file.path.name
     new = [key for key in keys if key not in contents.names]
     if len(new) == len(keys):
         raise UserError(

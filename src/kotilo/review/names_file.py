@@ -5,20 +5,25 @@ import shutil
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 from python_calamine import CalamineError
 
-from kotilo.data.tables.match import need_column
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable, read_table
 from kotilo.errors import UserError
+from kotilo.review import aside
 from kotilo.review.cells import delimited, parquet, workbook
 from kotilo.review.cells.edits import Cells, Edits, LayoutError
 from kotilo.store import drafts
+from kotilo.wording import fold
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+LARGE_BYTES = 500_000
+Result = TypeVar("Result")
 Stamp = tuple[int, int, int]
 
 
@@ -26,11 +31,14 @@ Stamp = tuple[int, int, int]
 class Contents:
     """The file at one moment."""
 
-    table: CellTable
     names: dict[str, str]
     """A person's name, or "", by each row's key, in the file's order."""
-    stamp: Stamp
+    places: list[int]
+    columns: dict[str, str]
+    """Each column's own spelling, by its folded name."""
+    decimal: str
     sheet: str | None
+    stamp: Stamp
 
 
 class ChangedMeanwhileError(Exception):
@@ -56,6 +64,9 @@ class NamesFile:
         return _stamp(self.path)
 
     def read(self) -> Contents:
+        return self._without_stalling(partial(self._contents, self.path))
+
+    def read_whole(self) -> tuple[CellTable, Contents]:
         return self._read(self.path)
 
     def write(
@@ -71,8 +82,9 @@ class NamesFile:
             cells.setdefault(key, {})[self.column] = self.as_written(name)
         with drafts.drafted(self.path) as draft:
             try:
-                self._edit(before, draft, _edits(before, cells))
-                after = self._read(draft)
+                edits = _edits(before, cells)
+                work = partial(self._draft, before, draft, edits)
+                after = self._without_stalling(work)
                 _check_edited(before, after, names)
             except (LayoutError, LookupError, UserError):
                 if self.stamp() != before.stamp:
@@ -88,7 +100,13 @@ class NamesFile:
         drafts.flush(self.path.parent)
         return after
 
-    def _read(self, path: Path) -> Contents:
+    def _without_stalling(self, work: Callable[[], Result]) -> Result:
+        return aside.call(work) if self.path.stat().st_size > LARGE_BYTES else work()
+
+    def _contents(self, path: Path) -> Contents:
+        return self._read(path)[1]
+
+    def _read(self, path: Path) -> tuple[CellTable, Contents]:
         stamp, sheet = _stamp(path), None
         if path.suffix.lower() == ".xlsx":
             try:
@@ -97,17 +115,24 @@ class NamesFile:
                 sheet = None  # The reader words the fault.
         table = read_table(path, FormatSettings(sheet=sheet))
         keys, names = self.interpret(table)
-        return Contents(table, dict(zip(keys, names, strict=True)), stamp, sheet)
+        return table, Contents(
+            dict(zip(keys.tolist(), names.tolist(), strict=True)),
+            table.places.tolist(),
+            {fold(name): name for name in table.names},
+            "," if "," in table.notation.marks else ".",
+            sheet,
+            stamp,
+        )
 
-    def _edit(self, before: Contents, draft: Path, edits: Edits) -> None:
+    def _draft(self, before: Contents, draft: Path, edits: Edits) -> Contents:
         match self.path.suffix.lower():
             case ".xlsx":
                 workbook.write(self.path, draft, edits, before.sheet)
             case ".parquet":
                 parquet.write(self.path, draft, edits)
             case _:
-                decimal = "," if "," in before.table.notation.marks else "."
-                delimited.write(self.path, draft, edits, decimal)
+                delimited.write(self.path, draft, edits, before.decimal)
+        return self._contents(draft)
 
     def _check_free(self) -> None:
         """A spreadsheet that has the file open would save its old names over ours."""
@@ -128,13 +153,11 @@ def _stamp(path: Path) -> Stamp:
 
 
 def _edits(before: Contents, cells: Mapping[str, Cells]) -> Edits:
-    table = before.table
-    places = dict(zip(before.names, table.places.tolist(), strict=True))
-    used = {name for own in cells.values() for name in own}
-    spelt = {name: need_column(table, name, "The page") for name in used}
+    places = dict(zip(before.names, before.places, strict=True))
+    spelt = before.columns
     rows = {key: {spelt[n]: v for n, v in own.items()} for key, own in cells.items()}
     return Edits(
-        int(table.places[0]),
+        before.places[0],
         {places[key]: own for key, own in rows.items() if key in places},
         [own for key, own in rows.items() if key not in places],
     )

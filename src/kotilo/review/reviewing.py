@@ -23,7 +23,7 @@ from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.identify import spot_check
 from kotilo.identify.naming import Measured, Reason
-from kotilo.model.model import Model
+from kotilo.model.model import Card, Model
 from kotilo.review import learner, photo_search, pictures, ranges, space
 from kotilo.review.answers import Answers
 from kotilo.review.job import Job, Standing, Suggestions, check_size, folders_of
@@ -54,11 +54,10 @@ class Reviewing(Job):
         file = NamesFile(
             path.resolve(),
             "corrected",
-            partial(_keys_and_names, model),
+            partial(_keys_and_names, model.card),
             partial(as_written, classes=classes),
         )
-        contents = file.read()
-        table = contents.table
+        table, contents = file.read_whole()
         check_size(len(table), table.source)
         reviewed = read_back(table, classes)
         ids = text_column(table, "id")
@@ -208,8 +207,8 @@ class Reviewing(Job):
         return Suggestions(classes, probabilities, guesses, reasons, asked)
 
 
-def _keys_and_names(model: Model, table: CellTable) -> tuple[pd.Series, pd.Series]:
-    classes = model.card.classes
+def _keys_and_names(card: Card, table: CellTable) -> tuple[pd.Series, pd.Series]:
+    classes = card.classes
     if lacking := [name for name in COLUMNS if not find_column(table, name)]:
         raise UserError(
             f"{table.source} lacks {listing(lacking)}, of the columns that `kotilo "
@@ -222,9 +221,7 @@ def _keys_and_names(model: Model, table: CellTable) -> tuple[pd.Series, pd.Serie
             "from another model. Give the model that named it, or predict again from "
             "this file, which keeps its names."
         )
-    names = match_labels(
-        read_back(table, classes).names, classes, model.card.data.merge
-    )
+    names = match_labels(read_back(table, classes).names, classes, card.data.merge)
     keys = text_column(table, "id")
     if (shared := keys.duplicated(keep=False)).any():
         stated = table.numbers(need_column(table, "probability", "The page")).values

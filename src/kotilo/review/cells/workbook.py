@@ -29,10 +29,10 @@ INDEXES = ("[Content_Types].xml", "xl/_rels/workbook.xml.rels")
 
 
 def sheet_with(source: Path, columns: set[str]) -> str | None:
-    """Return the first sheet with these columns, if there are sheets to choose from."""
+    """Return the first sheet with these columns, or the only one."""
     with CalamineWorkbook.from_path(source) as book:
         if len(book.sheet_names) == 1:
-            return None
+            return book.sheet_names[0]
         for name in book.sheet_names:
             for row in _head(book, name, ROWS_OF_HEAD):
                 if set(map(fold, columns)) <= set(map(fold, row)):
