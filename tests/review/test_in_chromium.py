@@ -126,6 +126,8 @@ def test_a_review_by_keyboard_outlasts_a_reload_and_a_kill(photos, visit, capsys
         expect(page.locator(".tile")).to_have_count(16)
         page.click('.tile[title*="onerror"]')
         expect(page.locator("#chosen")).to_contain_text("<img src=x onerror")
+        page.locator(".tile").last.click(modifiers=["Control"])
+        expect(page.locator("#selected")).to_have_text("Deselect 2")
         assert "Next: kotilo count" in second.stop()
 
     rows = pd.read_excel(photos / "named.xlsx", engine="calamine")
@@ -141,14 +143,15 @@ def test_a_table_is_reviewed_by_touch_and_a_failed_save_can_be_retried(tables, v
         page.locator(".tile").nth(0).tap()
         page.locator(".tile").nth(3).tap()
         page.tap("[data-do=range]")
-        page.route(
-            "**/api/names", lambda route: route.fulfill(status=507, body="Full.")
-        )
-        page.tap("[data-do=name]")
+        process = psutil.Process(server.process.pid)
+        usual = process.rlimit(psutil.RLIMIT_FSIZE)
+        process.rlimit(psutil.RLIMIT_FSIZE, (0, usual[1]))  # As on a full disk.
+        page.tap("footer [data-do=name]")
         page.tap("#matches >> text=Mysis")
-        expect(page.locator("#notices")).to_contain_text("Not saved: 4 names. Full.")
+        expect(page.locator("#notices")).to_contain_text("Not saved: 4 names.")
+        expect(page.locator("#notices")).to_contain_text("Free some space")
         expect(named(page)).to_have_count(0)
-        page.unroute("**/api/names")
+        process.rlimit(psutil.RLIMIT_FSIZE, usual)
         page.tap("text=Try again")
         expect(page.locator("#saved")).to_contain_text("4 of 162 named · all in")
 

@@ -3,13 +3,18 @@
 from dataclasses import asdict
 from typing import Any
 
+from kotilo.identify.naming import Reason
 from kotilo.review.job import Job
+
+# On a tile these say less than the runner-up does, which a spot check shows too.
+COMMON = (Reason.UNSURE, Reason.OUT_OF_REACH, Reason.SHIFTED, Reason.MAGNIFICATION)
 
 
 def state(job: Job) -> dict[str, Any]:
     number = job.round  # Read first: at worst the page asks once more.
     suggestions, pictures = job.suggestions, job.pictures
     codes, probabilities = suggestions.likeliest()
+    own = {reason: _own(reason) for reason in set(suggestions.reasons)}
     return changes(job, 0) | {
         "round": number,
         "kind": job.kind,
@@ -24,6 +29,7 @@ def state(job: Job) -> dict[str, Any]:
         "likeliest": codes.tolist(),
         "probabilities": probabilities.astype(float).round(3).tolist(),
         "reasons": suggestions.reasons,
+        "own_reasons": [own[reason] for reason in suggestions.reasons],
         "asked": suggestions.asked,
         "groups": suggestions.groups,
     }
@@ -45,3 +51,8 @@ def changes(job: Job, since: int) -> dict[str, Any]:
             "trouble": answers.trouble,
             "displaced": dict(answers.displaced),
         }
+
+
+def _own(reasons: str) -> str:
+    common = {reason.value for reason in COMMON}
+    return "; ".join(each for each in reasons.split("; ") if each not in common)

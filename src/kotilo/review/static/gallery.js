@@ -5,7 +5,7 @@ import { data, nameOf } from "./store.js";
 import { caption, makeTile, picture } from "./tile.js";
 import { TILE_SIZES, sections, view } from "./view.js";
 
-const TILES_AT_ONCE = 120;
+const TILES_AT_ONCE = 100;
 const WIDER_FOR_TEXT = 60;
 const gallery = byId("gallery");
 const scroller = byId("scroller");
@@ -199,6 +199,7 @@ function dropOfferedGroup() {
 // After naming, goes on to the next specimen that has no name.
 export function advance(named) {
   const done = new Set(named);
+  clicked = undefined;
   const from = rows.findIndex((row) => done.has(row));
   const isOpen = (row) => !nameOf(row) && !done.has(row);
   let next = rows.findIndex((row, at) => at > from && isOpen(row));
@@ -220,6 +221,7 @@ export function reveal(wanted) {
   select(listed.length > 1 ? listed : []);
 }
 
+let clicked;
 let isByTouch = false;
 gallery.addEventListener("pointerdown", (event) => (isByTouch = event.pointerType !== "mouse"));
 
@@ -229,9 +231,12 @@ gallery.addEventListener("click", (event) => {
   const row = Number(tile.dataset.row);
   const adds = isByTouch || event.ctrlKey || event.metaKey || event.target.matches(".tick");
   if (!adds || (offered && !selection.has(row))) selection.clear();
+  // A plain click only moves the cursor, but is the first of any that Ctrl then adds.
+  if (adds && clicked === cursor() && clicked !== row && !selection.size) selection.add(clicked);
+  clicked = adds ? undefined : row;
   offered = false;
   moveTo(rows.indexOf(row), event.shiftKey);
-  if (!event.shiftKey) toggle();
+  if (adds && !event.shiftKey) toggle();
 });
 
 gallery.addEventListener("dblclick", (event) => {

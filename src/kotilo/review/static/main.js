@@ -15,12 +15,15 @@ const { data } = store;
 const buttons = (action) => document.querySelectorAll(`[data-do=${action}]`);
 const focusGallery = () => (zoom.isOpen() ? byId("zoom") : byId("gallery")).focus({ preventScroll: true });
 const isRoundDone = () => data.kind === "label" && view.state === "asked" && !data.left && !data.standing.is_finished;
+// A key names only what can be seen.
+const targets = () => (zoom.isOpen() ? [gallery.cursor()] : gallery.targets());
 let lastName = "";
 let isLearning = false;
+let isCursorDue = false;
 let shownEnd = "";
 
 function give(nameFor) {
-  const rows = gallery.targets();
+  const rows = targets();
   store.give(rows.map((row) => [row, nameFor(row)]));
   gallery.advance(rows);
 }
@@ -58,19 +61,19 @@ const actions = {
   },
   confirm() {
     if (isRoundDone()) return learn(false);
-    if (!gallery.targets().some((row) => store.nameOf(row) || store.guessOf(row))) return actions.name();
+    if (!targets().some((row) => store.nameOf(row) || store.guessOf(row))) return actions.name();
     give((row) => store.nameOf(row) || store.guessOf(row));
   },
   name() {
     if (gallery.isEmpty()) return;
     const likely = store.likeliest(gallery.cursor()).map((each) => each.name);
     const offered = [...new Set([...likely, lastName, ...data.classes])].filter(Boolean);
-    pickClass(`Name ${count(gallery.targets().length, "specimen")}`, offered, actions.nameAs);
+    pickClass(`Name ${count(targets().length, "specimen")}`, offered, actions.nameAs);
   },
   likely: (place) => gallery.isEmpty() || actions.nameAs(store.likeliest(gallery.cursor())[place]?.name),
   repeat: () => actions.nameAs(lastName),
   debris: () => actions.nameAs(data.debris),
-  unname: () => store.give(gallery.targets().map((row) => [row, ""])),
+  unname: () => store.give(targets().map((row) => [row, ""])),
   undo() {
     const rows = store.undo();
     if (rows.length) gallery.reveal(rows);
@@ -156,7 +159,7 @@ function showChoice() {
   const possible = {
     ...Object.fromEntries(["name", "debris", "screen"].map((action) => [action, !gallery.isEmpty()])),
     confirm: !gallery.isEmpty() || isRoundDone(),
-    unname: gallery.targets().some(store.nameOf),
+    unname: targets().some(store.nameOf),
     undo: store.canUndo(),
     range: chosen > 1,
     deselect: chosen > 0,
@@ -172,10 +175,16 @@ function showChoice() {
   document.body.classList.toggle("learning", isLearning);
 }
 
+// Once for all that one key changes.
 function showCursor() {
-  showChoice();
-  showSpecimen(gallery.cursor(), actions);
-  zoom.show(gallery.cursor());
+  if (isCursorDue) return;
+  isCursorDue = true;
+  queueMicrotask(() => {
+    isCursorDue = false;
+    showChoice();
+    showSpecimen(gallery.cursor(), actions);
+    zoom.show(gallery.cursor());
+  });
 }
 
 function showEnd() {

@@ -9,6 +9,7 @@ import { view } from "./view.js";
 const PAUSE_MS = 60;
 let timer;
 let latest = 0;
+let lastShown = "";
 
 const heading = (text) => element("h2", {}, text);
 
@@ -16,13 +17,18 @@ export function showSpecimen(row, actions) {
   clearTimeout(timer);
   const turn = ++latest;
   if (row === undefined) {
+    lastShown = "";
     for (const id of ["chosen", "likeliest", "ranges", "similar"]) fill(byId(id));
     return;
   }
-  showChosen(row, actions);
-  showLikeliest(row, actions);
-  // Until they come, the last specimen's would pass for this one's.
-  for (const id of ["ranges", "similar"]) byId(id).classList.add("stale");
+  const shown = JSON.stringify([row, nameOf(row), data.round, view.outline]);
+  if (shown !== lastShown) {
+    showChosen(row, actions);
+    showLikeliest(row, actions);
+    // Until they come, the last specimen's would pass for this one's.
+    for (const id of ["ranges", "similar"]) byId(id).classList.add("stale");
+  }
+  lastShown = shown;
   timer = setTimeout(async () => {
     const found = await ask(`specimen/${row}`).catch(() => null);
     if (!found || turn !== latest) return;

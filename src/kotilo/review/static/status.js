@@ -32,7 +32,7 @@ function saving() {
   if (faults.unsaved.length) return ["failed", "not all saved"];
   if (store.isBusy()) return ["saving", "saving…"];
   if (data.is_written) return ["written", `all in ${data.file}`];
-  return ["saved", data.trouble ? `saved, not yet in ${data.file}` : `saved, going into ${data.file}`];
+  return ["saved", data.trouble ? "saved, not yet in the file" : "saved"];
 }
 
 function showNotices() {

@@ -34,8 +34,7 @@ export function caption(tile, row) {
   const [first, second] = likeliest(row);
   const name = nameOf(row);
   const state = isSending(row) ? "saving" : name ? "named" : "open";
-  // The runner-up says more than "unsure" does, and reads the same on a spot check.
-  const reason = data.reasons[row] === "unsure" ? "" : data.reasons[row];
+  const reason = data.own_reasons[row];
   let note = reason || (second ? `or ${second.name}` : "");
   if (name) note = name === guessOf(row) ? "confirmed" : "named";
   if (state === "saving") note = "saving…";
@@ -44,6 +43,6 @@ export function caption(tile, row) {
     tile.lastChild,
     element("span", { className: "name" }, name || first?.name || "no name"),
     !name && first && element("span", { className: "probability" }, percent(first.probability)),
-    element("span", { className: reason && !name ? "note reason" : "note", title: note }, note),
+    element("span", { className: reason && !name ? "note reason" : "note", title: data.reasons[row] }, note),
   );
 }
