@@ -29,6 +29,7 @@ def call(function: Callable[[], Result]) -> Result:
 
 if __name__ == "__main__":
     os.nice(5)
+    outcome: tuple[object, Exception | None]
     try:
         outcome = pickle.load(sys.stdin.buffer)(), None
     except Exception as error:  # The caller raises it.
