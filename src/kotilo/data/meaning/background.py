@@ -10,8 +10,9 @@ from kotilo.data.meaning.specimens import Finding, Specimens
 from kotilo.data.photos.measurements import CORNERS, Measurements
 
 FRAME = ("frame_width", "frame_height")
-MUCH = 0.4
-"""The share of the way from chance to always right that is warned of."""
+MUCH_BY_COLOUR, MUCH_WITH_FRAME = 1 / 3, 1 / 2
+"""Shares of the way from chance to always right. A crop's frame gives some away
+fairly, by following the specimen's size."""
 FOLDS = 3
 FEWEST_PHOTOS, MOST_PER_CLASS = 20, 300
 
@@ -31,7 +32,10 @@ def background_findings(measured: Measurements, specimens: Specimens) -> list[Fi
         f"average, and the colour by itself {colour:.0%}, where chance is {chance:.0%}."
     )
     luck = 3 * math.sqrt(chance * (1 - chance) / len(rows))
-    if max(both, colour) - chance < max(MUCH * (1 - chance), luck):
+    if all(
+        score - chance < max(much * (1 - chance), luck)
+        for score, much in ((colour, MUCH_BY_COLOUR), (both, MUCH_WITH_FRAME))
+    ):
         return [Finding(kind="background", text=scores)]
     text = (
         f"The background gives much away. {scores} The methods may have learnt how "
