@@ -120,3 +120,26 @@ def test_a_photo_without_the_named_reference_is_not_measured_in_pixels(tmp_path)
         assert problems["code"].tolist() == [Problem.NO_SCALE]
     with pytest.raises(ValueError, match="Keep one"):
         PhotoSettings(coin_mm=20, pixels_per_mm=3)
+
+
+@pytest.mark.parametrize("metal", METALS[1:])
+def test_a_coin_among_round_specimens_is_not_measured_without_a_doubt(tmp_path, metal):
+    scene = Scene(1)
+    scene.coin(-34 + 0j, metal)
+    for at in (5 - 20j, 5 + 20j, 35 + 0j):
+        scene.specimen((90, 60, 30), at, length=21, slimness=1)
+    scene.save(tmp_path / "seeds.jpg")
+
+    found = measured(tmp_path, specimens="every")
+
+    doubts = found.outlines["doubt_codes"][found.table["Area"].argsort()]
+    assert doubts.tolist() == ["", "", "", Doubt.MAY_BE_REFERENCE]
+
+
+def test_a_round_brown_specimen_beside_dust_is_no_coin(tmp_path):
+    scene = Scene(1)
+    scene.specimen(METALS[1], length=30, slimness=1)
+    scene.specimen((20, 20, 20), -30 + 0j, length=3.5, slimness=0.8)
+    scene.save(tmp_path / "lentil.jpg")
+
+    assert measured(tmp_path, specimens="every").outlines["doubt"].tolist() == [""]

@@ -1,6 +1,7 @@
 """Tell a colour card, label, ruler or coin from specimens, and find its length."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -137,19 +138,22 @@ def lies_aside(offset: float, specimens_offset: float) -> bool:
 
 def resembles(look: Look, known: Look, size_slack: float) -> bool:
     """Whether two objects may be one, in another place and light."""
-    # The offset keeps the noise of dark colours from counting as hue.
-    first, second = sum(look.colour) + 60, sum(known.colour) + 60
     size_change = abs(math.log(look.area / known.area))
     return (
         size_change <= size_slack
         # A shadow may spoil the form in some photos.
         and (look.form == known.form or size_change <= 0.04)
         and abs(math.log(look.elongation / known.elongation)) <= 0.07
-        and abs(math.log(first / second)) <= 0.35
-        and all(
-            abs((own + 20) / first - (other + 20) / second) <= 0.04
-            for own, other in zip(look.colour, known.colour, strict=True)
-        )
+        and _are_alike(look.colour, known.colour)
+    )
+
+
+def _are_alike(colour: Sequence[int], known: Sequence[int]) -> bool:
+    # The offset keeps the noise of dark colours from counting as hue.
+    first, second = sum(colour) + 60, sum(known) + 60
+    return abs(math.log(first / second)) <= 0.35 and all(
+        abs((own + 20) / first - (other + 20) / second) <= 0.04
+        for own, other in zip(colour, known, strict=True)
     )
 
 
@@ -200,6 +204,25 @@ def made_objects(objects: list[Candidate], every: bool) -> list[Candidate]:
             likely &= every or lies_aside(first.offset, specimen.offset)
         if likely:
             found.append(first)
+    return found
+
+
+def odd_coins(objects: list[Candidate]) -> list[Candidate]:
+    """Return the metal circles whose colour no other object of the photo has.
+
+    Form alone cannot tell a coin from round specimens, nor size from large ones.
+    """
+    # Beside mere dust, a circle is the specimen.
+    objects = [c for c in objects if c.region.area >= 0.02 * objects[0].region.area]
+    if len(objects) < 2:
+        return []
+    found = []
+    for coin in objects:
+        if coin.form != "disc" or not _is_metal(coin):
+            continue
+        others = (each for each in objects if each is not coin)
+        if not any(_are_alike(coin.colour, each.colour) for each in others):
+            found.append(coin)
     return found
 
 

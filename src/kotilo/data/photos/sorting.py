@@ -205,4 +205,6 @@ class Sorting:
             # With the coin found, another round object is a specimen.
             likely = references.made_objects(objects, self.every)
             leave_out([each for each in likely if KINDS[each.form] not in kinds], False)
+            if self.every and all(each.kind != "coin" for each in self.references):
+                self.suspects |= {c.region for c in references.odd_coins(objects)}
         return [region for region in regions if region not in dropped]
