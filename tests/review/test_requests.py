@@ -147,6 +147,19 @@ def test_learning_finds_a_new_species_and_writes_no_name_of_its_own(tables):
     assert (name, quantiles[2]) == ("Idotea", before["length"][new[:3]].median())
 
 
+def test_a_specimen_without_measurements_is_similar_to_none(tables):
+    rows = pd.read_csv(tables / "named.csv")
+    rows.loc[0, ["predicted", "probability", "length", "width"]] = np.nan
+    rows.loc[0, rows.columns.str.startswith("p_")] = np.nan
+    rows.to_csv(tables / "named.csv", index=False)
+    page = reviewing(tables)
+
+    page.name({0: "debris", 1: "Gammarus"})
+
+    assert page.ask("specimen/2")["similar"] == [1]
+    assert page.ask("specimen/0")["similar"] == []
+
+
 def test_only_the_batchs_own_photos_are_served(photos):
     rows = pd.read_excel(photos / "named.xlsx", engine="calamine")
     outside = photos / "outside.jpg"

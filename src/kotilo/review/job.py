@@ -90,6 +90,10 @@ class Job(ABC):
     @abstractmethod
     def _suggest(self, names: np.ndarray, check: bool) -> Suggestions: ...
 
+    def _is_measured(self) -> np.ndarray:
+        """A row without measurements has a point in the middle, near to all others."""
+        return np.ones(len(self.ids), bool)
+
     def ranges(self, row: int) -> list[dict[str, Any]]:
         """Return where a row's measurements lie among its likeliest classes."""
         return []
@@ -125,8 +129,9 @@ class Job(ABC):
 
     def similar(self, row: int) -> list[int]:
         """Return the nearest rows that a person has named."""
-        named = np.flatnonzero(self.answers.names != "")
-        if not len(named := named[named != row]):
+        is_measured = self._is_measured()
+        named = np.flatnonzero((self.answers.names != "") & is_measured)
+        if not (is_measured[row] and len(named := named[named != row])):
             return []
         points = self.points()
         distances = ((points[named] - points[row]) ** 2).sum(axis=1)

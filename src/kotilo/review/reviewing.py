@@ -89,6 +89,9 @@ class Reviewing(Job):
                 self._points = space.embed(X[:, :own], kinds, learned)
             return self._points
 
+    def _is_measured(self) -> np.ndarray:
+        return self._original.guesses >= 0
+
     def standing(self) -> Standing:
         left, card = self.left(), self._model.card
         headline = f"{left:,} left to review" if left else "Nothing is left to review"
@@ -171,7 +174,7 @@ class Reviewing(Job):
         return rows[np.argsort(sureness[rows], kind="stable")].tolist()
 
     def _suggest(self, names: np.ndarray, check: bool) -> Suggestions:
-        original, is_empty = self._original, self._original.guesses < 0
+        original, is_empty = self._original, ~self._is_measured()
         named = np.flatnonzero((names != "") & ~is_empty)
         if not len(named):
             raise UserError("There is nothing to learn from yet. Name some specimens.")
