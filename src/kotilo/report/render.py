@@ -76,12 +76,23 @@ def render(results: Results, folder: Path, threads: int) -> None:
     if results.model_step:
         source, sha256 = results.profile.source, results.contents.sha256
         finish_model(results.model_step, source, sha256, folder / "model.kotilo")
-    lines = [
-        textwrap.fill(line, WIDTH, subsequent_indent="  " if line[:2] == "- " else "")
-        for line in plain_text(report.answer, settings.decimal_mark).split("\n")
-    ]
+    lines = wrapped(plain_text(report.answer, settings.decimal_mark))
     summary = [_ranking(results, settings.decimal_mark), "", *lines, ""]
     (folder / "summary.txt").write_text("\n".join(summary), "utf-8")
+
+
+def wrapped(paragraphs: str) -> list[str]:
+    """Fit each to a terminal. An address or an option stays whole, to be copied."""
+    return [
+        textwrap.fill(
+            line,
+            WIDTH,
+            subsequent_indent="  " if line[:2] == "- " else "",
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+        for line in paragraphs.split("\n")
+    ]
 
 
 def _ranking(results: Results, decimal_mark: str) -> str:

@@ -49,7 +49,7 @@ def join(
     joined = columns.reindex(keys).fillna("").set_axis(frame.index)
     text = (
         f"Only the {count(int((joined[NAME] != '').sum()), 'name')} that a person gave "
-        f"in {table.source} are used. `kotilo label` picks specimens for being hard, "
+        f"in {table.source} are used. kotilo label picks specimens for being hard, "
         "so the error here looks worse than it will be on the other photos."
     )
     findings = [Finding(kind="picked_as_hard", text=text, misleads=True)]
