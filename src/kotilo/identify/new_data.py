@@ -20,6 +20,7 @@ from kotilo.data.photos.learned.columns import PACKED
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.tables.expected import Expected, chunks_like
 from kotilo.data.tables.match import find_column, match_labels, need_column, text_column
+from kotilo.data.tables.name_parts import with_absent_parts
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.table import CellTable
 from kotilo.data.tables.unwritten import check_written
@@ -150,11 +151,11 @@ class Source:
         if self.metadata:
             frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)
             findings += gaps
-        if PACKED in frame:
-            frame[PACKED] = frame.pop(
-                PACKED
-            )  # Last, where its long cells hide nothing.
-        table = CellTable.of(frame, self.path.name)
+        origin = model.card.data
+        groups = [p for p in origin.arrangement.name_parts if p.name == origin.group]
+        table = with_absent_parts(CellTable.of(frame, self.path.name), groups)
+        if PACKED in frame:  # Last, where its long cells hide nothing.
+            table.cells[PACKED] = table.cells.pop(PACKED)
         unnamed = pd.Series("", ids.index)
         return Part(table, ids, unnamed, findings, measured, _usual_doubts(model))
 

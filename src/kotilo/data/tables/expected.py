@@ -11,7 +11,7 @@ from kotilo.data.tables.arrangement import Arrangement
 from kotilo.data.tables.formats.block import Note
 from kotilo.data.tables.landmarks import with_size
 from kotilo.data.tables.match import find_column, match_labels
-from kotilo.data.tables.name_parts import with_part
+from kotilo.data.tables.name_parts import with_absent_parts
 from kotilo.data.tables.rewritten import former_names
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.stack import which_part
@@ -87,11 +87,7 @@ def _arranged(table: CellTable, form: FormatSettings, expected: Expected) -> Cel
         if not (are_classes or form.sheet or table.origin[-1].endswith("file")):
             # They may be versions of one table, which must not be counted twice.
             raise UserError(which_part(table.source, origin, parts.unique()))
-    for part in arrangement.name_parts:
-        if not find_column(table, part.name) and (
-            found := find_column(table, part.column)
-        ):
-            table = with_part(table, part.model_copy(update={"column": found}))
+    table = with_absent_parts(table, arrangement.name_parts)
     own = [[find_column(table, n) for n in point] for point in arrangement.landmarks]
     if own and all(map(all, own)) and procrustes.SIZE in expected.features:
         table = with_size(table, tuple(tuple(map(str, point)) for point in own))

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from kotilo.data.tables.arrangement import NamePart
 from kotilo.data.tables.formats.block import Note
-from kotilo.data.tables.match import coded_text
+from kotilo.data.tables.match import coded_text, find_column
 from kotilo.data.tables.table import TEXT, CellTable
 from kotilo.wording import count, quote
 
@@ -37,6 +37,16 @@ def with_part(table: CellTable, wanted: NamePart) -> CellTable:
     column = pd.array(parts, dtype=TEXT).take(codes)
     table = table.with_columns({wanted.name: column}, Note("name_part", f"{text}."))
     return replace(table, arrangement=table.arrangement.with_part(wanted))
+
+
+def with_absent_parts(table: CellTable, parts: Iterable[NamePart]) -> CellTable:
+    """Add each part that the table lacks, if it has the names to take it from."""
+    for part in parts:
+        if not find_column(table, part.name) and (
+            found := find_column(table, part.column)
+        ):
+            table = with_part(table, part.model_copy(update={"column": found}))
+    return table
 
 
 def offer(table: CellTable, first: str = "") -> str:
