@@ -1,192 +1,284 @@
-"""Check the model's promises on rows that its run never saw.
+"""Check the model's promises and counts on specimens that it never saw.
 
     uv run python benchmarks/promises.py resources/leaves.csv --label species
+    uv run python benchmarks/promises.py --noise
 
-Each draw holds rows back, gives the rest to a real `kotilo run` with default
-settings, and tries the saved model on the held rows.
+Each draw holds back rows or groups. The workflow's own functions rank some quick
+methods on the rest and build the model, which is then tried on what was held back.
 """
 
 import argparse
-import subprocess
-import sys
-import tempfile
-import warnings
+import pickle
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import train_test_split
-from sklearn.neural_network import MLPClassifier
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
 
+from kotilo.analysis import aggregate, scores
 from kotilo.analysis.intervals import error_interval
 from kotilo.data.meaning.prepare import prepare, read_specimens
 from kotilo.data.meaning.settings import DataSettings
+from kotilo.data.meaning.specimens import Specimens
 from kotilo.data.tables.table import CellTable
-from kotilo.experiment.recipe import Recipe
-from kotilo.identify import abundance, naming
-from kotilo.model import final, heldout, model_file
-from kotilo.model.model import Model, Situation
+from kotilo.experiment import runner
+from kotilo.experiment.design import Design, Split
+from kotilo.experiment.recipe import Learner, Recipe
+from kotilo.identify import counts, naming, spot_check
+from kotilo.identify.new_data import Part
+from kotilo.identify.sampling import Sampling
+from kotilo.model import final, heldout
+from kotilo.model.model import Model, Origin
+from kotilo.resample import splits, standardize
 from kotilo.resample.sample import Sample
+from kotilo.resample.settings import SplitSettings, StandardizeSettings
 
-PEERS = {
-    "LDA": LinearDiscriminantAnalysis(),
-    "logistic regression": LogisticRegression(),
-    "SVM": SVC(),
-    "forest": RandomForestClassifier(random_state=0),
-    "MLP": MLPClassifier(random_state=0),
-}
-THINNINGS = 50
+ROWS_HELD, GROUPS_HELD = 0.4, 0.25
+SPLITS, FOLDS, THINNINGS = 10, 10, 2
+WANTED = (0.95, 0.9)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What is slow to compute of a draw."""
+
+    name: str
+    recipe: Recipe
+    optimism: float
+    held_out: pd.DataFrame
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("table")
-    parser.add_argument("--label", required=True)
-    parser.add_argument("--draws", type=int, default=5)
-    parser.add_argument("--held", type=float, default=0.4, help="the share held back")
-    parser.add_argument("--novelty-draws", type=int, default=2)
-    parser.add_argument("--keep", type=Path, help="a folder that caches the runs")
+    parser.add_argument("table", nargs="?")
+    parser.add_argument("--label")
+    parser.add_argument("--hold", choices=["rows", "groups"], default="rows")
+    parser.add_argument(
+        "--methods", default="lda,qda", help="ranked with their average"
+    )
+    parser.add_argument("--draws", type=int, default=20)
+    parser.add_argument("--first", type=int, default=0, help="the first draw's seed")
+    parser.add_argument("--new-species", action="store_true", help="leave each out")
+    parser.add_argument("--noise", action="store_true", help="simulate a useless table")
+    parser.add_argument("--keep", type=Path, help="a folder that caches the fits")
     options = parser.parse_args()
-    warnings.simplefilter("ignore")
+    draws = range(options.first, options.first + options.draws)
+    if options.noise:
+        show(pd.DataFrame(map(on_noise, draws)))
+        return
 
     specimens = read_specimens(DataSettings(path=options.table, label=options.label))
     table = specimens.features.assign(label=specimens.rows["label"])
-    if group := specimens.profile.group:
-        table[group] = specimens.rows["group"]
-    figures = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for draw in range(options.draws):
-            known, held = train_test_split(
-                table,
-                test_size=options.held,
-                stratify=table["label"],
-                random_state=draw,
-            )
-            model = run(known, (options.keep or Path(scratch)) / f"draw-{draw}")
-            found = errors(model, held, "familiar" if group else "new")
-            found |= peers(known, held, specimens.profile.features) | counts(
-                model, held
-            )
-            if draw < options.novelty_draws:
-                found |= new_species(model, known, held)
-            if group:
-                found |= new_groups(model, table, group, draw)
-            figures.append(found)
-    by_draw = pd.DataFrame(figures).astype(float).T
-    print(by_draw.assign(mean=by_draw.mean(axis=1)).round(3).to_string())
+    if options.hold == "groups":
+        table["site"] = specimens.rows["group"]
+    learners = {name: Learner(method=name) for name in options.methods.split(",")}
+    figures, tables = [], []
+    for draw in draws:
+        known, held = hold_back(table, draw)
+        file = options.keep and options.keep / f"{options.hold}-{draw}.pickle"
+        own = specimens_of(known)
+        if file and file.exists():
+            trial = pickle.loads(file.read_bytes())
+        else:
+            trial = cross_validate(own, learners)
+        if file:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(pickle.dumps(trial))
+        model = build(own, trial)
+        figures.append(promises(model, held))
+        if options.new_species:
+            figures[-1] |= new_species(trial.recipe, known, held)
+        tables += counted(model, samples_of(held, draw), draw)
+    show(pd.DataFrame(figures))
+    print(count_figures(pd.concat(tables)).round(3).to_string())
 
 
-def run(known: pd.DataFrame, folder: Path) -> Model:
-    folder.mkdir(parents=True, exist_ok=True)
-    known.to_csv(folder / "known.csv", index=False)
-    command = [sys.executable, "-m", "kotilo", "run", "known.csv", "--label", "label"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    model = model_file.load(folder / "results" / "model.kotilo")
-    print(f"{folder.name}: {model.card.experiment}", file=sys.stderr)
-    return model
+def show(figures: pd.DataFrame) -> None:
+    summary = figures.astype(float).agg(["mean", "sem", "min", "max", "count"]).T
+    print(summary.round(3).to_string())
 
 
-def retrain(model: Model, known: pd.DataFrame, situation: Situation) -> Model:
-    """Build the same method on other rows, as the workflow's last steps would."""
-    specimens = prepare(
-        CellTable.of(known, "known"), DataSettings(path=".", label="label")
+def hold_back(table: pd.DataFrame, draw: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if "site" in table:
+        sites = table["site"].drop_duplicates()
+        held = table["site"].isin(sites.sample(frac=GROUPS_HELD, random_state=draw))
+    else:
+        drawn = table.groupby("label").sample(frac=ROWS_HELD, random_state=draw)
+        held = table.index.isin(drawn.index)
+    return table[~held].reset_index(drop=True), table[held].reset_index(drop=True)
+
+
+def specimens_of(known: pd.DataFrame) -> Specimens:
+    settings = DataSettings(
+        path="known",
+        label="label",
+        group="site" if "site" in known else None,
+        guess_group=False,
+        features=tuple(known.columns.drop(["label", "site"], errors="ignore")),
     )
-    recipe = Recipe(**model.card.recipe)
-    sample = Sample.of(specimens, grouped=situation == "new")
-    held_out = {"new": heldout.predict_held_out(recipe, sample, 10, 1, 0)}
-    return final.build("", recipe, specimens, held_out, model.card.data, 0.95, 1)[0]
+    return prepare(CellTable.of(known, "known"), settings)
 
 
-def measured(model: Model, rows: pd.DataFrame) -> naming.Measured:
-    return naming.Measured.of(CellTable.of(rows, "held"), model)
+def cross_validate(specimens: Specimens, learners: dict[str, Learner]) -> Trial:
+    sample, halves = Sample.of(specimens), []
+    for number, test in enumerate(
+        splits.in_turn(sample, SplitSettings(), range(SPLITS))
+    ):
+        scaling = standardize.learn(
+            sample.X[~test], sample.categorical, StandardizeSettings()
+        )
+        design = Design.of(sample, scaling, None)
+        halves.append(Split(number, design, *map(np.flatnonzero, (~test, test))))
+    outcomes = {n: list(runner.run(each, halves, 1)) for n, each in learners.items()}
+    outcomes["average"] = list(runner.average(list(outcomes.values())))
+    ranking = aggregate.aggregate(
+        pd.DataFrame({"experiment": list(outcomes), "optimistic": False}),
+        {name: scores.score(sample, own) for name, own in outcomes.items()},
+        sample,
+    )
+    name, optimism = ranking["optimism"].iloc[0]
+    members = [learners[name]] if name in learners else list(learners.values())
+    recipe = Recipe(learners=members)
+    return Trial(name, recipe, optimism, held_out_by(recipe, specimens))
 
 
-def errors(
-    model: Model, held: pd.DataFrame, situation: Situation, group: str | None = None
-) -> dict[str, float]:
-    names = naming.name(model, measured(model, held), 0.95)
-    wrong, accepted = names.predicted != held["label"].to_numpy(), names.reasons == ""
-    stated, error = model.card.assessments[situation], wrong.mean()
-    lower = higher = 1.96 * np.sqrt(stated.error * (1 - stated.error) / len(held))
-    if group:
-        # Rows of one group err together, so it is the groups that are few.
-        units = pd.factorize(held[group])[0]
-        low, high = error_interval(error, wrong, np.ones(len(held)), units)
-        lower, higher = high - error, error - low
-    # The stated interval and the held rows' own noise are independent.
-    below = np.hypot(stated.error - stated.error_low, lower)
-    above = np.hypot(stated.error_high - stated.error, higher)
-    return {
+def held_out_by(recipe: Recipe, specimens: Specimens) -> pd.DataFrame:
+    return heldout.predict_held_out(recipe, Sample.of(specimens), FOLDS, 1, 0)
+
+
+def build(specimens: Specimens, trial: Trial) -> Model:
+    return final.build(
+        *(trial.name, trial.recipe, specimens, {"new": trial.held_out}),
+        *(Origin(), WANTED[0], 1, trial.optimism),
+    )[0]
+
+
+def named(model: Model, rows: pd.DataFrame, wanted: float = WANTED[0]) -> naming.Naming:
+    return naming.name(
+        model, naming.Measured.of(CellTable.of(rows, "held"), model), wanted
+    )
+
+
+def promises(model: Model, held: pd.DataFrame) -> dict[str, float]:
+    stated = model.card.assessments["new"]
+    wrong = named(model, held).predicted != held["label"].to_numpy()
+    error = wrong.mean()
+    units = pd.factorize(held["site"])[0] if "site" in held else np.arange(len(held))
+    low, high = error_interval(error, wrong, np.ones(len(held)), units)
+    # The interval is for the mean over all new specimens, of which these are a few.
+    below = np.hypot(stated.error - stated.error_low, high - error)
+    above = np.hypot(stated.error_high - stated.error, error - low)
+    found = {
         "stated error": stated.error,
-        "error": error,
-        "within the interval": -below <= error - stated.error <= above,
-        "accepted": accepted.mean(),
-        "right among the accepted": 1 - wrong[accepted].mean(),
-        "columns wrongly in other units": len(names.other_units),
+        "real error": error,
+        "stated less real error": stated.error - error,
+        "within the interval": stated.error_low <= error <= stated.error_high,
+        "within it, with the held rows' noise": -below <= error - stated.error <= above,
+    }
+    for wanted in WANTED:
+        accepted = named(model, held, wanted).reasons == ""
+        own = {"accepted": accepted.mean()}
+        if accepted.any() and (cutoff := stated.cutoff(wanted)):
+            real = 1 - wrong[accepted].mean()
+            own |= {"stated right": cutoff.accuracy, "really right": real}
+            own["stated less real"] = cutoff.accuracy - real
+            if ends := cutoff.group_range:
+                sites = pd.Series(~wrong[accepted]).groupby(units[accepted])
+                right = sites.mean()[sites.size() >= 10]
+                own["groups within the range"] = right.between(*ends).mean()
+        found |= {f"{wanted:.0%} wanted: {name}": value for name, value in own.items()}
+    return found
+
+
+def samples_of(held: pd.DataFrame, draw: int) -> dict[str, pd.DataFrame]:
+    """Make a sample of each group; or of all rows, and some with thinned classes."""
+    if "site" in held:
+        return {"groups": held.assign(sample=held["site"])}
+    rng, classes, thinned = np.random.default_rng(draw), held["label"].unique(), []
+    for number in range(THINNINGS):
+        rare = held["label"].isin(rng.permutation(classes)[: len(classes) * 3 // 4])
+        kept = ~rare | (rng.random(len(held)) < 0.05)
+        thinned.append(held[kept].assign(sample=f"thinned {number}"))
+    return {
+        "no shift": held.assign(sample="all"),
+        "thinned": pd.concat(thinned, ignore_index=True),
     }
 
 
-def peers(
-    known: pd.DataFrame, held: pd.DataFrame, names: list[str]
-) -> dict[str, float]:
-    found = {}
-    for name, peer in PEERS.items():
-        fitted = make_pipeline(StandardScaler(), peer).fit(known[names], known["label"])
-        found[f"error of {name}"] = 1 - fitted.score(held[names], held["label"])
-    return found
+def reviews(
+    model: Model, rows: pd.DataFrame, draw: int
+) -> dict[str, tuple[np.ndarray, np.ndarray | None]]:
+    """Return which rows a faultless person names at each stage, and the spot check."""
+    marked = named(model, rows).reasons != ""
+    size = spot_check.usual_size(np.count_nonzero(~marked), WANTED[0])
+    order = spot_check.draw(np.where(marked, -1, 0), size, draw)
+    return {
+        "before review": (np.zeros(len(rows), bool), None),
+        "marked rows named": (marked, None),
+        "spot check too": (marked | (order > 0), order),
+    }
 
 
-def counts(model: Model, held: pd.DataFrame) -> dict[str, float]:
-    rows, classes = measured(model, held), len(model.card.classes)
-    probabilities = rows.uncalibrated(model)
-    y = pd.Index(model.card.classes).get_indexer(held["label"])
-    rng = np.random.default_rng(0)
-    found = {}
-    for shift in ("no shift", "thinned"):
-        tables = []
-        for _ in range(THINNINGS if shift == "thinned" else 1):
-            rare = rng.permutation(classes) < 0.75 * classes * (shift == "thinned")
-            kept = ~rare[y] | (rng.random(len(y)) < 0.05)
-            unnamed = np.full(kept.sum(), -1)
-            table = abundance.count(
-                model, probabilities[kept], rows.groups[kept], unnamed
+def counted(
+    model: Model, batches: dict[str, pd.DataFrame], draw: int
+) -> Iterator[pd.DataFrame]:
+    for kind, rows in batches.items():
+        table, ids = CellTable.of(rows, "held"), rows.index.to_series()
+        true = rows.groupby(["sample", "label"]).size().rename("true")
+        for review, (seen, order) in reviews(model, rows, draw).items():
+            part = Part(table, ids, rows["label"].where(seen, ""), [], spot_check=order)
+            found = counts.count(model, [part], Sampling(["sample"]), WANTED[0]).table
+            # A class that the model never met has no row, and so is counted as 0.
+            found = found.merge(
+                true.rename_axis(["sample", "class"]).reset_index(), how="outer"
             )
-            tables.append(table.assign(true=np.bincount(y[kept], minlength=classes)))
-        table = pd.concat(tables)
-        for kind in ("raw", "corrected"):
-            misses = (table[kind] - table["true"]).abs()
-            found[f"{shift}: {kind} count's error"] = misses.mean()
-        covered = table["true"].between(table["low"], table["high"])
-        found[f"{shift}: intervals that cover"] = covered.mean()
-    return found
+            yield found.fillna(0).assign(kind=kind, review=review, draw=draw)
+
+
+def count_figures(table: pd.DataFrame) -> pd.DataFrame:
+    covered = table["true"].between(table["low"], table["high"]) * 1.0
+    figures = pd.DataFrame(
+        {
+            "raw error": (table["raw"] - table["true"]).abs(),
+            "corrected error": (table["corrected"] - table["true"]).abs(),
+            "covered": covered,
+            "of those present": covered.where(table["true"].to_numpy() > 0),
+            "width": table["high"] - table["low"],
+        }
+    )
+    means = figures.groupby([table["kind"].array, table["review"].array]).mean()
+    return means.assign(ratio=means["corrected error"] / means["raw error"])
 
 
 def new_species(
-    model: Model, known: pd.DataFrame, held: pd.DataFrame
+    recipe: Recipe, known: pd.DataFrame, held: pd.DataFrame
 ) -> dict[str, float]:
     shares = []
-    for species in model.card.classes:
-        without = retrain(model, known[known["label"] != species], "familiar")
-        flagged = naming.name(without, measured(without, held), 0.95).reasons != ""
+    for species in held["label"].unique():
+        others = specimens_of(known[known["label"] != species])
+        model = build(others, Trial("", recipe, 0, held_out_by(recipe, others)))
+        marked = named(model, held).reasons != ""
         is_new = (held["label"] == species).to_numpy()
-        shares.append((flagged[is_new].mean(), flagged[~is_new].mean()))
+        shares.append((marked[is_new].mean(), marked[~is_new].mean()))
     new, others = np.mean(shares, axis=0)
-    return {"new species flagged": new, "known species flagged": others}
+    return {"new species marked": new, "known species marked": others}
 
 
-def new_groups(
-    model: Model, table: pd.DataFrame, group: str, draw: int
-) -> dict[str, float]:
-    groups = table[group].drop_duplicates().sample(frac=0.25, random_state=draw)
-    held = table[group].isin(groups)
-    found = errors(retrain(model, table[~held], "new"), table[held], "new", group)
-    return {f"unseen groups: {name}": value for name, value in found.items()}
+def on_noise(draw: int) -> dict[str, float]:
+    """Pick among 20 methods for two equal classes that nothing tells apart."""
+    table = pd.DataFrame(np.random.default_rng(draw).normal(size=(100, 8)))
+    specimens = specimens_of(table.add_prefix("v").assign(label=["a", "b"] * 50))
+    learners = {name: Learner(method=name) for name in ("lda", "qda", "logit")}
+    for k in range(1, 33, 2):
+        learners[f"knn {k}"] = Learner(method="knn", candidates=[{"k": k}])
+    trial = cross_validate(specimens, learners)
+    stated = build(specimens, trial).card.assessments["new"]
+    return {
+        "stated error": stated.error,
+        "chance is within the interval": stated.error_low <= 0.5 <= stated.error_high,
+        "accepts any": stated.cutoff(WANTED[0]) is not None,
+    }
 
 
 if __name__ == "__main__":

@@ -1,16 +1,21 @@
 """Models built in the test's own process, by the functions that the workflow calls."""
 
+import pandas as pd
+
 from kotilo.data.meaning.arrange import arranged
 from kotilo.data.meaning.prepare import prepare
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.tables.table import CellTable
 from kotilo.experiment.recipe import Learner, Recipe
+from kotilo.identify import counts
+from kotilo.identify.new_data import Part
+from kotilo.identify.sampling import Sampling
 from kotilo.model import final, heldout
 from kotilo.model.model import Origin
 from kotilo.resample.sample import Sample
 
 
-def build_model(table, methods, folds=5, **data):
+def build_model(table, methods, folds=5, optimism=0, **data):
     """Return the average of `methods`, which are names or (name, settings) pairs."""
     settings = DataSettings(path="simulated", label="species", **data)
     specimens = prepare(*arranged(CellTable.of(table, "simulated"), settings))
@@ -24,4 +29,19 @@ def build_model(table, methods, folds=5, **data):
         for situation, sample in samples.items()
     }
     origin = Origin(source="simulated", sha256="", label="")
-    return final.build("test", recipe, specimens, held_out, origin, 0.95, 1)[0]
+    return final.build("test", recipe, specimens, held_out, origin, 0.95, 1, optimism)[
+        0
+    ]
+
+
+def counted(model, table, named=None, spot_check=None):
+    """Return the counts of `table` as one sample, with its `named` rows reviewed."""
+    table = table.reset_index(drop=True)
+    names = (
+        pd.Series("", table.index)
+        if named is None
+        else table["species"].where(named, "")
+    )
+    part = Part(CellTable.of(table, "new"), names, names, [], spot_check=spot_check)
+    found = counts.count(model, [part], Sampling(), 0.95).table.set_index("class")
+    return found.assign(true=table["species"].value_counts()).fillna(0)

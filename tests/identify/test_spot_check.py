@@ -102,7 +102,7 @@ def test_only_unknown_groups_are_drawn_from_unasked(kotilo):
 
 def test_a_draw_survives_a_spreadsheet_and_can_be_extended(kotilo):
     kotilo("predict new.csv --out a.xlsx --spot-check 30")
-    sheet = pd.read_excel("a.xlsx").sort_values("v0")
+    sheet = pd.read_excel("a.xlsx", engine="openpyxl").sort_values("v0")
     drawn = sheet["spot_check"] > 0
     sheet["corrected"] = np.where(drawn, "ok", "")
     sheet.loc[sheet["spot_check"] == 3, "corrected"] = "new: stranger"
@@ -121,3 +121,13 @@ def test_a_draw_survives_a_spreadsheet_and_can_be_extended(kotilo):
     assert (more["spot_check"] > 30).sum() == 42
     assert more["corrected"].notna().sum() == 30
     assert "earlier spot check is void" in stricter
+
+
+def test_count_gives_the_verdict_on_the_reviewed_file(kotilo):
+    printed = kotilo("predict new.csv --out a.csv")
+    named = pd.read_csv("a.csv")
+    named.assign(corrected=np.where(named["review"], "ok", "")).to_csv("seen.csv")
+
+    assert "from a new lake should be right on average; eight in ten got" in printed
+    assert "The wanted 95% is shown" in kotilo("count seen.csv --out n.csv")
+    assert "needs more" in kotilo("count seen.csv --out m.csv --accuracy 99%")

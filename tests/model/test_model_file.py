@@ -30,7 +30,8 @@ MODEL = FORMAT_1 / "model.kotilo"
 
 
 def test_a_format_1_model_predicts_as_it_did(tmp_path):
-    command(tmp_path, "predict", MODEL, FORMAT_1 / "new.csv", "--out", "named.csv")
+    options = "--out", "named.csv", "--spot-check", "0"
+    command(tmp_path, "predict", MODEL, FORMAT_1 / "new.csv", *options)
 
     expected = pd.read_csv(FORMAT_1 / "named.csv")
     found = pd.read_csv(tmp_path / "named.csv")

@@ -53,7 +53,7 @@ def tables(predicted_tables, tmp_path):
 @pytest.fixture
 def photos(tmp_path):
     """A model of simulated photos, and its names for a new folder of them."""
-    write_photos(tmp_path / "old", 8, size=(200, 150), seed=1)
+    write_photos(tmp_path / "old", 20, size=(200, 150), seed=1)
     measured = measure_folder(tmp_path / "old", PhotoSettings())
     shutil.rmtree(tmp_path / "old")
     table = measured.table[["Class", "Area", "Solidity"]]

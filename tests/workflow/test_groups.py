@@ -6,6 +6,7 @@ import pytest
 from workflows import Lab, kotilo
 
 import kotilo as package
+from kotilo.model import model_file
 
 
 def clones(strains=24, cells=10):
@@ -67,8 +68,9 @@ def test_the_model_says_how_each_site_fares_and_knows_a_familiar_one(guessed):
     model, table = package.load(lab.results / "model.kotilo"), clones()
 
     assert sorted(sites["group"]) == sorted(set(table["strain"]))
-    assert sites["error_left_out"].mean() == pytest.approx(expected["error"][0])
-    assert sites["error_random"].mean() == pytest.approx(expected["error"][1])
+    stated = model_file.load(lab.results / "model.kotilo").card.assessments["new"]
+    measured = sites[["error_left_out", "error_random"]].mean().to_numpy()
+    assert measured + stated.optimism == pytest.approx(expected["error"].to_numpy())
     unnamed = model.predict_proba(table.drop(columns="strain"))
     assert np.array_equal(
         unnamed, model.predict_proba(table.assign(strain="elsewhere"))

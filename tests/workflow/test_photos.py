@@ -126,6 +126,27 @@ def test_a_doubtful_outline_stays_marked_by_every_route(lab, tmp_path, capsys):
     assert "Give the folder" in run(f"predict MODEL {photos[0]} --out d.csv", 2)
 
 
+def test_folders_of_new_photos_are_samples_unless_named_as_classes(
+    lab, tmp_path, capsys
+):
+    model = str(lab[0].results / "model.kotilo")
+    folders = ["lake A/June", "lake A/July", "lake B"] * 2
+    for photo, folder in zip(
+        write_photos(tmp_path / "all", 2, seed=2), folders, strict=True
+    ):
+        (tmp_path / "new" / folder).mkdir(parents=True, exist_ok=True)
+        photo.rename(tmp_path / "new" / folder / photo.name)
+
+    with chdir(tmp_path):
+        assert main(["predict", model, "new", "--out", "named.csv"]) == 0
+        assert main(["count", model, "named.csv", "--out", "counts.csv"]) == 0
+
+    named, counts = (pd.read_csv(tmp_path / n) for n in ("named.csv", "counts.csv"))
+    assert "Class" not in named and "misnamed" not in capsys.readouterr().out
+    assert sorted(named["folder"]) == sorted(folders)
+    assert counts.groupby("sample")["raw"].sum().to_dict() == dict.fromkeys(folders, 2)
+
+
 def test_photos_at_another_magnification_are_promised_nothing(lab, tmp_path, capsys):
     model = str(lab[0].results / "model.kotilo")
     write_photos(tmp_path / "new", 4, seed=3, size=(512, 384))

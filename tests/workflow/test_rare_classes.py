@@ -5,11 +5,10 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from simulated_models import counted
 from workflows import kotilo
 
 import kotilo as package
-from kotilo.data.tables.table import CellTable
-from kotilo.identify import abundance, naming
 
 MEASURES = "accuracy balanced_accuracy kappa mcc macro_f1 auc log_loss brier"
 
@@ -21,13 +20,6 @@ def table(sizes, seed):
     frame = pd.DataFrame(X, columns=["length", "width", "height"])
     frame["species"] = np.array(["common", "other", "rare"])[y]
     return frame.sample(frac=1, random_state=seed)
-
-
-def counted(model, new):
-    rows = naming.Measured.of(CellTable.of(new, "new"), model)
-    unnamed = np.full(len(new), -1)
-    counts = abundance.count(model, rows.uncalibrated(model), rows.groups, unnamed)
-    return counts.set_index("class").loc["rare"]
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +61,8 @@ def test_the_balanced_model_finds_the_rare_class_and_its_counts_stay_right(runs)
     assert np.mean(named[new["species"] == "rare"] == "rare") > 0.65
     stated = pd.read_csv(folder / "results/tables/model.csv").iloc[0]
     assert stated["error_low"] < np.mean(named != new["species"]) < stated["error_high"]
-    rare, usually = counted(saved.model, new), counted(before.model, new)
+    rare, usually = (counted(m.model, new).loc["rare"] for m in (saved, before))
     assert rare["raw"] == np.sum(named == "rare") > 800 > 200 > usually["raw"]
-    assert rare["corrected"] == usually["corrected"]
-    assert rare["low"] < 400 < rare["high"]
+    assert rare[["low", "high"]].equals(usually[["low", "high"]])
+    assert rare["low"] < min(400, rare["corrected"])
+    assert rare["high"] > max(400, rare["corrected"])

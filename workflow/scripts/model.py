@@ -24,7 +24,9 @@ with job.step(snakemake, ModelTask) as (task, folder):
     }
     origin = Origin(merge=task.merge, missing=task.missing)
     origin = final.with_photos(origin, measured, specimens)
+    optimism = cache.read(snakemake.input.ranking, "optimism").set_index("experiment")
     model, tables = final.build(
-        name, recipe, specimens, held_out, origin, task.accuracy, task.seed
+        *(name, recipe, specimens, held_out, origin, task.accuracy, task.seed),
+        optimism=optimism.at[name, "optimism"],
     )
     write_model(folder, final.with_network(model, task.weights), tables)

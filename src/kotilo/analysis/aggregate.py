@@ -54,7 +54,27 @@ def aggregate(
     }
     if ranked := [scored[name] for name in errors.dropna(subset="rank")["experiment"]]:
         tables["best_of_many"] = _best_of_many(errors.iloc[0], ranked, sample.units)
+    # The further an experiment is from the best, the less luck put it where it is.
+    behind = (errors["mean_error"] - errors["mean_error"][0]).abs()
+    optimism = (_optimism(ranked, sample) - behind).clip(lower=0)
+    tables["optimism"] = errors[["experiment"]].assign(optimism=optimism)
     return tables
+
+
+def _optimism(ranked: Sequence[Score], sample: Sample) -> float:
+    """Return how far being picked flatters the first one's error, whatever ranks."""
+    if len(ranked) < 2:
+        return 0.0
+    tested = ranked[0].names.sum(axis=1)
+    own = np.arange(len(tested)), sample.y
+    wrong = np.column_stack([tested - each.names.tocsr()[own] for each in ranked])
+    losses = np.column_stack([each.losses for each in ranked])
+    # On the same draws, so that their luck cancels.
+    picked, first = (
+        comparisons.best_of_many(wrong, tested, sample.units, 300, by)[0]
+        for by in (losses, losses[:, :1])
+    )
+    return picked - first
 
 
 def _best_of_many(

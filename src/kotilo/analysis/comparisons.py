@@ -111,16 +111,23 @@ def holm(p_values: np.ndarray) -> np.ndarray:
 
 
 def best_of_many(
-    wrong: np.ndarray, tested: np.ndarray, units: np.ndarray, draws: int = DRAWS
+    wrong: np.ndarray,
+    tested: np.ndarray,
+    units: np.ndarray,
+    draws: int = DRAWS,
+    picked_by: np.ndarray | None = None,
 ) -> tuple[float, float, float]:
     """Return the error of picking the best experiment, and its 95% interval.
 
     This is BBC-CV: pick on resampled units, and score on the units not drawn.
     `wrong` holds each specimen's losses, a column per experiment, and `tested` its
-    weight.
+    weight. `picked_by` holds other losses to pick by.
     """
     tested = np.bincount(units, tested)
-    wrong = np.column_stack([np.bincount(units, column) for column in wrong.T])
+    wrong, picked_by = (
+        np.column_stack([np.bincount(units, column) for column in losses.T])
+        for losses in (wrong, wrong if picked_by is None else picked_by)
+    )
     rng = np.random.default_rng(0)
     errors = []
     for _ in range(draws):
@@ -128,7 +135,7 @@ def best_of_many(
         times = np.bincount(drawn, minlength=len(tested))
         left_out = times == 0
         if rows := tested @ left_out:
-            errors.append(wrong[:, (times @ wrong).argmin()] @ left_out / rows)
+            errors.append(wrong[:, (times @ picked_by).argmin()] @ left_out / rows)
     low, high = np.percentile(errors, [2.5, 97.5])
     return float(np.mean(errors)), float(low), float(high)
 

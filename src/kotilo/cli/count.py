@@ -2,27 +2,53 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from kotilo.cli import output
-from kotilo.cli.predict import source_from
-from kotilo.identify import counts, naming
+from kotilo.cli.predict import source_from, wanted_accuracy
+from kotilo.data.corrections.reviewed import INPUT
+from kotilo.data.tables.settings import FormatSettings
+from kotilo.data.tables.table import read_table
+from kotilo.identify import counts, naming, spot_check
 from kotilo.identify.sampling import Sampling
 from kotilo.model import model_file
 from kotilo.wording import count, listing
 
 
 def main(options: Namespace) -> int:
-    target = output.checked_target(
-        options, options.data, options.model, options.metadata
-    )
+    inputs = options.data, options.model, options.metadata, options.samples
+    target = output.checked_target(options, *inputs)
     model = model_file.load(options.model)
-    sampling = Sampling(options.sample, options.fraction, options.volume)
-    source = source_from(options)
-    counted = counts.count(model, source.parts(model), sampling)
-    output.write(target, [counted.table])
+    accuracy = wanted_accuracy(options.accuracy, model)
+    samples = read_table(options.samples, FormatSettings()) if options.samples else None
+    sampling = Sampling(options.sample, options.fraction, options.volume, samples)
+    counted = counts.count(model, source_from(options).parts(model), sampling, accuracy)
+    output.write(target, [_matrix(counted) if options.wide else counted.table])
     print(*_summary(counted, model.card.classes, target), sep="\n")
+    file = target.with_name(f"{target.stem}-composition.png")
+    draw = partial(_draw, counted.wide("corrected"))
+    output.write_beside(file, "shares of the classes", draw, options, inputs)
     return 0
+
+
+def _matrix(counted: counts.Counts) -> pd.DataFrame:
+    """Return the densities or totals if they are known, and else the counts."""
+    figures = "density_corrected", "total_corrected", "corrected"
+    matrix = counted.wide(next(name for name in figures if name in counted.table))
+    return matrix.reset_index(
+        names="sample" + INPUT if "sample" in matrix else "sample"
+    )
+
+
+def _draw(corrected: pd.DataFrame, file: Path) -> None:
+    from kotilo.report.plots import canvas, composition, style
+    from kotilo.study.report_settings import ReportSettings
+
+    with style.styled(ReportSettings()), output.drafted(file) as draft:
+        canvas.lay_out(composition.composition(corrected)).savefig(draft, format="png")
 
 
 def _summary(counted: counts.Counts, classes: list[str], target: Path) -> Iterator[str]:
@@ -35,7 +61,7 @@ def _summary(counted: counts.Counts, classes: list[str], target: Path) -> Iterat
         f"{table['named_by_hand'].sum():,} of them named by a person: {target}"
     )
     if new := sorted(set(totals.index) - {*classes, counts.UNMEASURED}):
-        yield f"Counted as written, but the model does not know them: {listing(new)}."
+        yield f"Counted from review, as the model does not know them: {listing(new)}."
     if unmeasured:
         yield f"Listed apart, for want of measurements: {count(unmeasured, 'row')}."
     if counted.unreviewed:
@@ -44,6 +70,8 @@ def _summary(counted: counts.Counts, classes: list[str], target: Path) -> Iterat
             f"{counted.unlike:,} of them unlike the training specimens. A new species "
             "among those is counted as the classes that it resembles."
         )
+    if counted.check:
+        yield spot_check.describe(counted.check)
     yield from counted.notes[:10]
     if warning := naming.warning(counted.other_units, counted.shifted):
         yield f"Warning: {warning}"

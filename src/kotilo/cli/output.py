@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kotilo.data.inputs import input_among, real
+from kotilo.data.inputs import Inputs, input_among, real
 from kotilo.data.tables.unwritten import check_written
 from kotilo.errors import UserError, cause_and_remedy
 from kotilo.store import drafts
@@ -31,6 +31,31 @@ def checked_target(options: Namespace, *inputs: str | None) -> Path:
             "file, or add --overwrite."
         )
     return target
+
+
+def write_beside(
+    file: Path,
+    what: str,
+    write: Callable[[Path], None] | None,
+    options: Namespace,
+    inputs: Inputs,
+) -> None:
+    """Write a file that goes with --out, or say what lies there instead.
+
+    `write` is None if there is nothing to write this time.
+    """
+    if input_among([file], inputs):
+        if write:
+            print(
+                f"The {what} were not written, as {file} is an input. To get them, "
+                "name another file with --out."
+            )
+    elif write and (options.overwrite or not file.exists()):
+        write(file)
+        print(f"{what.capitalize()}: {file}")
+    elif file.exists():
+        remedy = "Add --overwrite to replace it" if write else "Delete it"
+        print(f"{file} is from before, and does not describe {options.out}. {remedy}.")
 
 
 @contextmanager

@@ -108,11 +108,22 @@ def make_parser() -> argparse.ArgumentParser:
         help="each row's sample; repeat it for a lake and a date, say",
     )
     count.add_argument(
+        "--samples",
+        metavar="TABLE",
+        help="a row per sample, with its fraction, volume, date and so on",
+    )
+    count.add_argument(
         "--fraction", metavar="COLUMN", help="the share of the sample that was measured"
     )
     count.add_argument(
         "--volume", "--area", metavar="COLUMN", help="the volume or area sampled"
     )
+    count.add_argument(
+        "--wide",
+        action="store_true",
+        help="write a row per sample and a column per class, as R's vegan reads",
+    )
+    count.add_argument("--accuracy", help="the accuracy wanted, as given to predict")
 
     clean = command("clean", "remove cached steps that the latest run did not use")
     clean.add_argument("folder", metavar="DIR", nargs="?", default="results")

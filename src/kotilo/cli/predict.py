@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,9 +11,8 @@ import pandas as pd
 
 from kotilo.cli import output, sheets
 from kotilo.cli.options import format_from
-from kotilo.data.inputs import Inputs, input_among
 from kotilo.data.kind import holds_photos
-from kotilo.data.tables.match import need_column
+from kotilo.data.tables.match import find_column, need_column
 from kotilo.errors import UserError
 from kotilo.identify import naming, predictions_table, spot_check
 from kotilo.identify.drawing import Drawing
@@ -33,7 +33,7 @@ def main(options: Namespace) -> int:
     inputs = options.data, options.model, options.metadata
     target = output.checked_target(options, *inputs)
     model = model_file.load(options.model)
-    accuracy = _accuracy(options.accuracy) if options.accuracy else model.card.accuracy
+    accuracy = wanted_accuracy(options.accuracy, model)
     source, tally = source_from(options), Tally()
     photos: list[Measurements] = []
     if options.sheets and not holds_photos(source.path):
@@ -48,6 +48,8 @@ def main(options: Namespace) -> int:
             label = model.card.data.label
             if options.label:
                 label = need_column(part.table, options.label, "--label")
+            elif part.photos and not find_column(part.table, label):
+                label = "Class"  # The model learnt its names from metadata.
             yield predictions_table.predict(model, part, accuracy, label, tally)
 
     drawing = Drawing(model, accuracy, options.spot_check, options.seed)
@@ -60,27 +62,10 @@ def main(options: Namespace) -> int:
     elif tally.labelled and not holds_photos(source.path):
         labels = sorted({label for label, _, _ in tally.labelled})
         print(f"Not scored, as the model knows none of the labels: {listing(labels)}.")
-    _write_scores(scores, target, inputs, options.overwrite)
-    return 0
-
-
-def _write_scores(
-    scores: pd.DataFrame | None, target: Path, inputs: Inputs, overwrite: bool
-) -> None:
-    """Write the errors by class beside `target`, or say what lies there instead."""
+    write = None if scores is None else partial(output.write, parts=[scores])
     file = target.with_name(f"{target.stem}-scores.csv")
-    if input_among([file], inputs):
-        if scores is not None:
-            print(
-                f"The errors by class were not written, as {file} is an input. To get "
-                "them, name another file with --out."
-            )
-    elif scores is not None and (overwrite or not file.exists()):
-        output.write(file, [scores])
-        print(f"Errors by class: {file}")
-    elif file.exists():
-        remedy = "Delete it" if scores is None else "Add --overwrite to replace it"
-        print(f"{file} is from before, and does not describe {target}. {remedy}.")
+    output.write_beside(file, "errors by class", write, options, inputs)
+    return 0
 
 
 def source_from(options: Namespace) -> Source:
@@ -93,7 +78,9 @@ def source_from(options: Namespace) -> Source:
     )
 
 
-def _accuracy(text: str) -> float:
+def wanted_accuracy(text: str | None, model: Model) -> float:
+    if not text:
+        return model.card.accuracy
     try:
         value = float(text.strip("% ").replace(",", "."))
     except ValueError:
@@ -114,12 +101,7 @@ def _summary(
     how = " Use `kotilo review`, or write each class, or ok, in the column `corrected`."
     yield f"To review: {marked:,} ({marked / tally.rows:.0%}).{how if marked else ''}"
     yield from (f"  {why.value}: {n:,}" for why, n in reasons.most_common())
-    if marked < tally.rows:
-        scope = ", if they are like the labelled ones"
-        if group := model.card.data.group:
-            scope = f" on average; a new {group} can do much worse"
-        wanted = round(100 * drawing.wanted, 1)
-        yield f"About {wanted:g}% or more of the rest should be right{scope}."
+    yield from _promises(model, tally, drawing.wanted)
     if drawing.redrawn:
         yield "Other rows are accepted than before, so the earlier spot check is void."
     if drawing.check:
@@ -127,6 +109,27 @@ def _summary(
     yield from list(dict.fromkeys(tally.notes))[:10]
     if warning := naming.warning(tally.other_units, tally.shifted):
         yield f"Warning: {warning}"
+
+
+def _promises(model: Model, tally: Tally, wanted: float) -> Iterator[str]:
+    group = model.card.data.group
+    for situation, rows in (+tally.accepted).items():
+        cutoff = model.card.assessments[situation].cutoff(wanted)
+        assert cutoff
+        accepted = count(rows, "accepted row")
+        promise = f"About {cutoff.accuracy:.1%} of the {accepted}"
+        if not group:
+            yield (
+                f"{promise} should be right, if they are like the labelled ones. "
+                "--spot-check 100 measures that."
+            )
+        elif situation == "familiar":
+            yield f"{promise} from a known {group} should be right."
+        else:
+            spread = "any one can do much worse"
+            if ends := cutoff.group_range:
+                spread = f"eight in ten got {ends[0]:.0%} to {ends[1]:.0%}"
+            yield f"{promise} from a new {group} should be right on average; {spread}."
 
 
 def _scored(model: Model, scores: pd.DataFrame, tally: Tally) -> Iterator[str]:

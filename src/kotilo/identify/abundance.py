@@ -1,101 +1,148 @@
-"""Counts per class, corrected for the classifier's errors (EM, after Saerens)."""
+"""One sample's counts per class, corrected for the classifier's errors."""
 
 import math
-from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
+from scipy import special
 
-from kotilo.model.calibration import REPLICATES, softmax
-from kotilo.model.model import Model, Situation
+from kotilo.identify import gibbs
+from kotilo.model.confusions import Confusions, cells_of
+from kotilo.model.model import Model
 
-ROWS_RESAMPLED = 4000
-CELLS_AT_ONCE = 5_000_000
+CHAINS = 50
+MOST_ROWS = 2000
+TAIL = 0.025
+# The sample's shares may be anything, or as near the training shares as if drawn from
+# this many specimens. The sample itself shows which.
+CLOSENESS = np.array([0, 3, 10, 30, 100, 300, 3000])
+LEAST_PRIOR = 0.2
+# At a new site a class may look otherwise, and hide among those that it resembles. The
+# mean number hidden is this times the root of the number expected to be misnamed.
+HIDDEN = 0.25
+# A raw count stands while it is within this many quantiles of the corrected one.
+NEAR_ENOUGH = 0.15
 
 
-def estimate_shares(
-    likelihoods: np.ndarray, weights: np.ndarray, start: np.ndarray
-) -> np.ndarray:
-    """Return the class shares that best explain each of a stack of samples.
+@dataclass(frozen=True)
+class Unnamed:
+    """A sample's rows that no person has named, and the counts of those that are."""
 
-    `likelihoods` is samples by rows by classes: probabilities over training shares.
+    model: Model
+    probabilities: np.ndarray
+    """Calibrated."""
+    strange: np.ndarray
+    familiar: bool
+    certain: np.ndarray
+
+    @cached_property
+    def _confusions(self) -> Confusions:
+        known = self.model.confusions.get("familiar" if self.familiar else "new")
+        return known or Confusions.unknown(len(self.certain))
+
+    def _likelihoods(self, probabilities: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        adjusted = self._confusions.adjusted(probabilities, cells)
+        return (adjusted + 1e-12) / self.model.pipeline.shares
+
+    @cached_property
+    def _rows(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Likelihoods, cells and weights. In a large sample, like rows are pooled."""
+        probabilities = self.probabilities
+        cells, n = cells_of(probabilities, self.strange), len(probabilities)
+        weights = np.ones(n)
+        if n > MOST_ROWS:
+            second = probabilities.argpartition(-2, axis=1)[:, -2]
+            order = np.lexsort((probabilities.max(axis=1), second, cells))
+            is_first = np.diff(cells[order], prepend=-1) != 0
+            is_first[:: math.ceil(n / MOST_ROWS)] = True
+            starts = np.flatnonzero(is_first)
+            weights = np.diff(starts, append=n).astype(float)
+            summed = np.add.reduceat(probabilities[order], starts, dtype=float)
+            probabilities, cells = summed / weights[:, None], cells[order[starts]]
+        return self._likelihoods(probabilities.astype(float), cells), cells, weights
+
+    @cached_property
+    def _expected(self) -> np.ndarray:
+        """The counts under the shares that best explain the sample (EM, Saerens)."""
+        likelihoods, _, weights = self._rows
+        counts = self.model.pipeline.shares * weights.sum()
+        for _ in range(1000):
+            shares = counts + self.certain + LEAST_PRIOR
+            updated = shares * ((weights / (likelihoods @ shares)) @ likelihoods)
+            change, counts = np.abs(updated - counts).max(), updated
+            if change < 0.01:
+                break
+        return counts
+
+    def chances(self, probabilities: np.ndarray, strange: np.ndarray) -> np.ndarray:
+        """Return the probabilities of other rows of this sample, given its shares."""
+        odds = self._likelihoods(probabilities, cells_of(probabilities, strange))
+        odds = odds * (self._expected + self.certain + LEAST_PRIOR)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+    def draw(self, rng: np.random.Generator) -> np.ndarray:
+        """Return draws of these rows' counts. Each chain redraws the confusions."""
+        likelihoods, cells, weights = self._rows
+        priors = CLOSENESS[:, None] * self.model.pipeline.shares + LEAST_PRIOR
+        scales = special.gammaln(priors.sum(axis=1)) - special.gammaln(priors).sum(1)
+        others = (
+            weights,
+            self.certain.astype(float),
+            self._expected,
+            priors,
+            scales,
+            rng,
+        )
+        redrawn = (self._confusions.redraw(cells, rng) for _ in range(CHAINS))
+        return np.vstack([gibbs.chain(likelihoods * off, *others) for off in redrawn])
+
+    def draw_hidden(self, rng: np.random.Generator) -> np.ndarray:
+        """Return draws of how many more of each class a new site may be hiding."""
+        size = CHAINS * gibbs.KEPT, len(self.certain)
+        if self.familiar or not self.model.card.data.group:
+            return np.zeros(size)
+        likelihoods, cells, weights = self._rows
+        usual = self._confusions.true_shares(cells)
+        if usual is None:
+            usual = likelihoods * self.model.pipeline.shares
+        usual[np.arange(len(cells)), cells % size[1]] = 0
+        return rng.geometric(1 / (1 + HIDDEN * np.sqrt(weights @ usual)), size) - 1.0
+
+
+def best_guess(draws: np.ndarray, raw: np.ndarray) -> np.ndarray:
+    """Return the counts that add up as `raw` does, and are the least far off.
+
+    Those lie at one quantile of every class's draws, near the median.
     """
-    shares = np.tile(start, (len(likelihoods), 1))
-    weights = weights / weights.sum(axis=1, keepdims=True)
-    # Stop when no count would still move by a hundredth of a specimen.
-    tolerance = max(0.01 / likelihoods.shape[1], 1e-7)
-    for _ in range(1000):
-        totals = (likelihoods @ shares[:, :, None])[:, :, 0]
-        updated = shares * ((weights / totals)[:, None, :] @ likelihoods)[:, 0, :]
-        change, shares = np.abs(updated - shares).max(), updated
-        if change < tolerance:
-            break
-    return shares
+    ranked, places = np.sort(draws, axis=0), np.arange(len(draws))
+    reach = round(NEAR_ENOUGH * len(draws))
+    below, above = (ranked.take(places + r, 0, mode="clip") for r in (-reach, reach))
+    guesses = np.vstack([ranked[0], raw.clip(below, above), ranked[-1]])
+    totals, firsts = np.unique(guesses.sum(axis=1), return_index=True)
+    return np.array([np.interp(raw.sum(), totals, own) for own in guesses[firsts].T])
 
 
-def count(
-    model: Model, probabilities: np.ndarray, groups: np.ndarray, named: np.ndarray
-) -> pd.DataFrame:
-    """Return one sample's raw and corrected count per class, with a 95% interval.
+def in_hand(draws: np.ndarray, most: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the 95% interval of the counts. `most` are the draws with those hidden."""
+    low = np.quantile(draws, TAIL, axis=0, method="lower")
+    high = np.quantile(most, 1 - TAIL, axis=0, method="higher")
+    return np.floor(low + 1e-6), np.ceil(high - 1e-6)
 
-    `probabilities` are the pipeline's, uncalibrated. `named` holds the class that a
-    person gave a row, which is taken as certain, or -1.
+
+def in_population(
+    draws: np.ndarray, most: np.ndarray, unseen: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the interval with the luck of the catch, of which `unseen` was not seen.
+
+    For a certain count and nothing else seen, it is Garwood's exact Poisson interval.
     """
-    n, k = probabilities.shape
-    training = model.pipeline.shares
+    levels = (np.arange(len(draws)) + 0.5) / len(draws)
+    levels = np.random.default_rng(0).permutation(levels)[:, None]
 
-    def likelihoods(calibrated: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        certain = np.flatnonzero(named[rows] >= 0)
-        calibrated[certain] = np.eye(k)[named[rows][certain]]
-        return calibrated / training
+    def end(counts: np.ndarray, added: int, tail: float) -> np.ndarray:
+        means = special.gammaincinv(counts + added + 1e-9, levels)
+        lucky = counts + math.sqrt(unseen) * (means - counts)
+        return np.quantile(lucky, tail, axis=0, method="hazen")
 
-    def shares_of(rows: np.ndarray) -> np.ndarray:
-        own = likelihoods(model.calibrate(probabilities[rows], groups[rows]), rows)
-        return estimate_shares(own[None], np.ones((1, len(rows))), training)[0]
-
-    predicted = model.decide(model.calibrate(probabilities, groups))
-    shares = shares_of(np.arange(n))
-
-    # Each replicate reweights the rows and redraws the calibration. A large sample
-    # lends some of its rows, with weights that vary only as much as all rows' would.
-    rng = np.random.default_rng(0)
-    some = np.sort(rng.choice(n, min(n, ROWS_RESAMPLED), replace=False))
-    centre = shares if len(some) == n else shares_of(some)
-    situations = model.situations(groups[some])
-    drawn = []
-    batches = math.ceil(REPLICATES * len(some) * k / CELLS_AT_ONCE)
-    for batch in np.array_split(np.arange(REPLICATES), min(batches, REPLICATES)):
-        stack = [
-            likelihoods(_replicate(model, probabilities[some], situations, r), some)
-            for r in batch
-        ]
-        weights = rng.gamma(n / len(some), size=(len(batch), len(some)))
-        drawn.append(estimate_shares(np.array(stack), weights, (centre + training) / 2))
-    low, high = np.percentile(np.vstack(drawn) - centre + shares, [2.5, 97.5], axis=0)
-
-    certain = np.bincount(named[named >= 0], minlength=k)
-    most = certain + np.count_nonzero(named < 0)
-    return pd.DataFrame(
-        {
-            "class": model.card.classes,
-            "raw": np.bincount(np.where(named >= 0, named, predicted), minlength=k),
-            "corrected": shares * n,
-            "low": np.floor(np.minimum(low, shares) * n).clip(certain, most),
-            "high": np.ceil(np.maximum(high, shares) * n).clip(certain, most),
-            "named_by_hand": certain,
-        }
-    )
-
-
-def _replicate(
-    model: Model,
-    probabilities: np.ndarray,
-    situations: Mapping[Situation, np.ndarray],
-    replicate: int,
-) -> np.ndarray:
-    calibrated = np.empty_like(probabilities)
-    for situation, rows in situations.items():
-        calibration = model.calibrations[situation]
-        logs = calibration.logs(probabilities[rows])
-        calibrated[rows] = softmax(logs, calibration.replicates[replicate])
-    return calibrated
+    return end(draws, 0, TAIL), end(most, 1, 1 - TAIL)

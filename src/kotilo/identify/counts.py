@@ -1,14 +1,17 @@
 """Counts and densities per sample, from new specimens or a predictions file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from kotilo.identify import abundance, naming
+from kotilo.data.corrections.reviewed import OUTSIDE, UNDRAWN
+from kotilo.identify import abundance, naming, spot_check
 from kotilo.identify.new_data import Part
-from kotilo.identify.sampling import Sampling
+from kotilo.identify.sampling import Effort, Sampling
+from kotilo.identify.spot_check import SpotCheck
+from kotilo.identify.surprises import Surprises
 from kotilo.model.model import Model
 from kotilo.wording import caseless_key
 
@@ -27,9 +30,18 @@ class Counts:
     other_units: dict[str, float]
     shifted: bool
     notes: list[str]
+    check: SpotCheck | None
+
+    def wide(self, figure: str) -> pd.DataFrame:
+        """Return one of the table's columns as samples by classes."""
+        table = self.table[self.table["class"] != UNMEASURED]
+        matrix = table.pivot(index="sample", columns="class", values=figure)
+        return matrix.loc[table["sample"].unique(), table["class"].unique()]
 
 
-def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
+def count(
+    model: Model, parts: Iterable[Part], sampling: Sampling, accuracy: float
+) -> Counts:
     frames, probabilities = [], []
     notes: list[str] = []
     other_units: dict[str, float] = {}
@@ -37,7 +49,7 @@ def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
     for part in parts:
         table, unnamed = part.table, part.corrected == ""
         measured = naming.Measured.of(table, model)
-        names = naming.name(model, measured, model.card.accuracy)
+        names = naming.name(model, measured, accuracy)
         open_rows = (unnamed & ~measured.is_empty).to_numpy()
         _, reasons = part.review(names)
         unreviewed += (reasons[open_rows] != "").sum()
@@ -45,12 +57,17 @@ def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
         other_units |= names.other_units
         shifted |= names.shifted and open_rows.any()
         notes += [finding.text for finding in part.findings]
-        samples = sampling.read(part)
-        named = part.corrected.mask(unnamed & measured.is_empty, UNMEASURED)
-        frames.append(
-            pd.DataFrame({"sample": samples, "named": named, "group": measured.groups})
-        )
-        probabilities.append(names.uncalibrated.astype(np.float32))
+        order = OUTSIDE if part.spot_check is None else part.spot_check
+        columns = {
+            "sample": sampling.read(part),
+            "named": part.corrected.mask(unnamed & measured.is_empty, UNMEASURED),
+            "predicted": pd.Index(model.card.classes).get_indexer(names.predicted),
+            "new": model.situations(measured.groups)["new"],
+            "strange": names.flags[naming.Reason.UNLIKE],
+            "order": np.where(measured.is_empty, OUTSIDE, order),
+        }
+        frames.append(pd.DataFrame(columns))
+        probabilities.append(names.probabilities.astype(np.float32))
 
     rows, stacked = pd.concat(frames, ignore_index=True), np.vstack(probabilities)
     del probabilities
@@ -58,17 +75,16 @@ def count(model: Model, parts: Iterable[Part], sampling: Sampling) -> Counts:
     classes = model.card.classes + sorted(
         set(rows["named"]) - {"", *model.card.classes}
     )
-    tables = []
-    for sample, own in rows.groupby("sample", sort=False):
-        table = _count_sample(model, own, stacked, classes)
-        table.insert(0, "sample", sample)
-        if sampling.fraction or sampling.amount:
-            prefix = "density_" if sampling.amount else "total_"
-            table = table.join(_per(table, sampling.effort(sample)).add_prefix(prefix))
-        tables.append(table)
-    whole = pd.concat(tables, ignore_index=True)
-    notes = list(dict.fromkeys(notes))
-    return Counts(whole, unreviewed, unlike, other_units, shifted, notes)
+    rows["true"] = pd.Index(classes).get_indexer(rows["named"])
+    check = None
+    if (rows["order"] > UNDRAWN).any():
+        predicted = np.array(classes, dtype=object)[rows["predicted"]]
+        order, named = rows["order"].to_numpy(), rows["named"].to_numpy()
+        check = spot_check.judge(order, predicted, named, accuracy)
+    whole = pd.concat(_tables(_Batch(model, rows, stacked, classes), sampling))
+    notes = list(dict.fromkeys(notes + sampling.notes(set(whole["sample"]))))
+    whole = sampling.described(whole.reset_index(drop=True))
+    return Counts(whole, unreviewed, unlike, other_units, shifted, notes, check)
 
 
 def _spelt_one_way(named: pd.Series, classes: list[str]) -> pd.Series:
@@ -78,24 +94,91 @@ def _spelt_one_way(named: pd.Series, classes: list[str]) -> pd.Series:
     return named.replace({n: usual.setdefault(caseless_key(n), n) for n in new})
 
 
-def _per(table: pd.DataFrame, effort: float) -> pd.DataFrame:
+@dataclass(frozen=True)
+class _Batch:
+    model: Model
+    rows: pd.DataFrame
+    probabilities: np.ndarray
+    classes: list[str]
+    """The model's, and then those that only a person named."""
+
+    def samples(self) -> Iterable[tuple[str, pd.DataFrame]]:
+        return self.rows.groupby("sample", sort=False)
+
+    def tally(self, codes: pd.Series) -> np.ndarray:
+        return np.bincount(codes[codes >= 0], minlength=len(self.classes))
+
+    def unnamed(self, sample: pd.DataFrame) -> abundance.Unnamed:
+        rows = sample[sample["true"] < 0]
+        return abundance.Unnamed(
+            self.model,
+            self.probabilities[rows.index],
+            rows["strange"].to_numpy(),
+            familiar=not sample["new"].any(),
+            certain=self.tally(sample["true"])[: len(self.model.card.classes)],
+        )
+
+    def surprises(self) -> Surprises | None:
+        drawn, chances = [], []
+        for _, sample in self.samples():
+            own = sample[(sample["order"] > UNDRAWN) & (sample["true"] >= 0)]
+            if len(own):
+                seen = self.probabilities[own.index], own["strange"].to_numpy()
+                chances.append(self.unnamed(sample).chances(*seen))
+                drawn.append(own)
+        return Surprises.of(pd.concat(drawn), np.vstack(chances)) if drawn else None
+
+
+def _tables(batch: _Batch, sampling: Sampling) -> Iterator[pd.DataFrame]:
+    surprises = batch.surprises()
     # Rows without measurements may be empty photos, which hold no animals.
-    figures = table.loc[table["class"] != UNMEASURED, FIGURES]
-    return (figures / effort).map(lambda x: float(f"{x:.9g}"))
+    is_measured = np.array(batch.classes) != UNMEASURED
+    for sample, rows in batch.samples():
+        # Seeded for each sample, whose counts then do not depend on the others' order.
+        rng = np.random.default_rng(0)
+        unnamed, certain = batch.unnamed(rows), batch.tally(rows["true"])
+        open_rows = rows[rows["true"] < 0]
+        others = (0, 0), (0, len(batch.classes) - len(unnamed.certain))
+        draws = np.pad(unnamed.draw(rng), others)
+        if surprises:
+            undrawn = batch.tally(open_rows["predicted"][open_rows["order"] != OUTSIDE])
+            draws = surprises.applied(draws, sample, undrawn, rng)
+        most = (draws + np.pad(unnamed.draw_hidden(rng), others)).clip(
+            0, len(open_rows)
+        )
+        draws, most = draws + certain, most + certain
+
+        raw = certain + batch.tally(open_rows["predicted"])
+        corrected = abundance.best_guess(draws, raw).round(3)
+        low, high = abundance.in_hand(draws, most)
+        table = pd.DataFrame(
+            {
+                "sample": sample,
+                "class": batch.classes,
+                "raw": raw,
+                "corrected": corrected,
+                "low": np.minimum(low, np.floor(corrected)).astype(int),
+                "high": np.maximum(high, np.ceil(corrected)).astype(int),
+                "named_by_hand": certain * is_measured,
+            }
+        )
+        if effort := sampling.effort(sample):
+            table = table.join(_scaled(table, draws, most, effort)[is_measured])
+        yield table
 
 
-def _count_sample(
-    model: Model, rows: pd.DataFrame, stacked: np.ndarray, classes: list[str]
+def _scaled(
+    counts: pd.DataFrame, draws: np.ndarray, most: np.ndarray, effort: Effort
 ) -> pd.DataFrame:
-    # A class that the model does not know is counted as the person named it.
-    by_hand = rows["named"].value_counts().reindex(classes, fill_value=0)
-    table = pd.DataFrame(dict.fromkeys([*FIGURES, "named_by_hand"], by_hand))
-    table = table.astype({"corrected": float})
-    table.loc[table.index == UNMEASURED, "named_by_hand"] = 0
-    codes = pd.Index(model.card.classes).get_indexer(rows["named"])
-    if (known := (codes >= 0) | (rows["named"] == "")).any():
-        probabilities = stacked[rows.index[known]].astype(float)
-        groups = rows["group"][known].to_numpy()
-        counted = abundance.count(model, probabilities, groups, codes[known])
-        table.update(counted.set_index("class").round(3))
-    return table.reset_index(names="class")
+    """Return the figures per volume or area, or else for the whole sample."""
+    low, high = abundance.in_population(draws, most, effort.unseen)
+    figures = counts[FIGURES].assign(
+        low=np.minimum(low, counts["low"]), high=np.maximum(high, counts["high"])
+    )
+    figures = (figures / effort.divisor).map(lambda x: float(f"{x:.9g}"))
+    if effort.amount:
+        return figures.add_prefix("density_")
+    # A whole sample holds at least what was seen of it.
+    return figures.assign(low=np.maximum(figures["low"], counts["low"])).add_prefix(
+        "total_"
+    )

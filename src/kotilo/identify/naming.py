@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from kotilo.data.photos.learned.columns import has_learned, read_learned
 from kotilo.data.tables.match import (
@@ -17,6 +16,7 @@ from kotilo.data.tables.match import (
 )
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
+from kotilo.model import batches
 from kotilo.model.model import Model
 from kotilo.resample.sample import as_matrix
 from kotilo.wording import join
@@ -24,9 +24,6 @@ from kotilo.wording import join
 # With more of its measurements filled in, a row is partly the training median's.
 MOST_MISSING = 0.2
 ROWS_AT_ONCE = 20_000
-# Only about half of a new kind is seen to be strange. With this share seen, as many
-# are hidden among the rest, and the wanted accuracy cannot be promised for any.
-MOST_STRANGE = 0.25
 
 
 class Reason(Enum):
@@ -135,8 +132,13 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
             flag(own, Reason.OUT_OF_REACH)
         strange |= own & (strangeness > assessment.strangeness_limit)
     flag(strange, Reason.UNLIKE)
-    shifted = _too_many(strange[~rows.is_empty])
-    flag(~strange & shifted, Reason.SHIFTED)
+    # One odd group would be lost among the others, and must not condemn them either.
+    in_shifted = rows.is_empty
+    for batch in (rows.groups, np.zeros(len(X))):
+        rest = ~in_shifted
+        in_shifted[rest] = batches.shifted(strange[rest], batch[rest])
+    flag(~strange & in_shifted, Reason.SHIFTED)
+    shifted = bool(in_shifted.all() and not rows.is_empty.all())
 
     wild = model.reference.wild_values(X)
     other_units = model.reference.other_units(X)
@@ -189,9 +191,3 @@ def warning(other_units: dict[str, float], shifted: bool) -> str:
         "trusted. Check the magnification, light and units. If those are as in "
         "training, name some specimens by hand and train on them too, with --add."
     )
-
-
-def _too_many(strange: np.ndarray) -> bool:
-    """Whether chance alone would hardly put their share so far above the limit."""
-    chance = special.bdtrc(int(strange.sum()) - 1, len(strange), MOST_STRANGE)
-    return bool(chance < 0.01)

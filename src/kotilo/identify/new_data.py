@@ -32,6 +32,8 @@ from kotilo.model.model import Model
 if TYPE_CHECKING:
     from kotilo.data.photos.measure import Measurements
 
+TOP_FOLDER = "(top folder)"
+
 
 @dataclass(frozen=True)
 class Part:
@@ -147,7 +149,7 @@ class Source:
         frame = frame.sort_values("file", kind="stable", ignore_index=True)
         ids = frame.pop("id")
         findings = check_photos(measured.sizes(), model) + photo_findings(measured)
-        frame = photo_specimens.with_folders(frame)
+        frame = _with_folders(frame, model)
         if self.metadata:
             frame, gaps = photo_specimens.join_metadata(frame, self.metadata, self.form)
             findings += gaps
@@ -158,6 +160,22 @@ class Source:
             table.cells[PACKED] = table.cells.pop(PACKED)
         unnamed = pd.Series("", ids.index)
         return Part(table, ids, unnamed, findings, measured, _usual_doubts(model))
+
+
+def _with_folders(frame: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """Take the top folders for classes if they are named so, and else for samples."""
+    card = model.card
+    folders = frame["Class"].fillna("").drop_duplicates()
+    names = match_labels(folders[folders != ""], card.classes, card.data.merge)
+    is_used = "Class" in (card.data.group, *(each.name for each in card.features))
+    # A few classes may be new, as a sample or two may be named after a species.
+    if is_used or (len(names) and names.isin(card.classes).mean() >= 0.5):
+        return photo_specimens.with_folders(frame)
+    paths = frame["file"].str.rpartition("/")[0]
+    frame = frame.drop(columns="Class")
+    if (paths == "").all():
+        return frame
+    return frame.assign(**{photo_specimens.FOLDER: paths.mask(paths == "", TOP_FOLDER)})
 
 
 def _usual_doubts(model: Model) -> list[str]:

@@ -12,7 +12,7 @@ from kotilo.data.tables.match import find_column, match_labels, text_column
 from kotilo.data.tables.table import CellTable
 from kotilo.identify import naming
 from kotilo.identify.new_data import Part
-from kotilo.model.model import Model
+from kotilo.model.model import Model, Situation
 from kotilo.wording import fold
 
 
@@ -31,6 +31,7 @@ class Tally:
     unnamed: int = 0
     reasons: Counter[naming.Reason] = field(default_factory=Counter)
     """Rows to review, by reason; a row may have several."""
+    accepted: Counter[Situation] = field(default_factory=Counter)
     other_units: dict[str, float] = field(default_factory=dict)
     shifted: bool = False
     notes: list[str] = field(default_factory=list)
@@ -102,6 +103,8 @@ def predict(
     tally.marked += review.sum()
     tally.unnamed += rows.is_empty.sum()
     tally.reasons += Counter({reason: int(own.sum()) for reason, own in flags.items()})
+    for situation, among in model.situations(rows.groups).items():
+        tally.accepted[situation] += int((among & ~review).sum())
     tally.shifted |= names.shifted
     tally.other_units |= names.other_units
     tally.notes += [finding.text for finding in part.findings]
@@ -117,17 +120,17 @@ def predict(
     numbers = rows.features.select_dtypes("number")
     parsed = {find_column(table, name): numbers[name] for name in numbers}
     taken = {fold(name) for name in (*added, SPOT_CHECK)}
-    carried = {
+    own = {
         (name + INPUT if fold(name) in taken else name): (
-            parsed[name] if name in parsed else _carried(table, name)
+            parsed[name] if name in parsed else carried(table, name)
         )
         for name in table.names
     }
-    frame = pd.concat([added, pd.DataFrame(carried)], axis=1)
+    frame = pd.concat([added, pd.DataFrame(own)], axis=1)
     return Predicted(frame, rows.groups, part.spot_check)
 
 
-def _carried(table: CellTable, name: str) -> pd.Series:
+def carried(table: CellTable, name: str) -> pd.Series:
     if table.cells[name].dtype == np.float64:
         return table.cells[name]
     if "," in table.notation.marks and not len(table.numbers(name).strays):

@@ -9,15 +9,47 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from kotilo.data.meaning.photo_specimens import OF_METADATA
-from kotilo.data.tables.match import NO_VALUE, caseless_key, need_column, text_column
+from kotilo.data.meaning.photo_specimens import FOLDER, OF_METADATA
+from kotilo.data.meaning.prepare import photo_column
+from kotilo.data.tables.match import (
+    NO_VALUE,
+    caseless_key,
+    find_column,
+    need_column,
+    text_column,
+)
 from kotilo.data.tables.numbers import is_number, parse
 from kotilo.data.tables.table import CellTable
 from kotilo.errors import UserError
 from kotilo.identify.new_data import Part
+from kotilo.identify.predictions_table import carried
+from kotilo.identify.sample_table import BETWEEN, SampleTable
+from kotilo.wording import fold, listing
 
+OF_SAMPLES = " (samples)"
+UNIT = re.compile(r"([cdmµ]?l|lit(re|er)s?|[cdm]?m\^?[23²³]|ha)[)\]]?")
 RATIO = re.compile(r"(\d+) ?[/:⁄] ?([1-9]\d*)")
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+[-. ]+[^\W\d]{3,}|\d+:\d\d:\d\d")
+
+
+# The columns of a table of samples that need no option, less any unit in their names.
+USUAL_NAMES = {"fraction": ("fraction",), "amount": ("volume", "area")}
+OPTIONS = {"fraction": "--fraction", "amount": "--volume or --area"}
+
+
+@dataclass(frozen=True)
+class Effort:
+    fraction: float
+    amount: float | None
+
+    @property
+    def divisor(self) -> float:
+        return self.fraction * (self.amount or 1)
+
+    @property
+    def unseen(self) -> float:
+        """The share of the whole that was not seen: of the sample, or of a lake."""
+        return 1 if self.amount else 1 - self.fraction
 
 
 @dataclass
@@ -29,29 +61,90 @@ class Sampling:
     """The share of the sample that was photographed."""
     amount: str | None = None
     """The volume or area that the sample was taken from."""
+    table: CellTable | None = None
+    """One row per sample. Its fraction and amount go before the specimens' own."""
+    _joined: SampleTable | None = None
     _spellings: dict[str, str] = field(default_factory=dict)
     _values: dict[tuple[str, str], float] = field(default_factory=dict)
+    _notes: list[str] = field(default_factory=list)
 
     def read(self, part: Part) -> pd.Series:
         """Return each row's sample, and note each sample's fraction and amount."""
+        self.sample = self.sample or self._usual_sample(part)
         samples = pd.Series("all", index=part.ids.index)
-        for place, name in enumerate(self.sample):
-            names = self._names(part, _column(part.table, name, "--sample"))
-            samples = samples + " / " + names if place else names
-        if self.fraction:
-            column = _column(part.table, self.fraction, "--fraction")
-            self._note(part.table, samples, "fraction", column)
-        if self.amount:
-            column = _column(part.table, self.amount, "--volume or --area")
-            self._note(part.table, samples, "amount", column)
+        for place, key in enumerate(self.sample):
+            names = self._names(part, _column(part.table, key, "--sample"))
+            samples = samples + BETWEEN + names if place else names
+        if self.table is not None and not self._joined:
+            self._joined = SampleTable.of(self.table, self.sample, samples)
+        for kind, name in (("fraction", self.fraction), ("amount", self.amount)):
+            if self._joined and (column := self._in_table(self._joined, kind, name)):
+                names = samples.unique()
+                rows = pd.Series(names, self._joined.rows(names))
+                self._note(self._joined.table, rows, kind, column)
+            elif name:
+                column = _column(part.table, name, OPTIONS[kind])
+                self._note(part.table, samples, kind, column)
         return samples
 
-    def effort(self, sample: str) -> float:
-        """Return what the sample's counts are divided by."""
-        fraction, amount = (
-            self._values.get((sample, kind), 1) for kind in ("fraction", "amount")
-        )
-        return fraction * amount
+    def effort(self, sample: str) -> Effort | None:
+        fraction, amount = (self._values.get((sample, kind)) for kind in OPTIONS)
+        return Effort(fraction or 1, amount) if fraction or amount else None
+
+    def notes(self, samples: set[str]) -> list[str]:
+        if not self._joined or not (empty := self._joined.without_specimens(samples)):
+            return self._notes
+        return [
+            *self._notes,
+            f"Left out, as {self._joined.table.source} lists them but no specimen is "
+            f"from them: {listing(empty)}. If they were empty, their counts are 0.",
+        ]
+
+    def described(self, counts: pd.DataFrame) -> pd.DataFrame:
+        """Add the other columns of the table of samples."""
+        if not (joined := self._joined):
+            return counts
+        rows, taken = joined.rows(counts["sample"]), set(map(fold, counts))
+        keys = joined.keys if len(joined.keys) == 1 else []
+        added = {
+            name + (OF_SAMPLES if fold(name) in taken else ""): carried(
+                joined.table, name
+            )
+            for name in joined.table.names
+            if name not in keys
+        }
+        return counts.join(pd.DataFrame(added).reindex(rows).set_axis(counts.index))
+
+    def _usual_sample(self, part: Part) -> list[str]:
+        """Return the first column of the table of samples, or the photos' folders."""
+        if self.table is not None and find_column(part.table, self.table.names[0]):
+            self._notes.append(f"Samples are told apart by {self.table.names[0]!r}.")
+            return [self.table.names[0]]
+        names = part.table.names
+        if photo_column(part.table) and FOLDER in names and "Class" not in names:
+            self._notes.append("Each folder of photos is counted as a sample.")
+            return [FOLDER]
+        if self.table is not None:
+            raise UserError(
+                f"--samples: {part.table.source} has no column "
+                f"{self.table.names[0]!r}, the first of {self.table.source}. Name the "
+                "column that holds each specimen's sample with --sample."
+            )
+        return []
+
+    def _in_table(self, joined: SampleTable, kind: str, name: str | None) -> str | None:
+        table = joined.table
+        if name:
+            return find_column(table, name)
+        usual = [n for n in table.names if _is_usual(n, kind) and n not in joined.keys]
+        if len(usual) > 1:
+            raise UserError(
+                f"{table.source} has the columns {listing(usual)}. Say which one the "
+                f"counts are divided by, with {OPTIONS[kind]}."
+            )
+        for column in usual:
+            self._notes.append(f"Counts are divided by {column!r} of {table.source}.")
+        return next(iter(usual), None)
 
     def _names(self, part: Part, column: str) -> pd.Series:
         names = text_column(part.table, column)
@@ -71,7 +164,8 @@ class Sampling:
         self, table: CellTable, samples: pd.Series, kind: str, column: str
     ) -> None:
         numbers = table.numbers(column)
-        cells = pd.DataFrame({"sample": samples, "text": text_column(table, column)})
+        texts = text_column(table, column)[samples.index]
+        cells = pd.DataFrame({"sample": samples.array, "text": texts})
         for row, sample, text in cells.drop_duplicates().itertuples():
             place = f"{table.where(row, column)} holds {text!r}"
             if kind == "fraction":
@@ -92,6 +186,11 @@ class Sampling:
                     "it, or add the column that tells the samples, or a sample's "
                     "sieves, apart with --sample."
                 )
+
+
+def _is_usual(column: str, kind: str) -> bool:
+    word, *unit = re.split(r"[\s_.,(\[]+", column.casefold(), maxsplit=1)
+    return word in USUAL_NAMES[kind] and all(map(UNIT.fullmatch, unit))
 
 
 def _column(table: CellTable, name: str, option: str) -> str:

@@ -1,81 +1,115 @@
 """What held-out predictions say of a model: its error, and whom to review."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
+from kotilo.analysis.estimates import Estimate
 from kotilo.analysis.intervals import error_interval
 from kotilo.methods.shared.rowwise import decide
-from kotilo.model import calibration
+from kotilo.model import batches, calibration, confusions
 from kotilo.model.calibration import Calibration
-from kotilo.model.model import LEAST_PROBABILITY, Assessment, Cutoff
+from kotilo.model.confusions import Confusions
+from kotilo.model.cutoffs import cutoffs
+from kotilo.model.model import Assessment, Cutoff
 from kotilo.resample.sample import Sample
 
 # This share of known specimens is called strange: the price of finding new species.
 FALSE_ALARMS = 0.07
-# An accuracy seen on fewer specimens promises nothing.
-FEWEST_ACCEPTED = 20
+
+
+@dataclass(frozen=True)
+class Assessed:
+    assessment: Assessment
+    calibration: Calibration
+    confusions: Confusions
+    outcomes: pd.DataFrame
+    """A row per held-out prediction."""
 
 
 def assess(
-    held_out: pd.DataFrame, sample: Sample, balanced: bool = False
-) -> tuple[Assessment, Calibration, pd.DataFrame]:
-    """Return the assessment, the calibration, and each prediction's outcome."""
+    held_out: pd.DataFrame,
+    sample: Sample,
+    groups: np.ndarray | None,
+    *,
+    by_group: bool,
+    balanced: bool,
+    optimism: float,
+) -> Assessed:
+    """Judge the `held_out` predictions, whose folds were whole groups if `by_group`."""
     rows = held_out["row"].to_numpy()
     y, repeats = sample.y[rows], held_out["repeat"].nunique()
     raw = held_out.filter(regex=r"^p_\d+$").to_numpy()
-    fitted = calibration.learn(raw, y, sample.units[rows], repeats)
-    calibrated = fitted.apply(raw)
-    named = decide(calibrated, np.bincount(sample.y) if balanced else None)
+    fitted = calibration.learn(raw, y, repeats)
+    # The first repeat's folds serve for all, so that no specimen calibrates itself.
+    folds = held_out.groupby("row")["fold"].first().to_numpy()[rows]
+    calibrated = calibration.cross_fitted(fitted, raw, y, folds, repeats)
+    shares = np.bincount(sample.y) if balanced else None
+    named = decide(calibrated, shares)
+
     limit = float(held_out["strangeness"].quantile(1 - FALSE_ALARMS))
+    unlike = (held_out["strangeness"] > limit).to_numpy()
+    strange = unlike | held_out["wild"].to_numpy()
+    if groups is not None:
+        for places in held_out.groupby("repeat").indices.values():
+            strange[places] |= batches.shifted(unlike[places], groups[rows[places]])
     outcomes = pd.DataFrame(
         {
             "row": rows,
             "true": y,
             "probability": calibrated[np.arange(len(y)), named],
             "right": named == y,
-            "strange": (held_out["wild"] | (held_out["strangeness"] > limit)).values,
+            "strange": strange,
         }
     )
-    wrong = np.bincount(rows, ~outcomes["right"])
-    error = wrong.sum() / len(rows)
-    low, high = error_interval(error, wrong, np.bincount(rows), sample.units)
+    # A calibration flatters the rows that it was fitted to, and wrongs those that it
+    # was kept from, whose classes are then too few. The truth lies between.
+    in_use = fitted.apply(raw)
+    both = named, decide(in_use, shares)
+    outcomes["wrong"] = np.mean([names != y for names in both], axis=0)
+    errors = np.array([_error(n, raw, rows, sample, by_group, optimism) for n in both])
     assessment = Assessment(
         folds=held_out["fold"].nunique(),
         repeats=repeats,
         failed_fits=held_out.groupby(["repeat", "fold"])["failed"].any().sum(),
-        error=error,
-        error_low=low,
-        error_high=high,
-        class_errors=(1 - outcomes.groupby("true")["right"].mean()).tolist(),
+        error=errors[:, 0].mean(),
+        error_low=errors[:, 1].min(),
+        error_high=errors[:, 2].max(),
+        optimism=optimism,
+        class_errors=outcomes.groupby("true")["wrong"].mean().tolist(),
         strangeness_limit=limit,
-        cutoffs=_cutoffs(outcomes, sample.units, FEWEST_ACCEPTED * repeats),
+        cutoffs=cutoffs(outcomes, sample.units, by_group, optimism),
     )
-    return assessment, fitted, outcomes
+    sites = sample.units[rows] if by_group else None
+    mistakes = confusions.learn(in_use, unlike, y, sites, repeats)
+    return Assessed(assessment, fitted, mistakes, outcomes)
 
 
-def _cutoffs(outcomes: pd.DataFrame, units: np.ndarray, fewest: int) -> list[Cutoff]:
-    usual = outcomes[~outcomes["strange"]]
-    # Even steps in the odds, as the accuracy changes fastest close to certainty.
-    odds = LEAST_PROBABILITY / (1 - LEAST_PROBABILITY) * np.geomspace(1, 1e4, 121)
-    cutoffs = []
-    for probability in odds / (1 + odds):
-        accepted = usual[usual["probability"] >= probability]
-        if len(accepted) < fewest:
-            break
-        rows, right = accepted["row"], accepted["right"]
-        wrong, tested = (np.bincount(rows, w, len(units)) for w in (~right, None))
-        _, high = error_interval(
-            1 - right.mean(), wrong, tested, units, most_resampled=0
-        )
-        cutoffs.append(
-            Cutoff(
-                probability=probability,
-                accepted=len(accepted) / len(outcomes),
-                accuracy=right.mean(),
-                accuracy_low=1 - high,
-            )
-        )
-    return cutoffs
+def _error(
+    named: np.ndarray,
+    raw: np.ndarray,
+    rows: np.ndarray,
+    sample: Sample,
+    by_group: bool,
+    optimism: float,
+) -> np.ndarray:
+    """Return the error to state for these names, and the ends of its interval."""
+    y, n, k = sample.y[rows], len(rows), len(sample.classes)
+    wrong, tested = np.bincount(rows, named != y), np.bincount(rows)
+    error = wrong.sum() / n
+    if by_group:
+        # Groups are few, and each also sways the others' errors by what it teaches.
+        estimate = Estimate.of(np.array([error]), wrong / n, tested / n, sample.units)
+        ends = estimate.interval_of_share()
+    else:
+        ends = error_interval(error, wrong, tested, sample.units)
+    # Holding out a group tilts the training shares against its class, so that a
+    # useless model seems worse than the same names dealt at random, which it is not.
+    met = ~np.isnan(raw[np.arange(n), y])
+    true, given = (np.bincount(codes[met], minlength=k) for codes in (y, named))
+    chance = 1 - true @ given / max(met.sum(), 1) / n
+    return (np.array([error, *ends]) + min(optimism, chance - error)).clip(0, 1)
 
 
 def class_table(
@@ -89,7 +123,7 @@ def class_table(
         {
             "class": sample.classes,
             "specimens": np.bincount(sample.y),
-            "error": 1 - outcomes["right"].groupby(by_class).mean(),
+            "error": outcomes["wrong"].groupby(by_class).mean(),
             "accepted": accepted.groupby(by_class).mean(),
             "accuracy": (outcomes["right"] * 1.0)
             .where(accepted)
@@ -115,7 +149,7 @@ def site_table(
     """Return each group's error when it was left out, and on random folds."""
 
     def errors(outcomes: pd.DataFrame) -> pd.Series:
-        return 1 - outcomes["right"].groupby(groups.to_numpy()[outcomes["row"]]).mean()
+        return outcomes["wrong"].groupby(groups.to_numpy()[outcomes["row"]]).mean()
 
     table = pd.DataFrame(
         {

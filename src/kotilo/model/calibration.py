@@ -17,7 +17,6 @@ SLOPE_SD, BIAS_SD = 1.0, 0.5
 # Holding out a group tilts the training shares against its class, so a useless model
 # is steadily wrong there. A negative slope would turn that into a false success.
 LEAST_SLOPE = 0.05
-REPLICATES = 200
 MOST_ROWS = 100_000
 
 
@@ -26,8 +25,6 @@ class Calibration:
     floor: float
     parameters: np.ndarray
     """The slope, then a bias per class."""
-    replicates: np.ndarray
-    """The parameters again, a row per resampling of the labelled specimens."""
 
     def logs(self, probabilities: np.ndarray) -> np.ndarray:
         return np.log(probabilities + self.floor)
@@ -44,42 +41,61 @@ def softmax(logs: np.ndarray, parameters: np.ndarray) -> np.ndarray:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def learn(
-    probabilities: np.ndarray, y: np.ndarray, units: np.ndarray, repeats: int
-) -> Calibration:
+def learn(probabilities: np.ndarray, y: np.ndarray, repeats: int) -> Calibration:
     """Fit to held-out predictions, in which each specimen occurs `repeats` times."""
-    rng = np.random.default_rng(0)
-    classes = probabilities.shape[1]
+    rows = _telling(probabilities, y)
+    fits = {f: _fit(np.log(probabilities[rows] + f), y[rows], repeats) for f in FLOORS}
+    floor = max(fits, key=lambda floor: fits[floor][0])
+    return Calibration(floor, fits[floor][1])
+
+
+def cross_fitted(
+    fitted: Calibration,
+    probabilities: np.ndarray,
+    y: np.ndarray,
+    folds: np.ndarray,
+    repeats: int,
+) -> np.ndarray:
+    """Calibrate each fold by the others alone.
+
+    A class's bias may rest on one group, which it then flatters.
+    """
+    logs, rows = fitted.logs(probabilities), _telling(probabilities, y)
+    calibrated = np.empty_like(logs)
+    for fold in np.unique(folds):
+        others = rows[folds[rows] != fold]
+        _, parameters = _fit(logs[others], y[others], repeats, fitted.parameters)
+        calibrated[folds == fold] = softmax(logs[folds == fold], parameters)
+    return calibrated
+
+
+def _telling(probabilities: np.ndarray, y: np.ndarray) -> np.ndarray:
     # A row whose class the fit never met says nothing about its confidence.
     rows = np.flatnonzero(~np.isnan(probabilities[np.arange(len(y)), y]))
     if len(rows) > MOST_ROWS:
-        rows = np.sort(rng.choice(rows, MOST_ROWS, replace=False))
-    probabilities, y, units = probabilities[rows], y[rows], units[rows]
-    bias_sd = np.where(np.bincount(y, minlength=classes) > 0, BIAS_SD, 1e-4)
+        return np.sort(np.random.default_rng(0).choice(rows, MOST_ROWS, replace=False))
+    return rows
+
+
+def _fit(
+    logs: np.ndarray, y: np.ndarray, repeats: int, start: np.ndarray | None = None
+) -> tuple[float, np.ndarray]:
+    bias_sd = np.where(np.bincount(y, minlength=logs.shape[1]) > 0, BIAS_SD, 1e-4)
     # Repeats add no specimens, so they must not outweigh the prior.
     precision = repeats / np.append(SLOPE_SD, bias_sd) ** 2
-
-    fits = {f: _newton(np.log(probabilities + f), y, 1.0, precision) for f in FLOORS}
-    floor = max(fits, key=lambda floor: fits[floor][0])
-    parameters = fits[floor][1]
+    fit, parameters = _newton(logs, y, 1.0, precision, start)
     if parameters[0] < LEAST_SLOPE:
         precision[0] = 1e12
-        _, parameters = _newton(
-            np.log(probabilities + floor), y, LEAST_SLOPE, precision
-        )
-
-    # One Newton step from the fit stands in for each refit to resampled units.
-    gradients, hessian = _derivatives(np.log(probabilities + floor), y, parameters)
-    kept, units = np.unique(units, return_inverse=True)
-    by_unit = np.zeros((len(kept), classes + 1))
-    np.add.at(by_unit, units, gradients)
-    pulls = [(rng.exponential(size=len(kept)) - 1) @ by_unit for _ in range(REPLICATES)]
-    steps = np.linalg.solve(hessian + np.diag(precision), np.transpose(pulls)).T
-    return Calibration(floor, parameters, parameters - steps)
+        _, parameters = _newton(logs, y, LEAST_SLOPE, precision)
+    return fit, parameters
 
 
 def _newton(
-    logs: np.ndarray, y: np.ndarray, slope: float, precision: np.ndarray
+    logs: np.ndarray,
+    y: np.ndarray,
+    slope: float,
+    precision: np.ndarray,
+    start: np.ndarray | None = None,
 ) -> tuple[float, np.ndarray]:
     prior = np.append(slope, np.zeros(logs.shape[1]))
 
@@ -88,7 +104,8 @@ def _newton(
         penalty = precision @ (parameters - prior) ** 2 / 2
         return float(np.log(likelihoods + 1e-300).sum() - penalty)
 
-    parameters, best = prior, fit(prior)
+    parameters = prior if start is None else start
+    best = fit(parameters)
     for _ in range(50):
         gradients, hessian = _derivatives(logs, y, parameters)
         gradient = gradients.sum(axis=0) + precision * (parameters - prior)

@@ -29,8 +29,12 @@ def build(
     origin: Origin,
     accuracy: float,
     seed: int,
+    optimism: float = 0.0,
 ) -> tuple[Model, dict[str, pd.DataFrame]]:
-    """Return the model, and tables of how it did on the `held_out` rows."""
+    """Return the model, and tables of how it did on the `held_out` rows.
+
+    `optimism` is how far the choice of this experiment flatters its error.
+    """
     sample = Sample.of(specimens, inputs=recipe.inputs)
     trained = pipeline.train(recipe, sample, np.arange(len(sample.y)), (seed, 0))
     if trained.failure:
@@ -38,16 +42,23 @@ def build(
             f"{experiment} could not be fitted to all rows: {trained.failure} Name "
             "another method for the model, as in --set model.method=lda."
         )
-    assessments, calibrations, outcomes = {}, {}, {}
-    for situation, predictions in held_out.items():
-        if situation == "familiar" and not specimens.profile.group:
-            continue  # Planning saw a group in photos that then could not be measured.
-        assessments[situation], calibrations[situation], outcomes[situation] = (
-            assessment.assess(predictions, sample, recipe.balanced)
+    profile, groups = specimens.profile, specimens.rows["group"]
+    assessed = {
+        situation: assessment.assess(
+            predictions,
+            sample,
+            groups.to_numpy() if profile.group else None,
+            by_group=situation == "new" and bool(profile.group),
+            balanced=recipe.balanced,
+            optimism=optimism,
         )
+        for situation, predictions in held_out.items()
+        # Planning may have seen a group in photos that then could not be measured.
+        if situation == "new" or profile.group
+    }
+    assessments = {name: each.assessment for name, each in assessed.items()}
+    outcomes = {name: each.outcomes for name, each in assessed.items()}
 
-    profile = specimens.profile
-    groups = specimens.rows["group"]
     columns = {
         "label": profile.column_with("label"),
         "id": profile.column_with("id"),
@@ -83,7 +94,9 @@ def build(
         tables["sites"] = assessment.site_table(
             outcomes["new"], outcomes["familiar"], groups
         )
-    return Model(card, trained, reference, calibrations), tables
+    calibrations = {name: each.calibration for name, each in assessed.items()}
+    confusions = {name: each.confusions for name, each in assessed.items()}
+    return Model(card, trained, reference, calibrations, confusions=confusions), tables
 
 
 def with_photos(

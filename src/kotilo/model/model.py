@@ -1,7 +1,7 @@
 """The final model: a trained pipeline, and what is known of its errors."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -13,11 +13,14 @@ from kotilo.data.tables.arrangement import Arrangement
 from kotilo.experiment.pipeline import Pipeline
 from kotilo.methods.shared.rowwise import decide
 from kotilo.model.calibration import Calibration
+from kotilo.model.confusions import Confusions
 from kotilo.model.novelty import Reference
 from kotilo.wording import caseless_key
 
 # A name that is more likely wrong than right is never accepted unseen.
 LEAST_PROBABILITY = 0.5
+# A threshold that does this much worse on other specimens has only met its aim by luck.
+MOST_SHORTFALL = 0.02
 
 Situation = Literal["new", "familiar"]
 """With groups, a `familiar` specimen is from a group that was in training."""
@@ -34,8 +37,17 @@ class Cutoff(BaseModel, frozen=True):
     probability: float
     accepted: float
     accuracy: float
+    """On specimens that had no say in the threshold, where `aim` is given."""
     accuracy_low: float
     """The lower end of the accuracy's 95% interval."""
+    aim: float | None = None
+    """The accuracy on the specimens that choose the threshold."""
+    group_range: tuple[float, float] | None = None
+    """The accuracies between which eight in ten groups lay."""
+
+    def reaches(self, wanted: float) -> bool:
+        aim = self.accuracy if self.aim is None else self.aim
+        return aim >= wanted and self.accuracy >= wanted - MOST_SHORTFALL
 
 
 class Assessment(BaseModel, frozen=True):
@@ -47,6 +59,8 @@ class Assessment(BaseModel, frozen=True):
     error: float
     error_low: float
     error_high: float
+    optimism: float | None = None
+    """Added to the error, up to chance, as the same specimens chose the method."""
     class_errors: list[float]
     strangeness_limit: float
     cutoffs: list[Cutoff]
@@ -54,7 +68,7 @@ class Assessment(BaseModel, frozen=True):
 
     def cutoff(self, accuracy: float) -> Cutoff | None:
         """Return the most generous cutoff that reaches `accuracy`, if any does."""
-        return next((each for each in self.cutoffs if each.accuracy >= accuracy), None)
+        return next((each for each in self.cutoffs if each.reaches(accuracy)), None)
 
 
 class Origin(BaseModel, frozen=True):
@@ -111,6 +125,7 @@ class Model:
     calibrations: dict[Situation, Calibration]
     network: Mapping[str, np.ndarray] | None = None
     """What gives new photos their learned features, if the model takes those."""
+    confusions: Mapping[Situation, Confusions] = field(default_factory=dict)
 
     def situations(self, groups: np.ndarray) -> dict[Situation, np.ndarray]:
         """Return which rows are in each situation, given their groups' names."""

@@ -16,6 +16,7 @@ from kotilo.experiment.pipeline import Pipeline
 from kotilo.methods import lookup
 from kotilo.model import size_limits
 from kotilo.model.calibration import Calibration
+from kotilo.model.confusions import Confusions
 from kotilo.model.model import Card, Model
 from kotilo.model.novelty import reference_for
 from kotilo.resample.alignment import Alignment
@@ -47,8 +48,8 @@ def save_arrays(model: Model, path: Path) -> str:
         alignment = vars(scaling.alignment) | {"fitted_on": model.pipeline.fitted_on}
         arrays |= {f"landmarks/{name}": array for name, array in alignment.items()}
     arrays |= {f"reference/{n}": getattr(model.reference, n) for n in REFERENCE}
-    for situation, calibration in model.calibrations.items():
-        arrays |= {f"{situation}/{n}": a for n, a in vars(calibration).items()}
+    for situation, fitted in (*model.calibrations.items(), *model.confusions.items()):
+        arrays |= {f"{situation}/{n}": a for n, a in vars(fitted).items()}
     for number, member in enumerate(members):
         arrays |= {f"{number}/{n}": a for n, a in (member.arrays or {}).items()}
     network = model.network or {}
@@ -150,10 +151,16 @@ def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
         situation: Calibration(
             float(array(f"{situation}/floor")),
             array(f"{situation}/parameters"),
-            array(f"{situation}/replicates"),
         )
         for situation in card.assessments
     }
+    confusions = {
+        situation: Confusions(array(f"{situation}/seen"), array(f"{situation}/factors"))
+        for situation in card.assessments
+        if f"{situation}/seen.npy" in archive.namelist()
+    }
+    if not all(each.suits(len(card.classes)) for each in confusions.values()):
+        raise ValueError("its confusions do not fit its classes")
     reference = reference_for([feature.name for feature in card.features])
     network = {name: array(f"{NETWORK}{name}") for name in header.get("network", [])}
     return Model(
@@ -162,6 +169,7 @@ def _assemble(header: dict[str, Any], archive: zipfile.ZipFile) -> Model:
         reference(*(array(f"reference/{name}") for name in REFERENCE)),
         calibrations,
         network or None,
+        confusions,
     )
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from kotilo.data.meaning.ranges import REFERENCE_ROWS
 from kotilo.data.tables import limits
+from kotilo.model.confusions import BANDS
 from kotilo.model.model import Card
 
 MOST_BYTES = 16 * 2**30
@@ -56,7 +57,7 @@ def check_arrays(archive: zipfile.ZipFile, card: Card) -> None:
         "reference": min(rows, REFERENCE_ROWS + 100 * classes) * (features + 1),
         # A method may keep each row with its class, or a matrix for each class.
         "member": rows * (columns + classes) + classes * columns * min(columns, rows),
-    }
+    } | dict.fromkeys(card.assessments, 2 * BANDS * classes**2)
     # A tree's leaf has a share for each class, and most of them are zero.
     packing = PACKING + classes / 2
 

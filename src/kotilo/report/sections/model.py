@@ -115,6 +115,12 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
         new.folds,
         f", repeated {new.repeats} times" if new.repeats > 1 else "",
     )
+    if new.optimism and new.optimism >= 0.0005:
+        yield text(
+            "The same specimens chose the method, which flatters it, so up to {:.1f} "
+            "points of that error allow for the choice.",
+            100 * new.optimism,
+        )
     if card.balanced:
         yield (
             "It decides as if the classes were equally common, so it may name a rare "

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kotilo.model.model import Assessment, Card
+from kotilo.model.model import Assessment, Card, Cutoff
 from kotilo.report.items import Block, Caution, Column, Figure, Heading, Table
 from kotilo.report.plots import curves
 from kotilo.report.results import Results
-from kotilo.report.text import Text, text
+from kotilo.report.text import Text, Words, text
 
 
 def trade(assessment: Assessment, accuracy: float, opening: str = "") -> Text:
@@ -28,13 +28,23 @@ def trade(assessment: Assessment, accuracy: float, opening: str = "") -> Text:
     return words + ", so every specimen is marked for review."
 
 
+def _spread(cutoff: Cutoff | None) -> Words:
+    if not (cutoff and cutoff.group_range):
+        return ""
+    return text(
+        "For eight in ten, the accepted names were {:.0%} to {:.0%} right. ",
+        *cutoff.group_range,
+    )
+
+
 def blocks(results: Results, card: Card) -> Iterator[Block]:
     new = card.assessments["new"]
     cutoff = new.cutoff(card.accuracy)
     yield Heading("Which specimens a person should look at")
     yield trade(new, card.accuracy) + (
         " A specimen is marked when the model is unsure of it, or when it is unlike "
-        "anything in training."
+        "anything in training. The accuracy is that of specimens that had no say in "
+        "the threshold, so it can be a little under the one wanted."
     )
     if 1 - new.error >= card.accuracy:
         yield (
@@ -45,9 +55,12 @@ def blocks(results: Results, card: Card) -> Iterator[Block]:
         yield text(
             "This was measured with each {0} held out, so it covers a new {0}, but "
             "only on average: any one can do much worse, above all if it brings a new "
-            "class. Rows of a {0} that was in training get a threshold of their own. "
-            "{1}",
+            "class. {1}So {2:code} also marks a random few of its accepted specimens, "
+            "which measure that batch once you have named them. Rows of a {0} that was "
+            "in training get a threshold of their own. {3}",
             card.data.group,
+            _spread(cutoff),
+            "kotilo predict",
             trade(familiar, card.accuracy),
         )
     else:

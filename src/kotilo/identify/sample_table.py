@@ -1,0 +1,71 @@
+"""A table with one row per sample: its fraction, volume, date and the like."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from kotilo.data.tables.match import find_column, text_column
+from kotilo.data.tables.table import CellTable
+from kotilo.errors import UserError, nearest
+from kotilo.wording import caseless_key, count, listing
+
+BETWEEN = " / "
+
+
+@dataclass(frozen=True)
+class SampleTable:
+    table: CellTable
+    keys: list[str]
+    """Its columns that name the samples."""
+    names: pd.Series
+
+    @classmethod
+    def of(
+        cls, table: CellTable, columns: Sequence[str], samples: pd.Series
+    ) -> "SampleTable":
+        """Join by the columns of these names, or by the one that holds `samples`."""
+        keys = list(filter(None, (find_column(table, name) for name in columns)))
+        if len(keys) < len(columns):
+            wanted = set(map(key_of, samples.unique()))
+            shared = {
+                name: len(wanted & set(map(key_of, text_column(table, name))))
+                for name in table.names
+            }
+            keys = [name for name, n in shared.items() if 0 < n == max(shared.values())]
+            if len(keys) != 1:
+                raise UserError(
+                    f"--samples: which column of {table.source} names the samples, "
+                    f"such as {samples.iloc[0]!r}? Call it {listing(columns)}."
+                )
+        first, *others = (text_column(table, name) for name in keys)
+        names = first.str.cat(others, sep=BETWEEN) if others else first
+        names = names[first != ""]
+        if len(again := names[names.map(key_of).duplicated()]):
+            raise UserError(
+                f"{table.where(again.index[0], keys[0])} repeats the sample "
+                f"{again.iloc[0]!r}. Keep one row for each sample, or add the column "
+                "that tells them apart with --sample."
+            )
+        return cls(table, keys, names)
+
+    def rows(self, samples: Sequence[str]) -> np.ndarray:
+        """Return each sample's row."""
+        found = pd.Index(self.names.map(key_of)).get_indexer(list(map(key_of, samples)))
+        if lacking := list(dict.fromkeys(np.array(samples)[found < 0].tolist())):
+            raise UserError(
+                f"{self.table.source} has no row for {count(len(lacking), 'sample')}: "
+                f"{listing(lacking)}. Add a row for each. "
+                + nearest(lacking[0], list(self.names))
+            )
+        return self.names.index.to_numpy()[found]
+
+    def without_specimens(self, samples: set[str]) -> list[str]:
+        return list(self.names[~self.names.map(key_of).isin(set(map(key_of, samples)))])
+
+
+def key_of(sample: str) -> str:
+    """A spreadsheet saves the sample 007 as 7."""
+    names = (caseless_key(name) for name in sample.split(BETWEEN))
+    return BETWEEN.join(str(int(n)) if n.isdecimal() else n for n in names)
