@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from simulated_models import build_model
 from simulated_photos import write_photos
 
@@ -12,7 +13,10 @@ from kotilo.data.tables.settings import FormatSettings
 from kotilo.identify.new_data import Source
 
 
-def test_new_photos_get_the_group_that_is_a_part_of_their_names(tmp_path):
+@pytest.mark.parametrize("in_subfolders", [True, False])
+def test_new_photos_get_the_group_that_is_a_part_of_their_names(
+    tmp_path, in_subfolders
+):
     write_photos(tmp_path, 6, size=(200, 150))
     measured = measure_folder(tmp_path, PhotoSettings())
     table = measured.table[["Class", "Area", "Solidity"]]
@@ -26,6 +30,8 @@ def test_new_photos_get_the_group_that_is_a_part_of_their_names(tmp_path):
     origin = model.card.data.model_copy(update=trained)
     model = replace(model, card=model.card.model_copy(update={"data": origin}))
 
-    (part,) = Source(tmp_path, FormatSettings()).parts(model)
+    folder = tmp_path if in_subfolders else tmp_path / table["Class"][0]
+    (part,) = Source(folder, FormatSettings()).parts(model)
 
     assert part.table.cells["site"].tolist() == [name[-7:-4] for name in part.ids]
+    assert ("Class" in part.table.names) == in_subfolders

@@ -164,6 +164,8 @@ class Source:
 
 def _with_folders(frame: pd.DataFrame, model: Model) -> pd.DataFrame:
     """Take the top folders for classes if they are named so, and else for samples."""
+    if "Class" not in frame:  # No photo is in a subfolder.
+        return frame
     card = model.card
     folders = frame["Class"].fillna("").drop_duplicates()
     names = match_labels(folders[folders != ""], card.classes, card.data.merge)
@@ -173,8 +175,6 @@ def _with_folders(frame: pd.DataFrame, model: Model) -> pd.DataFrame:
         return photo_specimens.with_folders(frame)
     paths = frame["file"].str.rpartition("/")[0]
     frame = frame.drop(columns="Class")
-    if (paths == "").all():
-        return frame
     return frame.assign(**{photo_specimens.FOLDER: paths.mask(paths == "", TOP_FOLDER)})
 
 
