@@ -110,12 +110,14 @@ def test_a_draw_survives_a_spreadsheet_and_can_be_extended(kotilo):
     sheet.to_csv("seen.csv", sep=";", decimal=",", index=False)
 
     printed = kotilo("predict seen.csv --out b.csv")
-    kotilo("predict seen.csv --out c.csv --spot-check 72")
+    extended = kotilo("predict seen.csv --out c.csv --spot-check 72")
     stricter = kotilo("predict seen.csv --out d.csv --accuracy 0.999")
 
     assert "29 of 30 are right" in printed
     assert "interval 82.8% to 99.9%" in printed
     assert "--spot-check 72" in printed
+    assert "of which you have named 30." in extended
+    assert "29 of 30 are right so far. For a verdict, name the 42 drawn" in extended
     more = pd.read_csv("c.csv")
     assert more["spot_check"].between(1, 30).tolist() == drawn.tolist()
     assert (more["spot_check"] > 30).sum() == 42

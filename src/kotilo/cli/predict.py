@@ -52,8 +52,13 @@ def main(options: Namespace) -> int:
                 label = "Class"  # The model learnt its names from metadata.
             yield predictions_table.predict(model, part, accuracy, label, tally)
 
+    def frames() -> Iterator[pd.DataFrame]:
+        for frame in drawing.frames(parts()):
+            tally.reviewed += (frame["review"] & (frame["corrected"] != "")).sum()
+            yield frame
+
     drawing = Drawing(model, accuracy, options.spot_check, options.seed)
-    output.write(target, drawing.frames(parts()))
+    output.write(target, frames())
     print(*_summary(model, tally, drawing, target), sep="\n")
     for measured in photos:
         sheets.draw(options.sheets, options.data, measured)
@@ -99,9 +104,13 @@ def _summary(
     if tally.unnamed:
         yield f"Kept without a name, as not measured: {count(tally.unnamed, 'row')}."
     how = " Use `kotilo review`, or write each class, or ok, in the column `corrected`."
-    yield f"To review: {marked:,} ({marked / tally.rows:.0%}).{how if marked else ''}"
+    done = f", of which you have named {tally.reviewed:,}" if tally.reviewed else ""
+    yield (
+        f"To review: {marked:,} ({marked / tally.rows:.0%}){done}."
+        f"{how if marked > tally.reviewed else ''}"
+    )
     yield from (f"  {why.value}: {n:,}" for why, n in reasons.most_common())
-    yield from _promises(model, tally, drawing.wanted)
+    yield from _promises(model, tally, drawing)
     if drawing.redrawn:
         yield "Other rows are accepted than before, so the earlier spot check is void."
     if drawing.check:
@@ -111,17 +120,17 @@ def _summary(
         yield f"Warning: {warning}"
 
 
-def _promises(model: Model, tally: Tally, wanted: float) -> Iterator[str]:
+def _promises(model: Model, tally: Tally, drawing: Drawing) -> Iterator[str]:
     group = model.card.data.group
     for situation, rows in (+tally.accepted).items():
-        cutoff = model.card.assessments[situation].cutoff(wanted)
+        cutoff = model.card.assessments[situation].cutoff(drawing.wanted)
         assert cutoff
         accepted = count(rows, "accepted row")
         promise = f"About {cutoff.accuracy:.1%} of the {accepted}"
         if not group:
+            hint = "" if drawing.check else " --spot-check 100 measures that."
             yield (
-                f"{promise} should be right, if they are like the labelled ones. "
-                "--spot-check 100 measures that."
+                f"{promise} should be right, if they are like the labelled ones.{hint}"
             )
         elif situation == "familiar":
             yield f"{promise} from a known {group} should be right."

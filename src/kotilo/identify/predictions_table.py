@@ -28,6 +28,8 @@ class Predicted:
 class Tally:
     rows: int = 0
     marked: int = 0
+    reviewed: int = 0
+    """Marked or drawn rows that a person has named already."""
     unnamed: int = 0
     reasons: Counter[naming.Reason] = field(default_factory=Counter)
     """Rows to review, by reason; a row may have several."""

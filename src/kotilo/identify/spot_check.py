@@ -124,6 +124,12 @@ def describe(check: SpotCheck) -> str:
             "them all, and `kotilo count` or `kotilo predict` on that file gives this "
             "batch's accuracy."
         )
+    if check.verdict == Verdict.NEEDS_MORE and check.named < check.drawn:
+        left = count(check.drawn - check.named, "drawn row")
+        return (
+            f"Spot check: {check.right:,} of {check.named:,} are right so far. For a "
+            f"verdict, name the {left} still without a name."
+        )
     found = (
         f"Spot check: {check.right:,} of {check.named:,} are right, so the {accepted} "
         f"are about {check.accuracy:.1%} right (exact 95% interval {check.low:.1%} to "
@@ -136,9 +142,6 @@ def describe(check: SpotCheck) -> str:
             f"{found} is missed. Review the accepted rows too, or train on the named "
             "ones with --add and predict again."
         )
-    if not check.more:
-        left = count(check.drawn - check.named, "drawn row")
-        return f"{found} needs more rows: name the {left} still without a name."
     return (
         f"{found} needs more rows: to draw {check.more:,} more, give the reviewed file "
         f"to `kotilo predict` with --spot-check {check.drawn + check.more}."
