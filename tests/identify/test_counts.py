@@ -140,11 +140,43 @@ def test_a_sample_that_was_seen_whole_has_no_luck(kotilo):
         ("haul,volume\n7,\nÖ 2,1\n", "Give each row its sample's volume"),
         ("haul,volume,area\n7,1,1\nÖ 2,1,1\n", "Say which one"),
         ("net,volume\n7,1\nÖ 2,1\n", "with --sample"),
+        ("haul,fraction (%)\n7,0.5\nÖ 2,1\n", "a share or a percentage"),
+        ("haul;volume\n7;1,250\nÖ 2;2,500\n", "Add a zero to decimals"),
+        ("haul,volume\nÖ 2,1\n", "The table lists 'Ö 2'."),
     ],
 )
 def test_a_faulty_table_of_samples_is_refused(kotilo, samples, message):
     assert message in kotilo("--samples s.csv --out n.csv", samples, 2)
     assert not Path("n.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "cells", [("25", "0,5"), ("1/4", "0,5%"), ("25%", "1:200")], ids=str
+)
+def test_a_fraction_in_percent_is_used(kotilo, cells):
+    samples = "haul;Fraction (%)\nÖ 2;{}\n7;{}\n".format(*cells)
+
+    printed = kotilo("--samples s.csv --wide --out n.csv", samples)
+
+    assert pd.read_csv("n.csv", index_col=0).sum(axis=1).tolist() == [80, 8000]
+    assert "holds the corrected totals" in printed
+
+
+def test_a_fraction_that_is_not_found_is_said_to_be_unused(kotilo):
+    samples = "haul;split;volume;area (%)\nÖ 2;1/2;1,2500;5\n7;1/4;2,5000;5\n"
+
+    printed = kotilo("--samples s.csv --wide --out n.csv", samples)
+
+    assert "not divided by a fraction" in printed
+    assert_allclose(pd.read_csv("n.csv", index_col=0).sum(axis=1), 16)
+
+
+def test_a_sample_may_be_a_folder_as_windows_writes_it(kotilo):
+    NEW[:20].assign(folder="lake A/June").to_csv("new.csv", index=False)
+
+    kotilo("--samples s.csv --out n.csv", "folder,volume\nLake A\\June,2\n")
+
+    assert pd.read_csv("n.csv")["density_raw"].sum() == 10
 
 
 def test_wide_is_a_matrix_of_numbers_by_sample(kotilo):

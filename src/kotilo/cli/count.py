@@ -17,6 +17,13 @@ from kotilo.identify.sampling import Sampling
 from kotilo.model import model_file
 from kotilo.wording import count, listing
 
+# --wide writes the first of these that is known.
+WIDE = {
+    "density_corrected": "densities",
+    "total_corrected": "totals of the whole samples",
+    "corrected": "counts",
+}
+
 
 def main(options: Namespace) -> int:
     inputs = options.data, options.model, options.metadata, options.samples
@@ -28,16 +35,20 @@ def main(options: Namespace) -> int:
     counted = counts.count(model, source_from(options).parts(model), sampling, accuracy)
     output.write(target, [_matrix(counted) if options.wide else counted.table])
     print(*_summary(counted, model.card.classes, target), sep="\n")
+    if options.wide:
+        print(f"The matrix holds the corrected {WIDE[_wide_figure(counted)]}.")
     file = target.with_name(f"{target.stem}-composition.png")
     draw = partial(_draw, counted.wide("corrected"))
     output.write_beside(file, "shares of the classes", draw, options, inputs)
     return 0
 
 
+def _wide_figure(counted: counts.Counts) -> str:
+    return next(name for name in WIDE if name in counted.table)
+
+
 def _matrix(counted: counts.Counts) -> pd.DataFrame:
-    """Return the densities or totals if they are known, and else the counts."""
-    figures = "density_corrected", "total_corrected", "corrected"
-    matrix = counted.wide(next(name for name in figures if name in counted.table))
+    matrix = counted.wide(_wide_figure(counted))
     return matrix.reset_index(
         names="sample" + INPUT if "sample" in matrix else "sample"
     )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from kotilo.data.tables.match import find_column, text_column
 from kotilo.data.tables.table import CellTable
-from kotilo.errors import UserError, nearest
+from kotilo.errors import UserError
 from kotilo.wording import caseless_key, count, listing
 
 BETWEEN = " / "
@@ -56,8 +56,8 @@ class SampleTable:
         if lacking := list(dict.fromkeys(np.array(samples)[found < 0].tolist())):
             raise UserError(
                 f"{self.table.source} has no row for {count(len(lacking), 'sample')}: "
-                f"{listing(lacking)}. Add a row for each. "
-                + nearest(lacking[0], list(self.names))
+                f"{listing(lacking)}. Add a row for each, or correct its spelling. The "
+                f"table lists {listing(list(self.names))}."
             )
         return self.names.index.to_numpy()[found]
 
@@ -66,6 +66,6 @@ class SampleTable:
 
 
 def key_of(sample: str) -> str:
-    """A spreadsheet saves the sample 007 as 7."""
-    names = (caseless_key(name) for name in sample.split(BETWEEN))
+    """A spreadsheet saves the sample 007 as 7, and Windows writes a/b as a\\b."""
+    names = (caseless_key(name) for name in sample.replace("\\", "/").split(BETWEEN))
     return BETWEEN.join(str(int(n)) if n.isdecimal() else n for n in names)

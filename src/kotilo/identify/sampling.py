@@ -28,6 +28,7 @@ from kotilo.wording import fold, listing
 
 OF_SAMPLES = " (samples)"
 UNIT = re.compile(r"([cdmµ]?l|lit(re|er)s?|[cdm]?m\^?[23²³]|ha)[)\]]?")
+PERCENT = re.compile(r"%[)\]]?")
 RATIO = re.compile(r"(\d+) ?[/:⁄] ?([1-9]\d*)")
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+[-. ]+[^\W\d]{3,}|\d+:\d\d:\d\d")
 
@@ -35,6 +36,11 @@ DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+[-. ]+[^\W\d]{3,}|\d+:\d\d:\d\d")
 # The columns of a table of samples that need no option, less any unit in their names.
 USUAL_NAMES = {"fraction": ("fraction",), "amount": ("volume", "area")}
 OPTIONS = {"fraction": "--fraction", "amount": "--volume or --area"}
+# --decimal is for the specimens' file, so it is no remedy in a table of samples.
+UNCLEAR_MARK = (
+    "which may have decimals or thousands. Add a zero to decimals, as in 1,2500, or "
+    "write thousands without a mark, as in 1250."
+)
 
 
 @dataclass(frozen=True)
@@ -142,9 +148,14 @@ class Sampling:
                 f"{table.source} has the columns {listing(usual)}. Say which one the "
                 f"counts are divided by, with {OPTIONS[kind]}."
             )
-        for column in usual:
-            self._notes.append(f"Counts are divided by {column!r} of {table.source}.")
-        return next(iter(usual), None)
+        if not usual:
+            self._notes.append(
+                f"Counts are not divided by a {' or '.join(USUAL_NAMES[kind])}. If "
+                f"{table.source} has one, name its column with {OPTIONS[kind]}."
+            )
+            return None
+        self._notes.append(f"Counts are divided by {usual[0]!r} of {table.source}.")
+        return usual[0]
 
     def _names(self, part: Part, column: str) -> pd.Series:
         names = text_column(part.table, column)
@@ -169,9 +180,10 @@ class Sampling:
         for row, sample, text in cells.drop_duplicates().itertuples():
             place = f"{table.where(row, column)} holds {text!r}"
             if kind == "fraction":
-                value = _fraction(text, table, place)
+                value = _fraction(text, table, column, place)
             elif numbers.doubt and numbers.doubt[0] == row:
-                raise UserError(f"{place}, {numbers.doubt[1]}")
+                cause = UNCLEAR_MARK if table is self.table else numbers.doubt[1]
+                raise UserError(f"{place}, {cause}")
             elif np.isnan(value := numbers.values[row]) and is_number(text):
                 raise UserError(
                     f"{place}, but other rows write their unit otherwise. Give all in "
@@ -190,7 +202,8 @@ class Sampling:
 
 def _is_usual(column: str, kind: str) -> bool:
     word, *unit = re.split(r"[\s_.,(\[]+", column.casefold(), maxsplit=1)
-    return word in USUAL_NAMES[kind] and all(map(UNIT.fullmatch, unit))
+    units = PERCENT if kind == "fraction" else UNIT
+    return word in USUAL_NAMES[kind] and all(map(units.fullmatch, unit))
 
 
 def _column(table: CellTable, name: str, option: str) -> str:
@@ -199,7 +212,7 @@ def _column(table: CellTable, name: str, option: str) -> str:
     return column + OF_METADATA if column + OF_METADATA in table.names else column
 
 
-def _fraction(text: str, table: CellTable, place: str) -> float:
+def _fraction(text: str, table: CellTable, column: str, place: str) -> float:
     """Read each cell by itself, since people mix 1/4, 25% and 0.25."""
     if DATE.match(text):
         raise UserError(
@@ -210,6 +223,14 @@ def _fraction(text: str, table: CellTable, place: str) -> float:
         value = int(ratio[1]) / int(ratio[2])
     else:
         value = parse(pa.array([text]), table.notation).values[0]
+        if "%" in column and "%" not in text and value > 0:
+            # A spreadsheet stores the cell that it shows as 25% as 0.25.
+            if not (table.numbers(column).values > 1).any():
+                raise UserError(
+                    f"{place}, which may be a share or a percentage. Take the % out of "
+                    "the column's name, and write a quarter as 0.25 or 25%."
+                )
+            value /= 100
     if not 0 < value <= 1:
         raise UserError(
             f"{place}, but a fraction is above 0 and at most 1. For a quarter of the "
