@@ -63,7 +63,8 @@ def simulate(rows, features, classes):
     centres = rng.normal(size=(classes, features)) * np.sqrt(3.3 * np.log(classes))
     X = rng.normal(size=(rows, features)) + centres[y] / np.sqrt(features)
     names = [f"x{j}" for j in range(features)]
-    return Sample(X, y, np.arange(rows), [f"c{k}" for k in range(classes)], names, {})
+    alone = np.arange(rows)
+    return Sample(X, y, alone, alone, [f"c{k}" for k in range(classes)], names, {})
 
 
 def one_split(name, rows, features, classes):
@@ -191,7 +192,7 @@ def stand_in(folder, methods=()):
     out.claim()
     found = Found(profile=profile, content="simulated")
     with patch("kotilo.plan.survey._read", return_value=found):
-        for name, text in survey(study, Steps(), out.path).to_cache.items():
+        for name, text in survey(study, Steps(), out.path, False).to_cache.items():
             write_whole(out.path / name, text)
     return study, out.path
 
