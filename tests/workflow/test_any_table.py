@@ -143,7 +143,7 @@ def test_an_imported_classifier_is_compared_and_tuned_but_not_saved(tmp_path):
     assert lab.table("errors")["method"][0] == "ridge"
     assert lab.table("tuning")["tuned"].str.startswith("alpha = ").all()
     assert lab.table("model")["experiment"][0] == "knn"
-    assert "import path is not saved" in (lab.results / "report.html").read_text(
+    assert "import path cannot be saved" in (lab.results / "report.html").read_text(
         "utf-8"
     )
 

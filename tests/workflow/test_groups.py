@@ -36,8 +36,10 @@ def test_a_likely_group_gives_both_figures_the_grouped_one_first(guessed):
     )
     best = errors.iloc[0]
     assert best.name == "lda" and best["grouped_by"] == "strain"
-    grouped = printed.index(f"{best['mean_error']:.1%} of those whose strain")
-    assert grouped < printed.index(f"{best['random_mean_error']:.1%} on random splits")
+    new, known = lab.table("model")["error"]
+    assert known < new
+    grouped = printed.index(f"{new:.1%} of the specimens from a new strain")
+    assert grouped < printed.index(f"{known:.1%} from one that it knows")
     assert "On random splits knn would come first" in printed
 
 

@@ -20,7 +20,9 @@ def write(folder: Path, outcomes: Iterable[Outcome]) -> None:
     with _Writer(folder, "predictions") as test, _Writer(folder, "training") as own:
         for each in outcomes:
             test.add(each.split, each.rows, each.probabilities)
-            own.add(each.split, each.training_rows, each.training_probabilities)
+            # These only name a class, for which half the digits do.
+            short = each.training_probabilities.astype(np.float32)
+            own.add(each.split, each.training_rows, short)
             fits.append((each.split, each.converged, each.failure, each.tuned))
     columns = ["split", "converged", "failure", "tuned"]
     cache.write(folder, {"fits": pd.DataFrame(fits, columns=columns)})
@@ -95,7 +97,11 @@ class _Writer:
             | {f"p_{code}": column for code, column in enumerate(probabilities.T)}
         )
         self.file = self.file or pq.ParquetWriter(
-            self.path, table.schema, use_dictionary=list(keys)
+            self.path,
+            table.schema,
+            compression="zstd",
+            use_dictionary=list(keys),
+            use_byte_stream_split=table.column_names[len(keys) :],
         )
         self.file.write_table(table, row_group_size=len(table))
         self.waiting, self.cells = [], 0
