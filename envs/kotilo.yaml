@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python>=3.11
   - flask>=3.1
+  - fonttools>=4.55
   - imagecodecs>=2024.9.22
   - huggingface_hub>=0.26
   - jinja2>=3.1

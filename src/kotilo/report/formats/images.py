@@ -5,6 +5,7 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
+from fontTools.subset import Options
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
@@ -16,6 +17,10 @@ from kotilo.study.report_settings import ReportSettings
 
 _PREVIEW_WIDTH = 1400
 _WEBP_LIMIT = 16_000
+
+# A PDF places each glyph itself, and trimming a font's layout tables for it would take
+# a third of a figure's time. Should fontTools rename this list, only time is lost.
+Options._drop_tables_default = [*Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH"]
 
 
 @dataclass(frozen=True)
