@@ -306,3 +306,13 @@ def test_a_doubtful_column_that_only_adds_noise_is_no_warning():
         doubt = finding(read(noise().assign(q=coves)), "doubtful_column")
 
     assert "100% with" in doubt.text and not doubt.misleads
+
+
+@pytest.mark.parametrize("times", [2, 3, 5])
+@pytest.mark.parametrize("numbered", [False, True])
+def test_copied_rows_leave_measurements_measurements(times, numbered):
+    copied = pd.concat([noise().round(2)] * times, ignore_index=True)
+    if numbered:
+        copied["no"] = np.arange(len(copied))
+
+    assert list(read(copied).features) == ["v0", "v1", "v2", "v3"]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.data.meaning import evidence
+from kotilo.data.meaning.copies import FEWEST_CONTINUOUS, continuous, equal_rows
 from kotilo.data.meaning.dates import holds_dates
 from kotilo.data.meaning.evidence import SURE, Signs, Values, ramp
 from kotilo.data.meaning.instruments import bookkeeping
@@ -109,6 +110,20 @@ class Roles:
         else:
             self.set(name, None, Reason.MEASUREMENT if is_number else Reason.TRAIT)
 
+    def forget_copies(self) -> None:
+        """Judge a repeated row once, since copies make measurements look like codes."""
+        ids = self.unused(Reason.ID)
+        judged = {n: v[self.rows] for n, v in self.values.items() if n not in ids}
+        codes = equal_rows(judged.values(), len(self.rows))
+        first = np.unique(codes, return_index=True)[1]
+        if len(first) == len(self.rows):
+            return
+        fine = [name for name, values in judged.items() if continuous([values])]
+        if len(fine) >= FEWEST_CONTINUOUS:
+            self.rows = self.rows[first]
+            for name in [name for name in fine if name in self.signs]:
+                self.weigh(name, self.rows)
+
     def weigh_within(self, groups: np.ndarray) -> None:
         """Weigh again on a row of each group, since its traits make its rows alike."""
         for name, values in self.features.items():
@@ -194,6 +209,7 @@ def assign_roles(
         else:
             roles.weigh(name, roles.rows)
 
+    roles.forget_copies()
     # Decimals come first: whole numbers may yet prove to be codes.
     numbers = [c.name for c in roles.columns.values() if c.role == "number"]
     numbers.sort(key=lambda name: -roles.signs.get(name, {}).get("continuous", 0))
