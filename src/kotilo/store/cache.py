@@ -14,7 +14,7 @@ FILES = "files"
 
 
 def list_contents(folder: Path) -> None:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    files = sorted(p for p in folder.rglob("*") if p.is_file() and p.name != CONTENTS)
     sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
     (folder / CONTENTS).write_text(json.dumps(sizes))
 

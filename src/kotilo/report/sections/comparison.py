@@ -83,6 +83,8 @@ def _measures(results: Results) -> Table:
         balanced_accuracy=1 - errors["balanced_error"],
         **{name: errors[name] for name in MEASURES if name not in AS_ACCURACIES},
     )
+    if errors["optimistic"].any():
+        table["optimistic"] = errors["optimistic"]
     columns = [Column("Method", errors["experiment"])]
     for name, measure in MEASURES.items():
         column, title = AS_ACCURACIES.get(name, (name, measure.title))
