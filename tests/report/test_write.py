@@ -217,7 +217,10 @@ def test_a_page_with_too_many_pictures_stays_under_10_mb(tmp_path):
     assert "Left off this page" in page.read_text(encoding="utf-8")
 
 
-def test_the_same_report_gives_the_same_bytes_with_any_number_of_processes(tmp_path):
+def test_the_same_report_gives_the_same_bytes_with_any_number_of_processes(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("kotilo.report.write._FIGURES_PER_PROCESS", 1)
     figures = [Figure(name, name, "", draw) for name, draw in plots(2).items()]
     figures.append(Figure("cloud", "Rasterized", "", plots(30)["scatter"]))
     report, written = report_of([errors_table(), *figures]), []

@@ -13,7 +13,7 @@ from kotilo.report.items import Place, Report, Table
 from kotilo.report.names import Entry, catalogue
 from kotilo.study.report_settings import ReportSettings
 
-_FIGURES_PER_PROCESS = 6
+_FIGURES_PER_PROCESS = 20
 """Starting a process costs about as much as drawing this many."""
 
 
