@@ -199,3 +199,9 @@ def test_the_figure_and_the_table_of_samples_are_not_lost(kotilo):
     )
     kotilo("--out n.csv --overwrite")
     assert figure.read_bytes().startswith(b"\x89PNG")
+
+
+def test_two_samples_never_share_a_row_of_the_table(kotilo):
+    NEW[:60].assign(haul=["7", "007", "Ö 2"] * 20).to_csv("new.csv", index=False)
+
+    assert "both match" in kotilo("--samples s.csv --out n.csv", SAMPLES, 2)

@@ -59,6 +59,16 @@ class SampleTable:
                 f"{listing(lacking)}. Add a row for each, or correct its spelling. The "
                 f"table lists {listing(list(self.names))}."
             )
+        spelt: dict[int, str] = {}
+        for row, sample in zip(found, samples, strict=True):
+            if caseless_key(other := spelt.setdefault(row, sample)) != caseless_key(
+                sample
+            ):
+                raise UserError(
+                    f"The samples {other!r} and {sample!r} both match "
+                    f"{self.table.where(self.names.index[row], self.keys[0])}. Spell "
+                    "them alike if they are one, and else rename one."
+                )
         return self.names.index.to_numpy()[found]
 
     def without_specimens(self, samples: set[str]) -> list[str]:
