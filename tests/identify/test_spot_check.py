@@ -133,3 +133,13 @@ def test_count_gives_the_verdict_on_the_reviewed_file(kotilo):
     assert "from a new lake should be right on average; eight in ten got" in printed
     assert "The wanted 95% is shown" in kotilo("count seen.csv --out n.csv")
     assert "needs more" in kotilo("count seen.csv --out m.csv --accuracy 99%")
+
+
+def test_a_promise_from_few_specimens_says_how_low_it_may_be(kotilo, tmp_path):
+    assert "as low as" not in kotilo("predict new.csv --out a.csv")
+
+    clear = blobs(230, apart=9)
+    model_file.save(build_model(clear[:30], ["lda"]), tmp_path / "m.kotilo")
+    clear[30:].to_csv("clear.csv", index=False)
+
+    assert "measured on few specimens" in kotilo("predict clear.csv --out b.csv")

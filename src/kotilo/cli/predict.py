@@ -28,6 +28,8 @@ from kotilo.wording import count, listing
 if TYPE_CHECKING:
     from kotilo.data.photos.measure import Measurements
 
+NOTABLE_DOUBT = 0.1
+
 
 def main(options: Namespace) -> int:
     inputs = options.data, options.model, options.metadata
@@ -139,6 +141,11 @@ def _promises(model: Model, tally: Tally, drawing: Drawing) -> Iterator[str]:
             if ends := cutoff.group_range:
                 spread = f"eight in ten got {ends[0]:.0%} to {ends[1]:.0%}"
             yield f"{promise} from a new {group} should be right on average; {spread}."
+        if cutoff.accuracy - cutoff.accuracy_low > NOTABLE_DOUBT:
+            yield (
+                f"It may be as low as {cutoff.accuracy_low:.0%}, since it was measured "
+                f"on few {'groups' if group and situation == 'new' else 'specimens'}."
+            )
 
 
 def _scored(model: Model, scores: pd.DataFrame, tally: Tally) -> Iterator[str]:
