@@ -69,8 +69,12 @@ def test_the_tutorials_commands_work(tmp_path):
     shutil.copy(ROOT / "resources" / "leaves.csv", tmp_path)
     path = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
+    # The pages wait for a person, so tests/review/ drives them in a browser instead.
     for commands in re.findall(r"```sh\n(.*?)```", page, re.S):
-        run(tmp_path, "sh", "-ec", commands, env=path)
+        if not commands.startswith(
+            ("kotilo review", "kotilo label", "kotilo run photos")
+        ):
+            run(tmp_path, "sh", "-ec", commands, env=path)
 
     named = pd.read_excel(tmp_path / "named.xlsx", engine="calamine")
     truth = pd.read_csv(tmp_path / "leaves.csv")["species"][2::4].to_numpy()
