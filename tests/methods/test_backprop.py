@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from scipy.special import expit
 
 from kotilo.methods import backprop
+from kotilo.methods.contract import Training
 from kotilo.methods.kernels import online
 
 SHAPES = [(1, 1, 2), (5, 16, 3), (15, 20, 10, 4), (16, 3, 33, 15, 17)]
@@ -63,6 +64,26 @@ def test_steps_follow_finite_differences_with_momentum(sizes, dtype, within):
 
     for layer, wanted in zip(trained, expected, strict=True):
         np.testing.assert_allclose(layer, wanted, atol=within, rtol=0)
+
+
+@pytest.mark.parametrize("hidden", ["auto", "7,5"])
+def test_a_wide_table_gives_the_same_network_within_its_span(hidden, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(12, 90))
+    X[1], X[:, 0] = X[0], 3  # A copy and a constant lower the rank.
+    training = Training.of(X, np.arange(12) % 3)
+    settings = backprop.Settings(hidden=hidden, epochs=30)
+    start = random_layers([90, *settings.layer_sizes(90, 3), 3], rng)
+
+    def weights():
+        fit = backprop.fit_from(training, settings, start, np.arange(12), np.float64)
+        return fit.arrays
+
+    in_span = weights()
+    monkeypatch.setattr(backprop, "WIDE", 100)
+
+    for name, plain in weights().items():
+        np.testing.assert_allclose(in_span[name], plain, atol=1e-9, rtol=0)
 
 
 @pytest.mark.parametrize(

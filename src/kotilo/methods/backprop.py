@@ -1,6 +1,7 @@
 """Online backpropagation with momentum: the model of Weka's MultilayerPerceptron."""
 
 import re
+from functools import partial
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
@@ -14,6 +15,8 @@ from kotilo.methods.kernels import layers
 START_RANGE = 0.05
 MOST_UNITS = 2000
 MOST_LAYERS = 10
+WIDE = 2
+"""Variables per training row, past which training within the rows' span pays."""
 
 
 class Settings(MethodSettings):
@@ -63,7 +66,9 @@ def _size(part: Any) -> Any:
 
 def _microseconds(size: Size, settings: Settings) -> float:
     units = sum(settings.layer_sizes(size.features, size.classes))
-    return (36 + 0.045 * units * (size.features + size.classes)) * settings.epochs / 500
+    is_wide = size.features > WIDE * size.training
+    inputs = size.training if is_wide else size.features
+    return (36 + 0.045 * units * (inputs + size.classes)) * settings.epochs / 500
 
 
 ABOUT = About(
@@ -99,16 +104,26 @@ def fit_from(
 
     centre, half_range = layers.midrange(training.X)
     arrays = {"input_centre": centre, "input_factor": layers.reciprocal(half_range)}
-    trained = online.train(
-        layers.scaled(arrays, training.X),
-        training.y,
-        start,
-        order,
+    X = layers.scaled(arrays, training.X)
+    train = partial(
+        online.train,
         rate=settings.rate,
         momentum=settings.momentum,
         epochs=settings.epochs,
         dtype=dtype,
     )
+    if X.shape[1] <= WIDE * len(X):
+        trained = train(X, training.y, start, order)
+    else:
+        # Each step moves a unit's weights along a training row, so only their part in
+        # the span of those rows ever changes.
+        axes = np.linalg.qr(X.T)[0]
+        biases, weights = start[0][:1], start[0][1:]
+        in_span = axes.T @ weights
+        smaller = [np.vstack([biases, in_span]), *start[1:]]
+        first, *others = train(X @ axes, training.y, smaller, order)
+        weights = weights + axes @ (first[1:] - in_span)
+        trained = [np.vstack([first[:1], weights]).astype(first.dtype), *others]
     return Fit(arrays | {f"weights_{i}": layer for i, layer in enumerate(trained)})
 
 
