@@ -39,8 +39,16 @@ class Reference(Ranges):
         within = self._own_ranks.copy()
         for code in np.unique(self.y):
             within[self.y == code] -= within[self.y == code].mean(axis=0)
-        variances, axes = np.linalg.eigh(within.T @ within / len(within))
-        return axes / np.sqrt(variances + LEAST_VARIANCE * variances.mean() + 1e-9)
+        rows, columns = within.shape
+        floor = LEAST_VARIANCE * np.square(within).mean() + 1e-9
+        if columns <= rows:
+            variances, axes = np.linalg.eigh(within.T @ within / rows)
+            return axes / np.sqrt(variances + floor)
+        # The same distances, as every direction beyond the rows' span has the floor.
+        axes, sizes, _ = np.linalg.svd(within.T, full_matrices=False)
+        whitening = axes * ((sizes**2 / rows + floor) ** -0.5 - floor**-0.5) @ axes.T
+        whitening[np.diag_indices(columns)] += floor**-0.5
+        return whitening
 
     @cached_property
     def _own_points(self) -> np.ndarray:
