@@ -11,6 +11,8 @@ import sys
 from contextlib import suppress
 from queue import Empty, LifoQueue
 
+import psutil
+
 from kotilo.launch.cores import THREAD_LIMITS
 
 MOST_IDLE_MB = 1000
@@ -60,8 +62,6 @@ def _serve() -> None:
     terminal = os.dup(2)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(terminal, 1)
-    from kotilo.store.job import peak_mb
-
     for order in orders:
         path = list(sys.path)
         runpy.run_path(json.loads(order), run_name="__main__")
@@ -69,7 +69,8 @@ def _serve() -> None:
         for stream in (sys.stdout, sys.stderr):
             stream.flush()
             os.dup2(terminal, stream.fileno())
-        if peak_mb() > MOST_IDLE_MB:
+        # Not the peak, which a process inherits from the one that started it.
+        if psutil.Process().memory_info().rss / 1e6 > MOST_IDLE_MB:
             return
         with suppress(BrokenPipeError):
             os.write(answers.fileno(), b"done\n")
