@@ -60,10 +60,9 @@ class SampleTable:
                 f"table lists {listing(list(self.names))}."
             )
         spelt: dict[int, str] = {}
-        for row, sample in zip(found, samples, strict=True):
-            if caseless_key(other := spelt.setdefault(row, sample)) != caseless_key(
-                sample
-            ):
+        for sample, row in dict(zip(samples, found, strict=True)).items():
+            other = spelt.setdefault(row, sample)
+            if caseless_key(other) != caseless_key(sample):
                 raise UserError(
                     f"The samples {other!r} and {sample!r} both match "
                     f"{self.table.where(self.names.index[row], self.keys[0])}. Spell "
