@@ -5,11 +5,14 @@ import pandas as pd
 import pytest
 import vehicle
 from method_cases import blobs, fitted, predicted
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import cdist
+from scipy.special import xlogy
 from sklearn.svm import SVC
 
 from kotilo.methods import svm
 from kotilo.methods.contract import Training
+from kotilo.methods.kernels import machines
 
 
 def votes(training, X, **settings):
@@ -17,25 +20,71 @@ def votes(training, X, **settings):
     return (margins > 0).sum(axis=2)
 
 
-@pytest.mark.parametrize("shared", [0, 3000])
+def decisions_of_both(training, X, tolerance=1e-3, **settings):
+    """Return our decision values and scikit-learn's, a column for each pair."""
+    svc = SVC(C=settings["cost"], gamma=settings["gamma"], tol=tolerance)
+    svc.set_params(decision_function_shape="ovo").fit(training.X, training.y)
+    fit = fitted("svm", training, **settings)
+    assert fit.converged
+    ours = svm.margins(fit.arrays, X)[:, *np.triu_indices(training.n_classes, 1)]
+    sign = -1 if training.n_classes == 2 else 1
+    return ours, sign * svc.decision_function(X).reshape(len(X), -1)
+
+
+@pytest.mark.parametrize("largest_set", [12, 2048])
 @pytest.mark.parametrize("classes", [2, 3, 6])
-def test_the_arrays_give_the_decision_values_of_scikit_learn(
-    classes, shared, monkeypatch
-):
-    monkeypatch.setattr(svm, "_MOST_ROWS_SHARED", shared)
+def test_the_optimum_is_that_of_scikit_learn(classes, largest_set, monkeypatch):
+    monkeypatch.setattr(machines, "LARGEST_SET", largest_set)
+    # Two solvers meet only at the optimum.
+    monkeypatch.setattr(machines, "TOLERANCE", 1e-9)
+    monkeypatch.setattr(svm, "_PRECISION", np.float64)
     training, X = blobs([25] * classes, 4, apart=1), blobs([9] * classes, 4, seed=1).X
-    svc = SVC(C=3, gamma=0.2, decision_function_shape="ovo")
-    if shared:  # Two solvers meet only at the optimum.
-        monkeypatch.setattr("kotilo.methods.kernels.smo.TOLERANCE", 1e-9)
-        svc.set_params(tol=1e-9)
-    svc.fit(training.X, training.y)
-    margins = svm.margins(fitted("svm", training, cost=3, gamma=0.2).arrays, X)
-    first, second = np.triu_indices(classes, 1)
-    expected = svc.decision_function(X).reshape(len(X), -1) * (
-        -1 if classes == 2 else 1
-    )
-    assert_allclose(margins[:, first, second], expected, atol=1e-6)
-    assert_array_equal((margins > 0).sum(axis=2).argmax(axis=1), svc.predict(X))
+    ours, theirs = decisions_of_both(training, X, 1e-9, cost=3, gamma=0.2)
+    assert_allclose(ours, theirs, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "cost", "gamma"),
+    [([1500, 1200, 40], 10, 0.1), ([1300, 1300], 10, 2), ([900, 1], 0.01, 0.1)],
+    ids=["overlapping", "more free weights than a set holds", "a class of one"],
+)
+def test_a_large_table_gets_the_same_machine_as_from_scikit_learn(sizes, cost, gamma):
+    training, X = blobs(sizes, 8, apart=0.3), blobs([70] * 3, 8, seed=1, apart=0.3).X
+    assert_allclose(*decisions_of_both(training, X, cost=cost, gamma=gamma), atol=5e-3)
+
+
+@pytest.mark.parametrize("rows", [40, 400])
+def test_a_fit_that_runs_out_of_steps_counts_as_unconverged(rows, monkeypatch):
+    monkeypatch.setattr(machines, "MOST_STEPS", 10)
+    assert not fitted("svm", blobs([rows, rows], 3, apart=0.3)).converged
+
+
+@pytest.mark.parametrize("apart", [0, 0.5, 9])
+@pytest.mark.parametrize("classes", [2, 7])
+def test_the_slope_is_the_likeliest_for_the_held_out_rows(classes, apart):
+    rows = blobs([40] * classes, 4, apart=apart)
+    arrays = fitted("svm", Training.of(rows.X[::2], rows.y[::2])).arrays
+    X, truth = rows.X[1::2], rows.y[1::2]
+    doubt = 2 / (len(truth) + 2)
+    targets = (1 - doubt) * np.eye(classes)[truth] + doubt / classes
+    slopes = np.geomspace(0.05, 150, 400)
+    tried = [svm.predict({**arrays, "slope": slope}, X) for slope in slopes]
+    best = slopes[np.argmax([xlogy(targets, each).sum() for each in tried])]
+
+    found = svm._calibrate([(svm.margins(arrays, X), truth)])
+
+    assert found == pytest.approx(best, rel=0.03)
+
+
+def test_support_vectors_saved_in_double_precision_are_used_in_it():
+    training = blobs([30, 30], 5, apart=0.5)
+    arrays = dict(fitted("svm", training).arrays)
+    arrays["vectors"] = arrays["vectors"].astype(float) + 1e-9
+    points = (training.X - arrays["centre"]) * arrays["scale"]
+    kernel = np.exp(-cdist(points, arrays["vectors"], "sqeuclidean"))
+    signed = arrays["weights"][:, 1] - arrays["weights"][:, 0]
+    expected = kernel @ signed + arrays["biases"][0, 1]
+    assert_allclose(svm.margins(arrays, training.X)[:, 0, 1], expected, atol=1e-11)
 
 
 def test_votes_are_those_of_r_which_numbers_classes_as_they_appear():

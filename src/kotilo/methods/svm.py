@@ -1,22 +1,25 @@
 """A support vector machine with a radial kernel, one class against one."""
 
+import math
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared import inner
-from kotilo.methods.shared.rowwise import in_blocks, log_softmax, softmax
+from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 _FOLDS = 3
 # One slope is well known from this many rows, so further folds are not fitted.
 _ENOUGH = 800
 # The slope when no row can be held out: 95% sure on the margin.
 _USUAL_SLOPE = 3.0
-# Up to here one kernel matrix, of 70 MB, serves the fit and its inner folds.
-_MOST_ROWS_SHARED = 3000
+_SLOPES = 0.05, 150.0
+_PRECISION: type = np.float32
+# Single precision still holds this, and no row so far out is near any other.
+_FAR = 1e30
 
 
 class Settings(MethodSettings):
@@ -43,112 +46,108 @@ ABOUT = About(
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
-    from kotilo.methods.kernels import smo
+    from kotilo.methods.kernels import machines
 
     X, y = training.X, training.y
     gamma = settings.gamma
     if gamma == "auto":
         gamma = 1 / (float(X.var(axis=0, ddof=1).sum()) or 1.0)
-    centre = X.mean(axis=0)
-    points = (X - centre) * np.sqrt(gamma)
-    kernel = _kernel(points, points) if len(y) <= _MOST_ROWS_SHARED else None
+    frame = {"centre": X.mean(axis=0), "scale": np.array(np.sqrt(gamma))}
+    points = _points(frame, X, _PRECISION)
 
-    def machine(rows: np.ndarray, codes: np.ndarray) -> dict[str, np.ndarray]:
+    def machine(points: np.ndarray, codes: np.ndarray) -> Fit:
         order = np.argsort(codes, kind="stable")
-        rows, codes = rows[order], codes[order]
-        if kernel is None:
-            weights, biases = _libsvm(points[rows], codes, settings.cost)
-        else:
-            weights, biases = smo.train(kernel, rows, codes, settings.cost)
+        points, codes = points[order], codes[order]
+        weights, biases, converged = machines.train(points, codes, float(settings.cost))
         used = weights.any(axis=1)
-        return {
-            "centre": centre,
-            "scale": np.array(np.sqrt(gamma)),
-            "vectors": points[rows[used]],
+        arrays = {
+            "vectors": points[used],
             "ends": np.bincount(codes[used], minlength=len(biases)).cumsum(),
             "weights": weights[used],
             "biases": biases - biases.T,
         }
+        return Fit(arrays, converged)
 
-    numbered = replace(training, X=np.arange(len(y)))
+    folds = inner.held_out(replace(training, X=points), _FOLDS, _ENOUGH, rng)
     held_out = [
-        (margins(machine(others.X, others.y), X[rows]), truth)
-        for others, rows, truth in inner.held_out(numbered, _FOLDS, _ENOUGH, rng)
+        (_margins(machine(others.X, others.y).arrays, held), truth)
+        for others, held, truth in folds
     ]
-    return Fit(machine(numbered.X, y) | {"slope": np.array(_calibrate(held_out))})
+    whole, slope = machine(points, y), np.array(_calibrate(held_out))
+    return Fit({**frame, **whole.arrays, "slope": slope}, whole.converged)
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     def probabilities(rows: np.ndarray) -> np.ndarray:
-        return softmax(_couple(arrays["slope"] * margins(arrays, rows)))
+        return softmax(_couple(margins(arrays, rows), arrays["slope"])[0])
 
-    return in_blocks(probabilities, X, len(arrays["vectors"]) + arrays["biases"].size)
+    return in_blocks(probabilities, X, X.shape[1] + arrays["biases"].size)
 
 
 def margins(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     """Return the decision values: [row, i, j] is positive if class i beats class j."""
-    vectors, ends = arrays["vectors"], arrays["ends"]
-    if arrays["biases"].shape != (len(ends), len(ends)):
-        raise ValueError("The support vectors' classes do not match the biases.")
-    kernel = _kernel((X - arrays["centre"]) * arrays["scale"], vectors)
-    pulls = np.stack(
-        [
-            kernel[:, start:end] @ arrays["weights"][start:end]
-            for start, end in zip([0, *ends[:-1]], ends, strict=True)
-        ],
-        axis=1,
-    )
-    return pulls - pulls.transpose(0, 2, 1) + arrays["biases"]
+    # Models that were saved in double precision keep it.
+    single = arrays["vectors"].dtype == np.float32
+    return _margins(arrays, _points(arrays, X, np.float32 if single else np.float64))
 
 
-def _kernel(X: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    kernel = (2 * X) @ vectors.T
-    kernel -= np.einsum("ij,ij->i", X, X)[:, None]
-    kernel -= np.einsum("ij,ij->i", vectors, vectors)
-    # Below the floor lie subnormal numbers, which are slow and add nothing.
-    return np.exp(np.clip(kernel, -200, 0, out=kernel), out=kernel)
+def _points(frame: Arrays, X: np.ndarray, precision: type) -> np.ndarray:
+    """Return X where the kernel is exp(-squared distance)."""
+    points = (X - frame["centre"]) * frame["scale"]
+    return points.clip(-_FAR, _FAR, out=points).astype(precision, order="C")
 
 
-def _libsvm(points: np.ndarray, y: np.ndarray, cost: float) -> tuple[np.ndarray, ...]:
-    """Return what `smo.train` does, for a table too large for its kernel matrix."""
-    from sklearn.svm import SVC
+def _margins(arrays: Arrays, points: np.ndarray) -> np.ndarray:
+    from kotilo.methods.kernels import radial
 
-    svc = SVC(C=cost, gamma=1).fit(points, y)
-    n_classes = len(svc.classes_)
-    # libsvm lists each vector's weight against the other classes, skipping its own.
-    own = np.zeros((len(svc.support_), n_classes))
-    own[y[svc.support_, None] != np.arange(n_classes)] = np.abs(
-        svc.dual_coef_.T
-    ).ravel()
-    weights, biases = np.zeros((len(y), n_classes)), np.zeros((n_classes, n_classes))
-    weights[svc.support_] = own
-    # scikit-learn turns the sign round when there are two classes.
-    biases[np.triu_indices(n_classes, 1)] = svc.intercept_ * (-1) ** (n_classes == 2)
-    return weights, biases
+    vectors = np.ascontiguousarray(arrays["vectors"], points.dtype)
+    weights = np.ascontiguousarray(arrays["weights"], np.float64)
+    ends = np.array(arrays["ends"], np.intp)
+    # The kernel checks no bounds, and a model's file may be damaged.
+    if not (
+        arrays["biases"].shape == ends.shape * 2 == (len(ends),) * 2
+        and vectors.shape == (ends[-1], points.shape[1])
+        and weights.shape == (ends[-1], len(ends))
+    ):
+        raise ValueError("The support vectors do not match their weights or classes.")
+    pulls = radial.sums(points, np.arange(len(points)), vectors, ends, weights)
+    # Rows stay innermost in memory, where numpy takes them fastest.
+    decisions = pulls - pulls.transpose(1, 0, 2) + arrays["biases"][..., None]
+    return decisions.transpose(2, 0, 1)
 
 
-def _couple(log_odds: np.ndarray) -> np.ndarray:
-    """Return log scores from pairwise log odds, by 1 / p_i = sum of p_j / p_i."""
-    worst = log_odds.min(axis=2, keepdims=True)
-    return worst[..., 0] - np.log(np.exp(worst - log_odds).sum(axis=2))
+def _couple(decisions: np.ndarray, slope: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Return log scores, by 1 / p_i = sum of p_j / p_i, and their rates of change."""
+    worst = decisions.min(axis=2)
+    odds = worst[..., None] - decisions
+    odds *= slope
+    total = np.exp(odds, out=odds).sum(axis=2)
+    rates = np.einsum("rij,rij->ri", odds, decisions) / total
+    return slope * worst - np.log(total), rates
 
 
 def _calibrate(held_out: list[tuple[np.ndarray, np.ndarray]]) -> float:
-    """Return the log odds per unit of margin that fit the held-out rows best."""
-    from scipy.optimize import minimize_scalar
+    """Return the log odds per unit of margin that fit the held-out rows best.
 
+    Fisher scoring finds it, and bisection takes any step that leaves the bracket.
+    """
     if not held_out:
         return _USUAL_SLOPE
     # Platt's softened targets keep the slope finite when no row is wrong.
     doubt = 2 / (sum(len(truth) for _, truth in held_out) + 2)
-
-    def loss(log_slope: float) -> float:
-        total = 0.0
+    (low, high), slope = _SLOPES, _USUAL_SLOPE
+    while True:
+        gain, information = 0.0, 1e-100
         for decisions, truth in held_out:
-            logs = log_softmax(_couple(np.exp(log_slope) * decisions))
-            total -= (1 - doubt) * logs[np.arange(len(truth)), truth].sum()
-            total -= doubt * logs.mean(axis=1).sum()
-        return total
-
-    best = minimize_scalar(loss, bounds=(-3, 5), options={"xatol": 0.01})
-    return float(np.exp(best.x))
+            scores, rates = _couple(decisions, slope)
+            shares = softmax(scores)
+            rates -= (shares * rates).sum(axis=1, keepdims=True)
+            gain += (1 - doubt) * rates[np.arange(len(truth)), truth].sum()
+            gain += doubt * rates.sum() / rates.shape[1]
+            information += (shares * rates**2).sum()
+        low, high = (slope, high) if gain > 0 else (low, slope)
+        last, slope = slope, slope + gain / information
+        if not low <= slope <= high:
+            slope = math.sqrt(low * high)
+        if abs(slope - last) < 0.01 * last:
+            return slope

@@ -1,121 +1,169 @@
-"""A support vector machine for each pair of classes, from one kernel matrix.
+"""The weights of a support vector machine within a working set of rows.
 
-Each step moves the two weights that second-order information picks, as in LIBSVM. For
-a few hundred rows, scikit-learn spends longer checking its input than that takes.
+Each step moves the two weights that second-order information picks, as in LIBSVM.
+A row's `move` is its weight with its class's sign, which lies between its `floor`
+(0 or -cost) and `top` (cost or 0). Its `slope` is what the dual gains as it rises.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from kotilo.methods.kernels import radial
 from kotilo.methods.kernels.compile import kernel, part
+from kotilo.methods.kernels.vector import (
+    LANES,
+    aligned,
+    fma,
+    if_less,
+    largest,
+    load,
+    padded,
+    store,
+    widen,
+    zeros,
+)
 
-TOLERANCE = 1e-3
-MOST_STEPS = 10_000_000
+MOVES, SLOPES, FLOORS, TOPS = range(4)
+"""The rows of a `state`."""
+FLATTEST = 1e-12
 
 
-def train(
-    matrix: np.ndarray, rows: np.ndarray, y: np.ndarray, cost: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's weight against each class, and the biases of i against j > i.
+class Room(NamedTuple):
+    """Scratch for working sets."""
 
-    `rows` are places in the kernel `matrix`, sorted by their classes `y`.
-    """
-    ends = np.r_[0, np.bincount(y).cumsum()]
-    weights = np.zeros((len(y), len(ends) - 1))
-    biases = np.zeros((len(ends) - 1,) * 2)
-    most = int(np.sort(np.diff(ends))[-2:].sum())
-    scratch = (
-        np.empty(most * most, np.float32),
-        np.empty((3, most)),
-        np.empty(most, np.uint64),
-    )
-    _train(
-        matrix,
-        rows.astype(np.uint64),
-        ends,
-        float(cost),
-        TOLERANCE,
-        weights,
-        biases,
-        *scratch,
-    )
-    return weights, biases
+    rows: np.ndarray
+    state: np.ndarray
+    vectors: np.ndarray
+    tile: np.ndarray
+    cells: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, points: np.ndarray, most: int) -> "Room":
+        most = padded(most, radial.WIDTH)
+        return cls(
+            np.empty(most, np.intp),
+            aligned((4, most + LANES), float),
+            np.empty((most, points.shape[1]), points.dtype),
+            aligned((points.shape[1], radial.WIDTH), points.dtype),
+            aligned((most * (most + LANES),), points.dtype),
+            np.arange(most, dtype=float),
+        )
 
 
 @kernel(_nrt=False)
-def _train(
-    matrix: np.ndarray,
-    rows: np.ndarray,
+def solve_pairs(
+    points: np.ndarray,
     ends: np.ndarray,
+    pairs: np.ndarray,
     cost: float,
     tolerance: float,
+    steps: int,
+    room: Room,
     weights: np.ndarray,
     biases: np.ndarray,
-    cells: np.ndarray,
-    vectors: np.ndarray,
-    both: np.ndarray,
-) -> None:
-    moves, slopes, signs = vectors[0], vectors[1], vectors[2]
-    for a in range(len(biases)):
-        for b in range(a + 1, len(biases)):
-            first = ends[a + 1] - ends[a]
-            n = first + ends[b + 1] - ends[b]
-            for i in range(n):
-                both[i] = rows[ends[a] + i if i < first else ends[b] + i - first]
-                moves[i], signs[i] = 0.0, 1.0 if i < first else -1.0
-                slopes[i] = signs[i]
-            for i in range(n):
-                source, target = matrix[both[i]], cells[i * n : (i + 1) * n]
-                for j in range(n):
-                    target[j] = source[both[j]]
-            biases[a, b] = _solve(cells, signs[:n], cost, tolerance, moves, slopes)
-            for i in range(first):
-                weights[ends[a] + i, b] = moves[i]
-            for i in range(first, n):
-                weights[ends[b] + i - first, a] = -moves[i]
+) -> bool:
+    """Solve each of the `pairs` of classes whole, and return whether all converged."""
+    converged = True
+    state = room.state
+    for pair in range(len(pairs)):
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        first = ends[a + 1] - ends[a]
+        n = first + ends[b + 1] - ends[b]
+        for i in range(n):
+            room.rows[i] = ends[a] + i if i < first else ends[b] + i - first
+        begin(state, first, n, cost)
+        converged &= solve(points, n, tolerance, steps, room) < steps
+        biases[a, b] = bias(state, n)
+        for i in range(n):
+            weights[room.rows[i], b if i < first else a] = abs(state[MOVES, i])
+    return converged
 
 
-@part
-def _solve(
-    cells: np.ndarray,
-    signs: np.ndarray,
-    cost: float,
-    tolerance: float,
-    moves: np.ndarray,
-    slopes: np.ndarray,
-) -> float:
-    """Fill `moves`, the weights with their classes' signs, and return the bias.
+@kernel(_nrt=False)
+def begin(state: np.ndarray, first: int, n: int, cost: float) -> None:
+    """Give no weight to `n` rows, of which the `first` are of the positive class."""
+    for i in range(n):
+        sign = 1.0 if i < first else -1.0
+        state[MOVES, i], state[SLOPES, i] = 0.0, sign
+        state[FLOORS, i], state[TOPS, i] = min(sign, 0) * cost, max(sign, 0) * cost
 
-    `slopes` is what the dual gains as each rises. One can rise to `cost` or 0, and
-    fall to 0 or -`cost`.
-    """
-    n = len(signs)
-    highest = lowest = 0.0
-    for _ in range(MOST_STEPS):
-        i, highest = 0, -np.inf
-        for t in range(n):
-            if slopes[t] >= highest and moves[t] < max(signs[t], 0) * cost:
-                i, highest = t, slopes[t]
-        near_i = cells[i * n : (i + 1) * n]
-        j, lowest, best = -1, np.inf, 0.0
-        for t in range(n):
-            if moves[t] > min(signs[t], 0) * cost:
-                lowest, gap = min(lowest, slopes[t]), highest - slopes[t]
-                if gap > 0:
-                    gain = gap * gap / max(2 - 2 * np.float64(near_i[t]), 1e-12)
-                    if gain >= best:
-                        j, best = t, gain
-        if highest - lowest < tolerance or j < 0:
-            break
-        top, bottom = max(signs[i], 0) * cost, min(signs[j], 0) * cost
-        step = (highest - slopes[j]) / max(2 - 2 * np.float64(near_i[j]), 1e-12)
-        step = min(step, top - moves[i], moves[j] - bottom)
-        moves[i] = top if step == top - moves[i] else moves[i] + step
-        moves[j] = bottom if step == moves[j] - bottom else moves[j] - step
-        near_j = cells[j * n : (j + 1) * n]
-        for t in range(n):
-            slopes[t] -= step * (np.float64(near_i[t]) - near_j[t])
-    total, free = 0.0, 0
-    for t in range(n):
-        if 0 < abs(moves[t]) < cost:
-            total, free = total + slopes[t], free + 1
+
+@kernel(_nrt=False)
+def solve(points: np.ndarray, n: int, tolerance: float, steps: int, room: Room) -> int:
+    """Improve the state of the room's first `n` rows, and return the steps taken."""
+    rows, state, vectors, tile, cells, places = room
+    wide = (n + radial.WIDTH - 1) // radial.WIDTH * radial.WIDTH
+    matrix = cells[: wide * (wide + LANES)].reshape((wide, wide + LANES))
+    for i in range(n):
+        for feature in range(points.shape[1]):
+            vectors[i, feature] = points[rows[i], feature]
+    for at in range(0, n, radial.WIDTH):
+        radial.fill_tile(tile, points, rows[at:n])
+        radial.compare(tile, vectors[:n], matrix, at)
+    moves, slopes, floors, tops = (
+        state[MOVES],
+        state[SLOPES],
+        state[FLOORS],
+        state[TOPS],
+    )
+    for i in range(n, wide):
+        moves[i] = slopes[i] = floors[i] = tops[i] = 0
+    none = zeros(state, 1) - np.inf
+    i = j = 0
+    step = 0.0
+    for taken in range(steps):
+        best, where = none, none
+        for at in range(0, n, LANES):
+            change = widen(load(matrix, (j, at), 1)) - widen(load(matrix, (i, at), 1))
+            slope = fma(change, step, load(slopes, at, 1))
+            store(slopes, at, slope)
+            rising = if_less(load(moves, at, 1), load(tops, at, 1), slope, none)
+            best, where = _keep_best(best, where, rising, load(places, at, 1))
+        highest, i = _winner(best, where)
+        best, where, widest = none, none, none
+        for at in range(0, n, LANES):
+            gap = highest - load(slopes, at, 1)
+            gap = if_less(load(floors, at, 1), load(moves, at, 1), gap, 0.0)
+            widest = if_less(widest, gap, gap, widest)
+            curve = fma(widen(load(matrix, (i, at), 1)), -2.0, 2.0)
+            gain = gap * gap / if_less(curve, FLATTEST, FLATTEST, curve)
+            gain = if_less(gap * -1.0, 0.0, gain, none)
+            best, where = _keep_best(best, where, gain, load(places, at, 1))
+        if largest(widest) < tolerance:
+            return taken
+        j = _winner(best, where)[1]
+        step = (highest - slopes[j]) / max(2 - 2 * np.float64(matrix[i, j]), FLATTEST)
+        up, down = tops[i] - moves[i], moves[j] - floors[j]
+        step = min(step, up, down)
+        moves[i] = tops[i] if step == up else moves[i] + step
+        moves[j] = floors[j] if step == down else moves[j] - step
+    return steps
+
+
+@kernel(_nrt=False)
+def bias(state: np.ndarray, n: int) -> float:
+    """Return the mean slope of the rows within their bounds, or that between others."""
+    total, free, highest, lowest = 0.0, 0, -np.inf, np.inf
+    for i in range(n):
+        slope = state[SLOPES, i]
+        if state[MOVES, i] == state[FLOORS, i]:
+            highest = max(highest, slope)
+        elif state[MOVES, i] == state[TOPS, i]:
+            lowest = min(lowest, slope)
+        else:
+            total, free = total + slope, free + 1
     return total / free if free else (highest + lowest) / 2
+
+
+@part(inline=True)
+def _keep_best(best: Any, where: Any, values: Any, places: Any) -> tuple[Any, Any]:
+    return if_less(values, best, best, values), if_less(values, best, where, places)
+
+
+@part(inline=True)
+def _winner(best: Any, where: Any) -> tuple[float, int]:
+    """Return the largest value and its place: of equals the last, as in LIBSVM."""
+    value = largest(best)
+    return value, int(largest(if_less(best, value, -1.0, where)))

@@ -224,6 +224,20 @@ def total(typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
+def largest(typing: Any, vector: Any) -> Any:
+    """The largest of one vector's lanes."""
+
+    def larger(b: Any, x: Any, y: Any) -> Any:
+        return if_less(b, x, y, y, x)
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        return b.extract_element(_fold(b, args[0], larger), _INT(0))
+
+    if vector.lanes == LANES:
+        return vector.dtype(vector), emit
+
+
+@intrinsic
 def add_totals(typing: Any, array: Any, index: Any, vectors: Any) -> Any:
     """Add the sum of each vector to an item, from array[index] on."""
 
