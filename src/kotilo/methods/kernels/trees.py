@@ -10,25 +10,36 @@ from typing import Any
 import numpy as np
 
 from kotilo.methods.kernels.compile import kernel, part
+from kotilo.methods.kernels.vector import (
+    LANES,
+    aligned,
+    fma,
+    if_less,
+    load,
+    store,
+    widen,
+    zeros,
+)
 
 Trees = dict[str, np.ndarray]
 CELLS_AT_ONCE = 4_000_000
-WALKERS = 8
-"""Rows that descend a tree side by side, so that none waits for its own next node."""
+WALKERS = 2048
+"""Rows that descend each tree together: few enough to stay in the processor's cache."""
 
 
 def grow(
     X: np.ndarray, y: np.ndarray, seeds: np.ndarray, tried: int, min_leaf: int
 ) -> Trees:
     """Grow a tree for each seed, with a random cut of `tried` columns a node."""
-    columns, classes = np.ascontiguousarray(X.T), int(y.max()) + 1
+    classes = int(y.max()) + 1
     together = max(CELLS_AT_ONCE // (len(y) * classes), 1)
     feature, skip = np.empty((2, 2 * together * len(y)), np.int32)
     threshold = np.empty(len(skip), np.float32)
     shares = np.empty((together * len(y), classes), np.float32)
     parts: dict[str, list[np.ndarray]] = {"shares": [np.eye(classes, dtype=np.float32)]}
-    scratch = np.empty((5, len(y) + 1), np.uint32), np.empty(len(y), np.float32)
-    tallies = np.empty((2, classes), np.int64), np.empty(len(columns), np.uint32)
+    scratch = np.empty((5, len(y) + 1), np.uint32), aligned((len(y), LANES), np.float32)
+    lanes = aligned((3, LANES), np.float32), aligned((2, LANES), np.float64)
+    tallies = np.empty((2, classes), np.int64), np.empty(X.shape[1], np.uint32)
     all_nodes, all_shares = 0, classes
     for start in range(0, len(seeds), together):
         some = seeds[start : start + together].copy()
@@ -36,7 +47,7 @@ def grow(
         trees = roots, feature, threshold, skip, shares
         settings = tried, min_leaf, all_shares
         nodes, mixed = _grow(
-            columns, y.astype(np.uint32), some, settings, trees, *scratch, *tallies
+            X, y.astype(np.uint32), some, settings, trees, *scratch, *tallies, lanes
         )
         grown: Trees = {"feature": feature, "threshold": threshold, "skip": skip}
         grown = {name: values[:nodes].copy() for name, values in grown.items()}
@@ -65,9 +76,8 @@ def vote(trees: Trees, X: np.ndarray) -> np.ndarray:
     ):
         raise IndexError("A tree points out of bounds.")
     votes = np.zeros((len(X), shares.shape[1]))
-    # A few rows at a time, which stay in the cache while every tree passes by.
-    for some in (slice(at, at + 2048) for at in range(0, len(X), 2048)):
-        _vote(X[some], *arrays, np.empty(WALKERS, np.uint64), votes[some])
+    for some in (slice(at, at + WALKERS) for at in range(0, len(X), WALKERS)):
+        _vote(X[some], *arrays, np.empty((2, WALKERS), np.uint64), votes[some])
     return votes
 
 
@@ -79,36 +89,38 @@ def _vote(
     threshold: np.ndarray,
     skip: np.ndarray,
     shares: np.ndarray,
-    at: np.ndarray,
+    places: np.ndarray,
     votes: np.ndarray,
 ) -> None:
-    last = len(X) - 1
+    at, walking = places[0], places[1]
     for root in roots:
-        for first in range(0, len(X), WALKERS):
-            for walker in range(WALKERS):
-                at[walker] = root
-            moved = 1
-            while moved:
-                moved = 0
-                for walker in range(WALKERS):
-                    node = at[walker]
-                    row = np.uint64(min(first + walker, last))
-                    above = X[row, np.uint32(feature[node])] > threshold[node]
-                    step = (skip[node] > 0) * (1 + above * (skip[node] - 1))
-                    at[walker] = node + np.uint64(step)
-                    moved |= step
-            for walker in range(min(WALKERS, len(X) - first)):
-                leaf = -1 - skip[at[walker]]
-                if leaf < shares.shape[1]:
-                    votes[first + walker, leaf] += 1
-                else:
-                    for code in range(shares.shape[1]):
-                        votes[first + walker, code] += shares[leaf, code]
+        for row in range(len(X)):
+            at[row], walking[row] = root, row
+        # A level at a time and without branches, so that no row waits for another.
+        count = np.uint64(len(X) if skip[root] > 0 else 0)
+        while count:
+            still = np.uint64(0)
+            for i in range(count):
+                row = walking[i]
+                node = at[row]
+                below = X[row, np.uint32(feature[node])] <= threshold[node]
+                # The shift clears the skip. LLVM would make a branch of a product.
+                node += np.uint64(1 + ((skip[node] - 1) >> (32 * below)))
+                at[row], walking[still] = node, row
+                still += np.uint64(skip[node] > 0)
+            count = still
+        for row in range(len(X)):
+            leaf = -1 - skip[at[row]]
+            if leaf < shares.shape[1]:
+                votes[row, leaf] += 1
+            else:
+                for code in range(shares.shape[1]):
+                    votes[row, code] += shares[leaf, code]
 
 
 @kernel(_nrt=False)
 def _grow(
-    columns: np.ndarray,
+    X: np.ndarray,
     y: np.ndarray,
     seeds: np.ndarray,
     settings: tuple[int, int, int],
@@ -117,6 +129,7 @@ def _grow(
     values: np.ndarray,
     counts: np.ndarray,
     order: np.ndarray,
+    lanes: tuple[np.ndarray, np.ndarray],
 ) -> tuple[int, int]:
     """Return how many nodes, and how many leaves of several classes, were written."""
     tried, min_leaf, first_share = settings
@@ -146,7 +159,7 @@ def _grow(
                 present = _runs(own, y, counts)
                 if len(own) >= 2 * min_leaf:
                     column, cut = _best_cut(
-                        columns, own, counts[1, :present], order, values,
+                        X, own, counts[1, :present], order, values, lanes,
                         seeds[tree:], tried, min_leaf,
                     )  # fmt: skip
             feature[node], threshold[node] = max(column, 0), cut
@@ -160,7 +173,7 @@ def _grow(
                 skip[node] = -1 - first_share - mixed
                 mixed += 1
             else:
-                middle = start + np.int64(_part(columns[column], cut, own, moved))
+                middle = start + np.int64(_part(X[:, column], cut, own, moved))
                 starts[waiting], parents[waiting] = middle, node + 1
                 starts[waiting + 1], stops[waiting + 1] = start, middle
                 parents[waiting + 1] = 0
@@ -184,46 +197,98 @@ def _runs(rows: np.ndarray, y: np.ndarray, counts: np.ndarray) -> int:
 
 @part(inline=True)
 def _best_cut(
-    columns: np.ndarray,
+    X: np.ndarray,
     rows: np.ndarray,
     sizes: np.ndarray,
     order: np.ndarray,
     values: np.ndarray,
+    lanes: tuple[np.ndarray, np.ndarray],
     state: np.ndarray,
     tried: int,
     min_leaf: int,
 ) -> tuple[Any, Any]:
-    """Return the column and cut of least Gini impurity; the column is -1 if none."""
+    """Return the column and cut of least Gini impurity; the column is -1 if none.
+
+    The columns are tried side by side, one in each lane of a vector.
+    """
+    lows, highs, cuts = lanes[0][0], lanes[0][1], lanes[0][2]
+    lefts, purities = lanes[1][0], lanes[1][1]
     best, best_cut, purest = np.int64(-1), np.float32(0), -1.0
-    for place in range(len(order)):
-        # As in scikit-learn, constant columns count, unless all so far have been so.
-        if place >= tried and purest > -1:
-            break
-        other = place + np.int64(_uniform(state) * (len(order) - place))
-        order[place], order[other] = order[other], order[place]
-        column = columns[order[place]]
-        low = high = column[rows[0]]
-        for i in range(len(rows)):
-            value = column[rows[i]]
-            values[i], low, high = value, min(low, value), max(high, value)
-        if low == high:
-            continue
-        cut = np.float32(low + _uniform(state) * (np.float64(high) - low))
-        cut = cut if cut < high else low
-        left = left_squares = right_squares = 0
-        at = np.uint64(0)
-        for size in sizes:
-            below = 0
-            for i in range(at, at + np.uint64(size)):
-                below += values[i] <= cut
-            at, left = at + np.uint64(size), left + below
-            left_squares += below * below
-            right_squares += (size - below) * (size - below)
-        purest, right = max(purest, 0), len(rows) - left
-        purity = left_squares / left + right_squares / right
-        if purity > purest and min(left, right) >= min_leaf:
-            best, best_cut, purest = np.int64(order[place]), cut, purity
+    first = 0
+    # As in scikit-learn, constant columns count, unless all so far have been so.
+    while first < tried or (purest < 0 and first < len(order)):
+        width = min(LANES, (tried if first < tried else len(order)) - first)
+        for place in range(first, first + width):
+            other = place + np.int64(_uniform(state) * (len(order) - place))
+            order[place], order[other] = order[other], order[place]
+        columns = order[first : first + width]
+        _gather(X, rows, columns, values, lows, highs)
+        for lane in range(width):
+            low, high = lows[lane], highs[lane]
+            cut = np.float32(low + _uniform(state) * (np.float64(high) - low))
+            cuts[lane] = cut if cut < high else low
+        _try_cuts(values, sizes, cuts, lefts, purities)
+        for lane in range(width):
+            if lows[lane] < highs[lane]:
+                purest, least = (
+                    max(purest, 0),
+                    min(lefts[lane], len(rows) - lefts[lane]),
+                )
+                if purities[lane] > purest and least >= min_leaf:
+                    best, best_cut = np.int64(columns[lane]), cuts[lane]
+                    purest = purities[lane]
+                if first >= tried:
+                    break
+        first += width
     return best, best_cut
+
+
+@part(inline=True)
+def _gather(
+    X: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    lows: np.ndarray,
+    highs: np.ndarray,
+) -> None:
+    """Copy the rows' `values` in the columns, and note each column's range."""
+    last = len(columns) - 1
+    for lane in range(0, len(columns), 4):
+        a, b = columns[lane], columns[min(lane + 1, last)]
+        c, d = columns[min(lane + 2, last)], columns[min(lane + 3, last)]
+        for i in range(len(rows)):
+            row, own = X[rows[i]], values[i, lane:]
+            own[0], own[1], own[2], own[3] = row[a], row[b], row[c], row[d]
+    low = high = load(values, (0, 0), 1)
+    for i in range(len(rows)):
+        x = load(values, (i, 0), 1)
+        low, high = if_less(x, low, x, low), if_less(high, x, x, high)
+    store(lows, 0, low)
+    store(highs, 0, high)
+
+
+@part(inline=True)
+def _try_cuts(
+    values: np.ndarray,
+    sizes: np.ndarray,
+    cuts: np.ndarray,
+    lefts: np.ndarray,
+    purities: np.ndarray,
+) -> None:
+    """Note how many rows each cut sends left, and how pure it leaves the two sides."""
+    cut, at = load(cuts, 0, 1), 0
+    left = left_squares = right_squares = zeros(lefts, 1)
+    for size in sizes:
+        count = zeros(cuts, 1)
+        for i in range(at, at + size):
+            count += if_less(cut, load(values, (i, 0), 1), 0.0, 1.0)
+        below = widen(count)
+        at, left = at + size, left + below
+        left_squares = fma(below, below, left_squares)
+        right_squares = fma(size - below, size - below, right_squares)
+    store(lefts, 0, left)
+    store(purities, 0, left_squares / left + right_squares / (at - left))
 
 
 @part(inline=True)
