@@ -95,6 +95,16 @@ def test_the_search_finds_what_measuring_every_pair_finds(distance, offset):
     assert_allclose(lengths, np.sort(every, axis=1)[:, :4])
 
 
+@pytest.mark.parametrize("scale", [1e-25, 1e-20, 1, 1e25])
+@pytest.mark.parametrize("offset", [0, 30, 300, 3000])
+def test_rounding_hides_no_neighbour_at_any_scale(scale, offset):
+    base = blobs([400, 400], 3)
+    every_row = (base.X + offset * base.y[:, None]) * scale
+    training, X = Training.of(every_row[::2], base.y[::2]), every_row[1::2]
+    rows, _ = neighbours(fitted("knn", training).arrays, X, 4)
+    assert_array_equal(rows, np.argsort(cdist(X, training.X), axis=1)[:, :4])
+
+
 def test_rows_as_near_as_the_kth_vote_too():
     found = predicted(
         "knn", table([1, -1, 1.00001, 2], [0, 1, 1, 0]), np.zeros((1, 1)), k=1

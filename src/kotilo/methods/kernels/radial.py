@@ -65,7 +65,7 @@ def _sums(
         run = 0
         for first in range(0, len(vectors), len(near)):
             some = vectors[first : first + len(near)]
-            compare(tile, some, near, 0)
+            compare(tile, some, near, np.intp(0))
             for i in range(len(some)):
                 while first + i >= ends[run]:
                     run += 1
