@@ -36,6 +36,7 @@ from kotilo.resample.settings import SplitSettings, StandardizeSettings
 
 ROWS_HELD, GROUPS_HELD = 0.4, 0.25
 SPLITS, FOLDS, THINNINGS = 10, 10, 2
+FEW, SMALL_SAMPLES = 5, 10
 WANTED = (0.95, 0.9)
 
 
@@ -192,7 +193,7 @@ def promises(model: Model, held: pd.DataFrame) -> dict[str, float]:
 
 
 def samples_of(held: pd.DataFrame, draw: int) -> dict[str, pd.DataFrame]:
-    """Make a sample of each group; or of all rows, and some with thinned classes."""
+    """Make a sample of each group; or of all rows, of thinned classes and of a few."""
     if "site" in held:
         return {"groups": held.assign(sample=held["site"])}
     rng, classes, thinned = np.random.default_rng(draw), held["label"].unique(), []
@@ -200,7 +201,9 @@ def samples_of(held: pd.DataFrame, draw: int) -> dict[str, pd.DataFrame]:
         rare = held["label"].isin(rng.permutation(classes)[: len(classes) * 3 // 4])
         kept = ~rare | (rng.random(len(held)) < 0.05)
         thinned.append(held[kept].assign(sample=f"thinned {number}"))
+    few = held.sample(FEW * SMALL_SAMPLES, random_state=draw, ignore_index=True)
     return {
+        "a few rows": few.assign(sample=(few.index // FEW).astype(str)),
         "no shift": held.assign(sample="all"),
         "thinned": pd.concat(thinned, ignore_index=True),
     }

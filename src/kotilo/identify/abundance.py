@@ -123,11 +123,17 @@ def best_guess(draws: np.ndarray, raw: np.ndarray) -> np.ndarray:
     return np.array([np.interp(raw.sum(), totals, own) for own in guesses[firsts].T])
 
 
-def in_hand(draws: np.ndarray, most: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the 95% interval of the counts. `most` are the draws with those hidden."""
-    low = np.quantile(draws, TAIL, axis=0, method="lower")
-    high = np.quantile(most, 1 - TAIL, axis=0, method="higher")
-    return np.floor(low + 1e-6), np.ceil(high - 1e-6)
+def in_hand(
+    draws: np.ndarray, most: np.ndarray, guess: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the 95% interval of the counts. `most` are the draws with those hidden.
+
+    It reaches past the `guess` on both sides. The draws for a few sure names all agree,
+    but held-out specimens are too few to vouch for any one name, or for an absence.
+    """
+    low = np.floor(np.quantile(draws, TAIL, axis=0, method="lower") + 1e-6)
+    high = np.ceil(np.quantile(most, 1 - TAIL, axis=0, method="higher") - 1e-6)
+    return np.minimum(low, np.ceil(guess) - 1), np.maximum(high, np.floor(guess) + 1)
 
 
 def in_population(

@@ -150,15 +150,16 @@ def _tables(batch: _Batch, sampling: Sampling) -> Iterator[pd.DataFrame]:
 
         raw = certain + batch.tally(open_rows["predicted"])
         corrected = abundance.best_guess(draws, raw).round(3)
-        low, high = abundance.in_hand(draws, most)
+        possible = certain, certain + len(open_rows) * is_measured
+        low, high = np.clip(abundance.in_hand(draws, most, corrected), *possible)
         table = pd.DataFrame(
             {
                 "sample": sample,
                 "class": batch.classes,
                 "raw": raw,
                 "corrected": corrected,
-                "low": np.minimum(low, np.floor(corrected)).astype(int),
-                "high": np.maximum(high, np.ceil(corrected)).astype(int),
+                "low": low.astype(int),
+                "high": high.astype(int),
                 "named_by_hand": certain * is_measured,
             }
         )
