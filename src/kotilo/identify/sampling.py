@@ -36,6 +36,14 @@ DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+[-. ]+[^\W\d]{3,}|\d+:\d\d:\d\d")
 # The columns of a table of samples that need no option, less any unit in their names.
 USUAL_NAMES = {"fraction": ("fraction",), "amount": ("volume", "area")}
 OPTIONS = {"fraction": "--fraction", "amount": "--volume or --area"}
+# Past these sizes, by quantity and unit, a column may as well describe the whole lake.
+LARGEST_SAMPLE = {
+    ("area", ""): 1,
+    ("area", "m"): 100,
+    ("area", "ha"): 0,
+    ("volume", ""): 10_000,
+    ("volume", "m"): 10_000,
+}
 # --decimal is for the specimens' file, so it is no remedy in a table of samples.
 UNCLEAR_MARK = (
     "which may have decimals or thousands. Add a zero to decimals, as in 1,2500, or "
@@ -154,6 +162,13 @@ class Sampling:
                 f"{table.source} has one, name its column with {OPTIONS[kind]}."
             )
             return None
+        if _may_be_the_sites(table, usual[0]):
+            raise UserError(
+                f"{table.source} has the column {usual[0]!r}, which may be the size of "
+                "the sample or of the whole site. To divide the counts by it, name it "
+                f"with {OPTIONS[kind]}. If it is the site's, put that in its name, as "
+                f"in 'Site {usual[0]}'."
+            )
         self._notes.append(f"Counts are divided by {usual[0]!r} of {table.source}.")
         return usual[0]
 
@@ -200,10 +215,21 @@ class Sampling:
                 )
 
 
+def _quantity_and_unit(column: str) -> list[str]:
+    return re.split(r"[\s_.,(\[]+", column.casefold(), maxsplit=1)
+
+
 def _is_usual(column: str, kind: str) -> bool:
-    word, *unit = re.split(r"[\s_.,(\[]+", column.casefold(), maxsplit=1)
+    word, *unit = _quantity_and_unit(column)
     units = PERCENT if kind == "fraction" else UNIT
     return word in USUAL_NAMES[kind] and all(map(units.fullmatch, unit))
+
+
+def _may_be_the_sites(table: CellTable, column: str) -> bool:
+    quantity, *unit = _quantity_and_unit(column)
+    letters = "".join(filter(str.isalpha, "".join(unit)))
+    largest = LARGEST_SAMPLE.get((quantity, letters), np.inf)
+    return bool((table.numbers(column).values > largest).any())
 
 
 def _column(table: CellTable, name: str, option: str) -> str:
