@@ -174,6 +174,15 @@ def test_only_the_batchs_own_photos_are_served(photos):
     assert "lacks 2 photos" in page.job.notes[0]
 
 
+def test_photos_may_be_named_by_the_ids_alone(photos):
+    rows = pd.read_excel(photos / "named.xlsx", engine="calamine")
+    rows.drop(columns="file").to_csv(photos / "named.csv", index=False)
+
+    page = reviewing(photos, photos=photos / "new")
+
+    assert page.client.get("/secret/photo/0").status_code == 200
+
+
 @pytest.mark.parametrize("scale", [{}, {"pixels_per_mm": 9}, {"scale_bar_mm": 1}])
 def test_a_tile_is_cut_around_its_specimen_and_outlines_it(tmp_path, scale):
     (tmp_path / "photos").mkdir()

@@ -28,6 +28,7 @@ from kotilo.errors import UserError
 from kotilo.identify.magnification import OTHER_MAGNIFICATION, check_photos, check_table
 from kotilo.identify.naming import Measured, Naming, Reason
 from kotilo.model.model import Model
+from kotilo.wording import fold
 
 if TYPE_CHECKING:
     from kotilo.data.photos.measure import Measurements
@@ -47,6 +48,8 @@ class Part:
     """Doubts about outlines that the model's stated error already allows for."""
     spot_check: np.ndarray | None = None
     """The draw that a predictions file holds."""
+    redundant: str | None = None
+    """The table's own column `id`, if it gave `ids` and the model does not read it."""
 
     def review(self, names: Naming) -> tuple[dict[Reason, np.ndarray], pd.Series]:
         """Return the names' flags and reasons; a fault of the photo outranks them."""
@@ -94,14 +97,18 @@ class Source:
             origin.id,
             origin.arrangement,
         )
+        read = [*expected.features, origin.label, origin.group or ""]
+        is_spare = "id" not in map(fold, read)
         for chunk in chunks_like(self.path, form, expected):
             reviewed = read_back(chunk, model.card.classes)
             _check_untouched(reviewed, model)
-            ids = reviewed.ids
+            table, ids, source = reviewed.table, reviewed.ids, ""
             if ids is None:
-                ids = self._ids(chunk, origin.id, rows)
+                source = self._id_column(chunk, origin.id)
+                ids = _ids(chunk, source, rows)
+            elif is_spare and not find_column(table, "id"):
+                table, source = reviewed.table_with_ids(), "id"
             corrected = match_labels(reviewed.names, model.card.classes, origin.merge)
-            table = reviewed.table
             findings = check_table(table, model) + file_findings(table)
             yield Part(
                 table,
@@ -110,18 +117,17 @@ class Source:
                 findings,
                 usual_doubts=_usual_doubts(model),
                 spot_check=reviewed.spot_check,
+                redundant=source if is_spare and fold(source) == "id" else None,
             )
             rows += len(chunk)
 
-    def _ids(
-        self, table: CellTable, trained_with: str | None, before: int
-    ) -> pd.Series:
+    def _id_column(self, table: CellTable, trained_with: str | None) -> str:
         if self.id:
-            return text_column(table, need_column(table, self.id, "--id"))
+            return need_column(table, self.id, "--id")
         for name in filter(None, (trained_with, "id", photo_specimens.ID, "file")):
-            if find_column(table, name) not in (None, *table.origin):
-                return text_column(table, name)
-        return pd.Series(np.arange(1, len(table) + 1) + before).astype(str)
+            if (column := find_column(table, name)) and column not in table.origin:
+                return column
+        return ""
 
     def _photos(self, model: Model) -> Part:
         from kotilo.data.photos.learned.folder import describe_folder
@@ -160,6 +166,12 @@ class Source:
             table.cells[PACKED] = table.cells.pop(PACKED)
         unnamed = pd.Series("", ids.index)
         return Part(table, ids, unnamed, findings, measured, _usual_doubts(model))
+
+
+def _ids(table: CellTable, column: str, before: int) -> pd.Series:
+    if column:
+        return text_column(table, column)
+    return pd.Series(np.arange(1, len(table) + 1) + before).astype(str)
 
 
 def _with_folders(frame: pd.DataFrame, model: Model) -> pd.DataFrame:

@@ -127,6 +127,7 @@ def predict(
             parsed[name] if name in parsed else carried(table, name)
         )
         for name in table.names
+        if name != part.redundant
     }
     frame = pd.concat([added, pd.DataFrame(own)], axis=1)
     return Predicted(frame, rows.groups, part.spot_check)

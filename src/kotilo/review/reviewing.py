@@ -62,9 +62,10 @@ class Reviewing(Job):
         reviewed = read_back(table, classes)
         ids = text_column(table, "id")
         self._model, self._rows = model, Measured.of(reviewed.table, model)
-        shown, notes = _pictures(reviewed.table, ids, model, photos, file.path.parent)
+        given = reviewed.table_with_ids()
+        shown, notes = _pictures(given, ids, model, photos, file.path.parent)
         answers = Answers(file, contents, list(contents.names))
-        samples = _samples(reviewed.table, model, sample)
+        samples = _samples(given, model, sample)
         super().__init__(answers, ids.tolist(), samples, shown, notes)
         self.known_classes, self.merged = classes, model.card.data.merge
         self.next_command = shlex.join(

@@ -45,6 +45,12 @@ class Reviewed:
     spot_check: np.ndarray | None = None
     """Each row's turn in the draw, or UNDRAWN, or OUTSIDE."""
 
+    def table_with_ids(self) -> CellTable:
+        """Put back the input's own column `id`, which `predict` writes only once."""
+        if self.ids is None or find_column(self.table, "id"):
+            return self.table
+        return self.table.with_columns({"id": self.ids})
+
 
 def read_back(table: CellTable, classes: Iterable[str]) -> Reviewed:
     """Take a name from `corrected`, or from a `predicted` that was typed over."""
