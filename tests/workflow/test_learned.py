@@ -79,6 +79,7 @@ def test_three_variable_sets_are_compared_and_the_gain_is_told(lab):
     assert "measurements alone" in printed
     text = (lab.results / "report.html").read_text()
     assert "facebook/dinov2-small" in text and "corner colour and size" in text
+    assert "variables and 768 learned features, 3 splits" in text
     assert len(lab.table("columns")) < 70
     assert list(lab.table("importance")["variable"]).count("learned features") == 1
 

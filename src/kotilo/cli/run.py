@@ -27,7 +27,6 @@ from kotilo.plan.survey import input_files
 from kotilo.store.drafts import write_whole
 from kotilo.store.results_folder import ResultsFolder
 from kotilo.study.settings import Study
-from kotilo.wording import count
 
 # With these Snakemake shows something, and runs no job.
 SHOWING = (
@@ -55,7 +54,7 @@ def main(options: Namespace) -> int:
         further += ["--report", str(_report_path(report, folder, inputs))]
     only_shows = any(asked.get(name) for name in SHOWING)
     plan, profile = make_plan(study, folder.path, options.full, not only_shows)
-    what = f"specimens with {count(len(profile.features), 'variable')}"
+    what = f"specimens with {profile.variables_in_words}"
     if holds_photos(study.data.path):
         what = "photos and reviewed specimens" if study.corrections else "photos"
     print(

@@ -25,7 +25,6 @@ from kotilo.report.sections import (
 from kotilo.report.text import text
 from kotilo.report.write import write_report
 from kotilo.store.model import finish_model
-from kotilo.wording import count
 
 WIDTH = 88
 
@@ -43,7 +42,7 @@ def build(results: Results) -> Report:
             "{:,} specimens, {} classes, {}, {} splits",
             profile.specimens,
             len(profile.classes),
-            count(len(profile.features), "variable"),
+            profile.variables_in_words,
             results.best["splits"],
         ),
         answer=answer.blocks(results),

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel
 
 from kotilo.data.meaning.reasons import Reason
+from kotilo.data.photos.learned.names import LEARNED
 from kotilo.data.tables.arrangement import Arrangement
+from kotilo.wording import count
 
 if TYPE_CHECKING:
     import numpy as np
@@ -69,6 +71,11 @@ class Profile(BaseModel, frozen=True):
     @property
     def features(self) -> list[str]:
         return [c.name for c in self.columns if c.is_feature]
+
+    @property
+    def variables_in_words(self) -> str:
+        own = count(len(self.features), "variable")
+        return f"{own} and {len(LEARNED)} learned features" if self.learned else own
 
     @property
     def names(self) -> list[str]:

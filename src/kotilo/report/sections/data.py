@@ -8,7 +8,6 @@ from kotilo.report.items import Block, Bullets, Caution, Column, Table
 from kotilo.report.plots import fonts
 from kotilo.report.results import Results
 from kotilo.report.text import text
-from kotilo.wording import count
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -19,7 +18,7 @@ def blocks(results: Results) -> Iterator[Block]:
         profile.form,
         profile.rows_read,
         profile.specimens,
-        count(len(profile.features), "variable"),
+        profile.variables_in_words,
     )
     if notes := [each.text for each in profile.findings if not each.misleads]:
         yield Bullets(notes)
