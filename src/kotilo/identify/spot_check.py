@@ -130,19 +130,23 @@ def describe(check: SpotCheck) -> str:
             f"Spot check: {check.right:,} of {check.named:,} are right so far. For a "
             f"verdict, name the {left} still without a name."
         )
-    found = (
-        f"Spot check: {check.right:,} of {check.named:,} are right, so the {accepted} "
-        f"are about {check.accuracy:.1%} right (exact 95% interval {check.low:.1%} to "
-        f"{check.high:.1%}). The wanted {round(100 * check.wanted, 1):g}%"
+    found = f"Spot check: {check.right:,} of {check.named:,} are right"
+    if check.named == check.batch:
+        return f"{found} ({check.accuracy:.1%}), and no accepted row is left unchecked."
+    found += (
+        f", so the {accepted} are about {check.accuracy:.1%} right (exact 95% interval "
+        f"{check.low:.1%} to {check.high:.1%})."
     )
+    wanted = f"the wanted {round(100 * check.wanted, 1):g}%"
     if check.verdict == Verdict.SHOWN:
-        return f"{found} is shown."
+        return f"{found} They reach {wanted}."
     if check.verdict == Verdict.MISSED:
         return (
-            f"{found} is missed. Review the accepted rows too, or train on the named "
-            "ones with --add and predict again."
+            f"{found} They fall short of {wanted}. Review the accepted rows too, or "
+            "train on the named ones with --add and predict again."
         )
     return (
-        f"{found} needs more rows: to draw {check.more:,} more, give the reviewed file "
-        f"to `kotilo predict` with --spot-check {check.drawn + check.more}."
+        f"{found} Too few are checked to tell whether they reach {wanted}. To draw "
+        f"{check.more:,} more, give the reviewed file to `kotilo predict` with "
+        f"--spot-check {check.drawn + check.more}."
     )
