@@ -1,8 +1,12 @@
 import os
+import shlex
+from pathlib import Path
 
 import pytest
 
+from kotilo.cli import main
 from kotilo.data.photos.learned import weights
+from kotilo.model import model_file
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +18,26 @@ def weights_file():
         if os.environ.get("CI"):
             raise
         pytest.skip(f"{weights.REPOSITORY} is not here, and could not be downloaded")
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Return a function that runs a command in `tmp_path`, and gives its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(line, status=0):
+        assert main(shlex.split(line)) == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def kotilo(command, model, new_specimens):
+    """Like `command`, with the module's `model` as MODEL and its rows in new.csv."""
+    model_file.save(model, Path("m.kotilo"))
+    new_specimens.to_csv("new.csv", index=False)
+    return lambda line, status=0: command(line.replace(" ", " m.kotilo ", 1), status)
 
 
 def pytest_make_parametrize_id(val, argname):

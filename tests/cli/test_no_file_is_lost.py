@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 from workflows import BIN, ROOT, run
 
-from kotilo.cli import check, main
+from kotilo.cli import check
 
 STORED = ROOT / "tests/stored/format_1"
 TABLE = pd.read_csv(STORED / "data.csv")
@@ -26,8 +26,7 @@ pytestmark = pytest.mark.filterwarnings(
 
 
 @pytest.fixture
-def kotilo(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
+def kotilo(command, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     shutil.copy(STORED / "model.kotilo", "M")
     shutil.copy(STORED / "data.csv", "fish.csv")
@@ -35,11 +34,6 @@ def kotilo(tmp_path, monkeypatch, capsys):
     rows, columns = np.ogrid[-50:50, -50:50]
     disc = np.where(rows**2 + columns**2 < 900, 40, 220).astype(np.uint8)
     Image.fromarray(disc).save("photos/a/1.png")
-
-    def command(line, status=0):
-        assert main(line.split()) == status
-        return "".join(capsys.readouterr())
-
     return command
 
 

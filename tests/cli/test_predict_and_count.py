@@ -1,6 +1,7 @@
 from collections import Counter
 from datetime import datetime
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -9,7 +10,6 @@ import pytest
 from simulated_models import build_model
 from simulated_tables import blobs
 
-from kotilo.cli import main
 from kotilo.data.meaning.settings import DataSettings
 from kotilo.data.sources import read
 from kotilo.identify.predictions_table import Tally
@@ -29,18 +29,8 @@ def model():
 
 
 @pytest.fixture
-def kotilo(model, tmp_path, monkeypatch, capsys):
-    """Return a function that runs a command, and gives what it printed."""
-    monkeypatch.chdir(tmp_path)
-    model_file.save(model, tmp_path / "m.kotilo")
-    NEW.to_csv("new.csv", index=False)
-
-    def run(line, status=0):
-        command, *rest = line.split()
-        assert main([command, "m.kotilo", *rest]) == status
-        return "".join(capsys.readouterr())
-
-    return run
+def new_specimens():
+    return NEW
 
 
 def read_output(name):
@@ -68,6 +58,33 @@ def test_every_row_comes_back_in_order_with_its_id(kotilo, suffix):
     if suffix == "xlsx":
         cells = [c for row in openpyxl.load_workbook("named.xlsx").active for c in row]
         assert {c.data_type for c in cells if c.value == "=1+1"} == {"s"}
+
+
+def test_a_column_called_id_is_written_once_and_can_be_counted_by(kotilo):
+    NEW.drop(columns="code").assign(ID=["a", "b"] * 30).to_csv("new.csv", index=False)
+
+    kotilo("predict new.csv --out a.csv")
+    kotilo("predict a.csv --out b.csv")
+    kotilo("count b.csv --sample ID --out n.csv")
+
+    named = read_output("a.csv")
+    assert list(named.filter(regex="(?i)^id")) == ["id"]
+    assert list(read_output("b.csv")) == list(named)
+    assert set(read_output("n.csv")["sample"]) == {"a", "b"}
+
+
+@pytest.mark.parametrize("role", ["id", "group"])
+def test_a_column_called_id_stays_if_it_tells_more(kotilo, role):
+    if role == "group":
+        model = build_model(KNOWN.assign(id=KNOWN.index // 20), ["lda"], group="id")
+        model_file.save(model, Path("m.kotilo"))
+        NEW.drop(columns="code").assign(id=3).to_csv("new.csv", index=False)
+    else:
+        NEW.assign(id=3).to_csv("new.csv", index=False)
+
+    kotilo("predict new.csv --out named.csv")
+
+    assert (read_output("named.csv")["id (input)"] == 3).all()
 
 
 def test_another_layout_of_the_table_gives_the_same_names(kotilo):

@@ -11,9 +11,8 @@ from scipy.stats import chi2
 from simulated_models import build_model, counted
 from simulated_tables import blobs
 
-from kotilo.cli import main
 from kotilo.identify import abundance, spot_check
-from kotilo.model import model_file
+from kotilo.identify.classifier import SavedClassifier
 
 TABLE = blobs(8000, features=6, classes=4, apart=1.2, seed=3)
 KNOWN, NEW = TABLE[:800], TABLE[800:].reset_index(drop=True)
@@ -66,6 +65,19 @@ def test_rows_that_a_person_named_are_certain(model):
         assert_allclose(counts[column], counts["true"])
 
 
+@pytest.mark.parametrize("size", [1, 3, 8])
+def test_only_a_person_closes_an_interval(model, size):
+    rows = NEW[NEW["species"] == FIRST]
+    surest = SavedClassifier(model).predict_proba(rows)[:, 0].argsort()[-size:]
+    rows = rows.iloc[surest].copy()
+    rows.loc[rows.index[0], "species"] = SECOND  # It looks just like the first.
+
+    counts = counted(model, rows, np.arange(size) > 1)
+
+    assert counts["true"].between(counts["low"], counts["high"]).all()
+    assert (counts["high"] - counts["low"] == 1).all()
+
+
 @pytest.mark.parametrize("hidden", [SECOND, "a new species"])
 def test_what_a_spot_check_finds_is_carried_over_to_the_undrawn_rows(model, hidden):
     rows = NEW[NEW["species"] == FIRST][:1500].copy()
@@ -89,16 +101,16 @@ def test_a_spot_check_without_surprises_leaves_the_counts_alone(model):
 
 
 @pytest.fixture
-def kotilo(model, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    model_file.save(model, tmp_path / "m.kotilo")
+def new_specimens():
     hauls = NEW[:60].assign(haul=["Ö 2"] * 20 + ["007"] * 40)
-    hauls.assign(corrected=hauls["species"]).to_csv("new.csv", index=False)
+    return hauls.assign(corrected=hauls["species"])
 
+
+@pytest.fixture
+def kotilo(kotilo):
     def run(options, samples="", status=0):
         Path("s.csv").write_text(samples, "utf-8")
-        assert main(["count", "m.kotilo", "new.csv", *options.split()]) == status
-        return "".join(capsys.readouterr())
+        return kotilo(f"count new.csv {options}", status)
 
     return run
 
@@ -148,6 +160,29 @@ def test_a_sample_that_was_seen_whole_has_no_luck(kotilo):
 def test_a_faulty_table_of_samples_is_refused(kotilo, samples, message):
     assert message in kotilo("--samples s.csv --out n.csv", samples, 2)
     assert not Path("n.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("column", "size", "is_asked"),
+    [
+        ("Area (ha)", 0.5, True),
+        ("Area", 12.5, True),
+        ("Area (m²)", 40_000, True),
+        ("Volume_m3", 2_000_000, True),
+        ("Area", 0.25, False),
+        ("Area (cm2)", 225, False),
+        ("Volume (m3)", 300, False),
+    ],
+)
+def test_a_size_that_may_be_the_lakes_is_asked_about(kotilo, column, size, is_asked):
+    samples, options = f"haul,{column}\n7,{size}\nÖ 2,{size}\n", "--samples s.csv"
+
+    if is_asked:
+        assert "the whole site" in kotilo(f"{options} --out n.csv", samples, 2)
+        options += f" --area '{column}'"
+    kotilo(f"{options} --out n.csv", samples)
+
+    assert pd.read_csv("n.csv")["density_raw"].sum() == pytest.approx(60 / size)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ from scipy.stats import binomtest
 from simulated_models import build_model
 from simulated_tables import blobs
 
-from kotilo.cli import main
 from kotilo.identify import spot_check
 from kotilo.identify.spot_check import Verdict
 from kotilo.model import model_file
@@ -50,6 +49,7 @@ def test_a_batch_that_is_named_whole_is_known():
     check = judged(19, 1, batch=20)
 
     assert (check.low, check.high, check.verdict) == (0.95, 0.95, Verdict.SHOWN)
+    assert "interval" not in spot_check.describe(check)
 
 
 def test_every_row_of_the_batch_is_as_likely_and_more_keeps_the_first():
@@ -69,17 +69,8 @@ def model():
 
 
 @pytest.fixture
-def kotilo(model, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    model_file.save(model, tmp_path / "m.kotilo")
-    NEW.to_csv("new.csv", index=False)
-
-    def run(line, status=0):
-        command, *rest = line.split()
-        assert main([command, "m.kotilo", *rest]) == status
-        return "".join(capsys.readouterr())
-
-    return run
+def new_specimens():
+    return NEW
 
 
 def test_only_unknown_groups_are_drawn_from_unasked(kotilo):
@@ -131,8 +122,8 @@ def test_count_gives_the_verdict_on_the_reviewed_file(kotilo):
     named.assign(corrected=np.where(named["review"], "ok", "")).to_csv("seen.csv")
 
     assert "from a new lake should be right on average; eight in ten got" in printed
-    assert "The wanted 95% is shown" in kotilo("count seen.csv --out n.csv")
-    assert "needs more" in kotilo("count seen.csv --out m.csv --accuracy 99%")
+    assert "They reach the wanted 95%" in kotilo("count seen.csv --out n.csv")
+    assert "Too few" in kotilo("count seen.csv --out m.csv --accuracy 99%")
 
 
 def test_a_promise_from_few_specimens_says_how_low_it_may_be(kotilo, tmp_path):
