@@ -40,6 +40,7 @@ dependencies:
   # conda-forge lacks these, or has them too old.
   - pip:
       - chardet>=7.8
+      - pypdfium2>=5.0
       - pyreadstat>=1.3.9
       - pi-heif>=0.21
       - python-calamine>=0.12

@@ -128,7 +128,7 @@ def plots(class_count):
             by_class,
         ),
         "network": partial(network.network, weights, variables, classes),
-        "sigmoid": network.sigmoid,
+        "sigmoid": partial(network.sigmoid),
         "sweep": sweep(range(1, 2 * class_count + 3)),
         "sweep_factors": sweep([0, 0.001, 0.01, 0.1, 1, 10][class_count > 4 :]),
         "sweep_text": sweep(classes),

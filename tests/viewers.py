@@ -163,7 +163,8 @@ def text_collisions(figure: Figure) -> list[str]:
         for label, box in boxes
         if not (figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max))
     ]
-    for axes in figure.axes:
+    # A plate's images lie on axes as large as the figure.
+    for axes in (a for a in figure.axes if a.get_position().bounds != (0, 0, 1, 1)):
         own = set(axes.findobj(Text))
         faults += [
             f"{label!r} lies on a plot"

@@ -1,14 +1,26 @@
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from fontTools.ttLib import TTFont
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib import get_data_path
+from matplotlib.collections import PolyCollection
 from report_samples import AWKWARD, counts_of, photos, plots
 from viewers import drawn_texts, missing, text_collisions
 
-from kotilo.report.plots import curves, distributions, fonts, heat_maps, rows, scatter
+from kotilo.report.plots import (
+    curves,
+    distributions,
+    fonts,
+    heat_maps,
+    latin,
+    rows,
+    scatter,
+)
 from kotilo.report.plots.canvas import single
 from kotilo.report.plots.labels import fit_all, widest
 from kotilo.report.plots.style import Palette, styled
@@ -92,10 +104,18 @@ def test_a_legend_has_every_class_in_italics():
 
 def test_confusion_cells_are_shares_of_the_true_class():
     with styled(FINNISH):
-        axes = heat_maps.confusion(pd.DataFrame([[3, 1], [0, 8]])).axes[0]
+        counts = pd.DataFrame([[3, 1], [0, 8]], ["a", "b"], ["a", "b"])
+        texts = heat_maps.confusion(counts).texts
 
-    cells = {text.get_position(): text.get_text() for text in axes.texts}
-    assert cells == {(0, 0): "75", (1, 0): "25", (1, 1): "100"}
+    # A name stands first under its column, and then beside its row.
+    a, b = ([t.get_position() for t in texts if t.get_text() == n] for n in "ab")
+    cells = {t.get_text(): t.get_position() for t in texts if t.get_text().isdigit()}
+    assert cells == {
+        "75": (a[0][0], a[1][1]),
+        "25": (b[0][0], a[1][1]),
+        "100": (b[0][0], b[1][1]),
+    }
+    assert a[0][0] < b[0][0] and a[1][1] > b[1][1]
 
 
 def test_a_confusion_matrix_says_when_it_names_only_some_classes():
@@ -106,9 +126,40 @@ def test_a_confusion_matrix_says_when_it_names_only_some_classes():
 
 def test_a_histogram_counts_every_split_without_a_comb():
     with styled(FINNISH):
-        bars = distributions.distribution(np.arange(10, 70) / 302).axes[0].patches
+        figure = distributions.distribution(np.arange(10, 70) / 302)
 
-    assert [bar.get_height() for bar in bars if bar.get_height()] == [4] * 15
+    marks = {text.get_text(): text.get_position() for text in figure.texts}
+    (bars,) = figure.findobj(PolyCollection)
+    boxes = [path.get_extents() for path in bars.get_paths()]
+    assert [box.y1 for box in boxes] == pytest.approx([marks["4"][1]] * 15)
+    assert [box.y0 for box in boxes] == pytest.approx([marks["0"][1]] * 15)
+    scale = np.polyfit([marks["10%"][0], marks["20%"][0]], [0.1, 0.2], 1)
+    ends = np.polyval(scale, [boxes[0].x0, boxes[-1].x1])
+    assert ends == pytest.approx([9.5 / 302, 69.5 / 302])
+
+
+@pytest.mark.parametrize("face", latin.FACES)
+def test_a_cut_font_has_the_whole_one_s_letters(face):
+    whole = TTFont(Path(get_data_path(), "fonts", "ttf", face))
+    cut = TTFont(latin.FOLDER / face)
+
+    def widths(font):
+        glyphs = font.getBestCmap()
+        return {c: font["hmtx"][glyphs[ord(c)]] for c in latin.LETTERS}
+
+    assert widths(cut) == widths(whole)
+
+
+@pytest.mark.parametrize(
+    ("name", "family"), [("Järvi č", latin.FAMILY), ("Улитка α", fonts.USUAL)]
+)
+def test_one_unusual_name_gives_the_whole_figure_the_whole_font(name, family):
+    with styled(FINNISH):
+        texts = drawn_texts(
+            scatter.scatter_panel(FLAT, [name] * 3, [("x", "y")], Palette([name]))
+        )
+
+    assert {tuple(text.get_fontfamily()) for text in texts} == {(family,)}
 
 
 def test_thinning_keeps_a_rare_class_whole_and_says_so():
@@ -155,6 +206,14 @@ def test_dollar_signs_are_drawn_as_they_are():
 
     width = {text.get_text(): max(text.get_window_extent().size) for text in texts}
     assert width["$a$"] > 1.5 * width["a"]
+
+
+def test_a_name_in_a_script_without_italics_stays_upright():
+    with styled(FINNISH):
+        texts = drawn_texts(heat_maps.confusion(counts_of(["حلزون", "Улитка"])))
+
+    slants = {text.get_text(): text.get_fontstyle() for text in texts}
+    assert (slants["حلزون"], slants["Улитка"]) == ("normal", "italic")
 
 
 def test_photo_captions_in_another_script_are_not_boxes():

@@ -13,7 +13,14 @@ import pytest
 from markdown_it import MarkdownIt
 from pandas.testing import assert_frame_equal
 from PIL import Image
-from report_samples import AWKWARD, errors_table, large_tables, plots, small_report
+from pypdfium2 import PdfDocument
+from report_samples import (
+    AWKWARD,
+    errors_table,
+    large_tables,
+    plots,
+    small_report,
+)
 from viewers import check_page, compile_latex, open_in_libreoffice, pdf_text, require
 
 from kotilo.report.items import Column, Figure, Picture, Report, Section, Table
@@ -123,6 +130,17 @@ def test_excel_does_not_call_a_standard_error_an_sd(tmp_path):
     assert [cell.value for cell in sheet[4][:3]] == ["Gain", "SE", None]
 
 
+def test_a_png_is_the_pdf_at_the_given_dpi(small):
+    with Image.open(small / "figures/confusion/a.png") as png:
+        png.verify()
+    png = Image.open(small / "figures/confusion/a.png")
+    with PdfDocument(small / "figures/confusion/a.pdf") as pdf:
+        page = pdf[0].render(100 / 72).to_pil()
+
+    assert np.round(png.info["dpi"]).tolist() == [100, 100]
+    assert np.array_equal(png, page)
+
+
 def test_figures_hold_the_names(small):
     ElementTree.parse(small / "figures/confusion/a.svg")
     words = pdf_text(small / "figures/confusion/a.pdf").split()
@@ -220,7 +238,7 @@ def test_a_page_with_too_many_pictures_stays_under_10_mb(tmp_path):
 def test_the_same_report_gives_the_same_bytes_with_any_number_of_processes(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("kotilo.report.write._FIGURES_PER_PROCESS", 1)
+    monkeypatch.setattr("kotilo.report.reuse._FILES_PER_PROCESS", 1)
     figures = [Figure(name, name, "", draw) for name, draw in plots(2).items()]
     figures.append(Figure("cloud", "Rasterized", "", plots(30)["scatter"]))
     report, written = report_of([errors_table(), *figures]), []

@@ -3,6 +3,7 @@
 import copy
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from simulated_tables import blobs
@@ -29,6 +30,13 @@ def finished(tmp_path_factory):
 def lab(finished, tmp_path):
     shutil.copytree(finished.folder, tmp_path / "lab")
     return Lab(tmp_path / "lab", copy.deepcopy(finished.config))
+
+
+def redrawn(lab):
+    """Return the latest report's figures that it shares with no earlier one."""
+    figures = lab.step("render") / "figures"
+    own = (path for path in figures.rglob("*.*") if path.stat().st_nlink == 1)
+    return {path.relative_to(figures).as_posix() for path in own}
 
 
 def test_a_second_run_starts_no_job_even_when_moved_touched_or_forgotten(lab):
@@ -78,6 +86,8 @@ def test_a_figure_setting_refits_nothing_and_leaves_no_old_files(lab):
     lab.config["report"] = {"svg": True}
     assert lab.jobs() == ["publish", "render"]
     assert "figures/ranking.svg" in lab.files()
+    assert all(name.endswith(".svg") for name in redrawn(lab))
+    assert not (lab.results / ".reuse").exists()
 
     del lab.config["report"]
     lab.snakemake()
@@ -109,9 +119,11 @@ def test_edited_code_reruns_the_steps_that_use_it(lab, tmp_path, module, fits, l
     assert lab.jobs("--dry-run") == sorted(["fit"] * fits + (later or []))
 
 
-def test_an_edited_estimator_changes_its_own_results_only(lab, tmp_path):
+def test_an_edited_estimator_or_plot_changes_its_own_results_only(lab, tmp_path):
     before = lab.table("errors").set_index("method")["mean_error"]
     lab.checkout = copy_checkout(tmp_path / "checkout")
+    with (lab.checkout / "src/kotilo/report/plots/distributions.py").open("a") as file:
+        file.write("\n_HEIGHT = 100\n")
     with (lab.checkout / "src/kotilo/methods/lda.py").open("a") as file:
         file.write(
             "\nright = predict\npredict = lambda *given: right(*given)[:, ::-1]\n"
@@ -122,6 +134,8 @@ def test_an_edited_estimator_changes_its_own_results_only(lab, tmp_path):
     after = lab.table("errors").set_index("method")["mean_error"]
     assert after["lda"] > before["lda"] + 0.2
     assert after["knn"] == before["knn"]
+    assert {"confusion/lda.pdf", "distribution/knn.pdf"} <= redrawn(lab)
+    assert "confusion/knn.pdf" not in redrawn(lab)
 
 
 def test_a_method_takes_two_files_and_refits_no_other(lab, tmp_path):
@@ -136,6 +150,9 @@ def test_a_method_takes_two_files_and_refits_no_other(lab, tmp_path):
 
     assert lab.jobs() == sorted(["fit", *AFTER_FITS])
     assert "newcomer" in lab.table("errors")["method"].tolist()
+    of_methods = {Path(name).stem for name in redrawn(lab) if "/" in name}
+    # The baseline comes last, so it takes a new colour.
+    assert of_methods - {"majority"} == {"newcomer"}
 
 
 def test_renaming_the_data_refits_nothing_not_even_the_model(lab):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from kotilo.plan.tasks.reporting import RenderTask
 from kotilo.report.render import render
 from kotilo.report.results import read_results
@@ -5,4 +7,5 @@ from kotilo.store import job
 
 with job.step(snakemake, RenderTask) as (task, folder):
     results = read_results(task.contents, snakemake.input, task.data)
-    render(results, folder, snakemake.threads)
+    earlier = Path(snakemake.output[0]).parent.glob("*")
+    render(results, folder, snakemake.threads, earlier)

@@ -2,8 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster import hierarchy
-from scipy.spatial.distance import squareform
 
 from kotilo.analysis.estimates import Estimate
 from kotilo.data.photos.learned.names import ALL_LEARNED, count_learned
@@ -96,6 +94,10 @@ def correlated_sets(sample: Sample) -> list[list[int]]:
     centred = (ranks - ranks.mean()).fillna(0).to_numpy()
     centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
     distances = (1 - np.abs(centred.T @ centred)).clip(0)
+    # Here, since the report imports this module and should not wait for them.
+    from scipy.cluster import hierarchy
+    from scipy.spatial.distance import squareform
+
     tree = hierarchy.average(squareform(distances, checks=False))
     codes = hierarchy.fcluster(tree, 1 - TOGETHER, "distance")
     if codes.max() > MOST_SETS:

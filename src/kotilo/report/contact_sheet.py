@@ -1,8 +1,8 @@
 """Draw each outline on its photo, so that a bad threshold is seen at a glance."""
 
 import math
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw, ImageFont
 
-from kotilo.data.photos import pixels
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.report.plots.fonts import file_for
+from kotilo.report.plots.photos import photo_grid
+from kotilo.report.text import Words
 
 MAX_PAGES = 10
 COLUMNS, ROWS = 8, 6
@@ -32,6 +33,15 @@ def contact_sheets(
     max_pages: int = MAX_PAGES,
 ) -> Iterator[Image.Image]:
     """Yield pages of 48 specimens: the doubtful, then each folder's in turn."""
+    return (draw() for draw in undrawn_sheets(folder, outlines, settings, max_pages))
+
+
+def undrawn_sheets(
+    folder: Path | str,
+    outlines: pd.DataFrame,
+    settings: PhotoSettings,
+    max_pages: int = MAX_PAGES,
+) -> Iterator[partial[Image.Image]]:
     doubtful = outlines["doubt"] != ""
     ordered = (
         outlines.assign(
@@ -48,7 +58,19 @@ def contact_sheets(
             f"specimens are shown, doubtful ones first ({doubtful.sum():,} in all)."
         )
         rows = ordered.iloc[page * COLUMNS * ROWS : (page + 1) * COLUMNS * ROWS]
-        yield _page(Path(folder), rows.reset_index(drop=True), settings, heading)
+        rows = rows.reset_index(drop=True)
+        yield partial(_page, Path(folder), rows, settings, heading)
+
+
+def close_ups(
+    folder: Path, rows: pd.DataFrame, settings: PhotoSettings, captions: Sequence[Words]
+) -> Image.Image:
+    """Return a page-wide grid of the specimens with these files and outlines."""
+    photos = [
+        thumbnail(folder, row.file, row.outline, settings, 320)
+        for row in rows.itertuples()
+    ]
+    return photo_grid(photos, captions)
 
 
 def thumbnail(
@@ -91,6 +113,8 @@ def _page(
 
 
 def _photo(path: Path, settings: PhotoSettings) -> Image.Image | None:
+    from kotilo.data.photos import pixels
+
     try:
         return Image.fromarray(pixels.read(path, settings).values)
     except (pixels.PhotoError, OSError):

@@ -1,7 +1,8 @@
 """What a report is made of. These records say what to show; `write` says how."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
@@ -81,15 +82,17 @@ class Table(Item):
 
 @dataclass(frozen=True, eq=False)
 class Figure(Item):
-    draw: "Callable[[], matplotlib.figure.Figure]"
-    """Usually `partial(a_plot, its_data)`. It is pickled for another process, and
-    called under the report's style, so it takes no settings."""
+    draw: "partial[matplotlib.figure.Figure]"
+    """A plot and its data, by which the figure is keyed: it is redrawn when any of
+    that changes. It is called under the report's style, so it takes no settings."""
 
 
 @dataclass(frozen=True, eq=False)
 class Picture(Item):
-    image: "Callable[[], PIL.Image.Image]"
+    image: "partial[PIL.Image.Image]"
     """Called as a figure's `draw` is. Written as PNG."""
+    source: str = ""
+    """Changes whenever a file that `image` reads does."""
 
 
 @dataclass(frozen=True)

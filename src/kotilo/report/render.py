@@ -1,15 +1,15 @@
 """The report's sections put together, and written with the terminal's summary."""
 
-import os
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 
 from kotilo.report.contents import section_of
 from kotilo.report.items import Block, Report, Section, plain_text
 from kotilo.report.results import Results
+from kotilo.report.reuse import link
 from kotilo.report.sections import (
     answer,
     comparison,
@@ -66,12 +66,15 @@ def build(results: Results) -> Report:
     )
 
 
-def render(results: Results, folder: Path, threads: int) -> None:
+def render(
+    results: Results, folder: Path, threads: int, earlier: Iterable[Path]
+) -> None:
+    """Write the results in `folder`, reusing what fits from `earlier` ones."""
     report, settings = build(results), results.study.report
-    write_report(report, settings, folder, threads)
+    write_report(report, settings, folder, threads, earlier)
     (folder / "settings.yaml").write_text(reproduce.settings_text(results), "utf-8")
     for files in results.files:
-        shutil.copytree(files, folder, copy_function=_link, dirs_exist_ok=True)
+        shutil.copytree(files, folder, copy_function=link, dirs_exist_ok=True)
     if results.model_step:
         source, sha256 = results.profile.source, results.contents.sha256
         finish_model(results.model_step, source, sha256, folder / "model.kotilo")
@@ -121,11 +124,3 @@ def _ranking(results: Results, decimal_mark: str) -> str:
         ).rstrip()
         for row in rows
     )
-
-
-def _link(source: str, target: str) -> None:
-    """Share a large file's room, on a disk that can."""
-    try:
-        os.link(source, target)
-    except OSError:
-        shutil.copyfile(source, target)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 CONTENTS = ".contents.json"
 FILES = "files"
 """In an analysis's step, the folder of what is published just as it is."""
+UNPUBLISHED = ".reuse"
+"""In the report's step, the folder of what only later reports need."""
 
 
 def list_contents(folder: Path) -> None:

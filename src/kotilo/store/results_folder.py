@@ -111,7 +111,7 @@ class ResultsFolder:
         return (
             self.stamp(key).exists()
             and cache.is_whole(rendered)
-            and (names := list(cache.contents(rendered))) == self._listed()
+            and (names := _readable(rendered)) == self._listed()
             and not any(_is_damaged(self.path / n, rendered / n) for n in names)
         )
 
@@ -137,7 +137,7 @@ class ResultsFolder:
         Files that kotilo did not put there stay.
         """
         self._unstamp()
-        earlier, names = self._published(), list(cache.contents(rendered))
+        earlier, names = self._published(), _readable(rendered)
         # Listed before copying, so that a killed job leaves no file unaccounted for.
         write_whole(self.own / "files.json", json.dumps([*earlier, *names]))
         for name in set(earlier) - set(names):
@@ -152,7 +152,7 @@ class ResultsFolder:
     def copy_out(self, rendered: Path, name: str) -> None:
         """Publish one file, which a user has asked Snakemake for by name."""
         if not (rendered / name).is_file():
-            offer = nearest(name, cache.contents(rendered))
+            offer = nearest(name, _readable(rendered))
             raise UserError(f"This study makes no {name}. {offer}")
         with drafted(self.path / name) as draft:
             shutil.copyfile(rendered / name, draft)
@@ -181,7 +181,7 @@ class ResultsFolder:
         return self._listed() or [
             name
             for rendered in filter(cache.is_whole, self.path.glob("cache/render/*"))
-            for name in cache.contents(rendered)
+            for name in _readable(rendered)
             if (self.path / name).is_file()
             and filecmp.cmp(self.path / name, rendered / name, shallow=False)
         ]
@@ -195,6 +195,11 @@ class ResultsFolder:
     def _unstamp(self) -> None:
         for stamp in self.stamps.glob("*"):
             stamp.unlink()
+
+
+def _readable(rendered: Path) -> list[str]:
+    names = cache.contents(rendered)
+    return [name for name in names if not name.startswith(cache.UNPUBLISHED)]
 
 
 def _is_damaged(published: Path, original: Path) -> bool:

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from itertools import accumulate, groupby
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from xlsxwriter import Workbook
 
@@ -36,8 +35,8 @@ class _Part(NamedTuple):
     values: list[Any]
 
 
-def write(entries: Iterable[Entry], settings: ReportSettings, path: Path) -> None:
-    with Workbook(path, {"in_memory": True}) as book:
+def write(entries: Iterable[Entry], settings: ReportSettings, file: IO[bytes]) -> None:
+    with Workbook(file, {"in_memory": True}) as book:
         book.set_properties({"author": "kotilo", "created": datetime(2000, 1, 1)})
         style = cache(lambda **look: book.add_format(look))
         contents = book.add_worksheet("Contents")

@@ -3,17 +3,19 @@
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import groupby
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+from PIL import Image
 
 from kotilo.report.formats.cells import Grid, Spans, plain, spans
-from kotilo.report.formats.images import Drawing
 from kotilo.report.items import Block, Item, Report
 from kotilo.report.names import Entry
+from kotilo.report.plots.style import USUAL_DPI
 from kotilo.study.report_settings import ReportSettings
 
 _MOST_ROWS, _MOST_COLUMNS = 70, 36
@@ -21,6 +23,21 @@ _IMAGE_BYTES = 5_500_000
 """With base64's extra third and the tables, the page stays under 10 MB."""
 _TABLE_CELLS = 80_000
 _FORMAT_NAMES = {"tex": "LaTeX", "md": "Markdown"}
+
+
+@dataclass(frozen=True)
+class Drawing:
+    suffixes: list[str]
+    preview: bytes
+    """A WebP image; empty if the item is only linked."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """In CSS pixels."""
+        width, height = Image.open(BytesIO(self.preview)).size
+        # A figure is a little over life size, as screens are read from farther away.
+        scale = 120 / USUAL_DPI if "pdf" in self.suffixes else min(1, 750 / width)
+        return round(width * scale), round(height * scale)
 
 
 @dataclass(frozen=True)

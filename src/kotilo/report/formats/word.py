@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from io import BytesIO
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
@@ -22,7 +21,7 @@ _TWIPS = 20
 
 
 def write(
-    tables: Iterable[tuple[Spans, Spans, Grid, Layout]], title: Spans, path: Path
+    tables: Iterable[tuple[Spans, Spans, Grid, Layout]], title: Spans, file: IO[bytes]
 ) -> None:
     """Write each (title, caption, grid, layout) under the report's title."""
     document = _blank()
@@ -53,7 +52,7 @@ def write(
     saved = BytesIO()
     document.save(saved)
     # python-docx stamps each part of the archive with the time of day.
-    with ZipFile(saved) as source, ZipFile(path, "w") as target:
+    with ZipFile(saved) as source, ZipFile(file, "w") as target:
         for part_name in source.namelist():
             target.writestr(ZipInfo(part_name), source.read(part_name), ZIP_DEFLATED)
 

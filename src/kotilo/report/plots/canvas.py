@@ -1,20 +1,30 @@
 """The parts that plots share: the sheet, named rows, and the legend below."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from kotilo.report.plots import fonts
 from kotilo.report.plots.labels import fit, fit_all, widest
-from kotilo.report.plots.style import FONT, GREY, WIDTH, Palette, class_slant, shown
-from kotilo.report.plots.ticks import Scale, freeze_ticks, number_axis
+from kotilo.report.plots.style import (
+    FONT,
+    GREY,
+    WIDTH,
+    Palette,
+    Scale,
+    class_slant,
+    shown,
+)
 from kotilo.report.text import Words, as_text, class_name
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.axis import Axis
+    from matplotlib.figure import Figure
 
 Key = tuple[Words, dict[str, Any]]
 """A legend entry: its label, and `plot`'s arguments."""
@@ -32,6 +42,9 @@ _MOST_KEYS = 48
 
 
 def sheet(height: float, width: float = WIDTH) -> Figure:
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(width / 72, height / 72), layout="constrained")
     FigureCanvasAgg(figure)
     return figure
@@ -43,7 +56,9 @@ def single(height: float = 210) -> tuple[Figure, Axes]:
 
 
 def lay_out(figure: Figure) -> Figure:
-    """Place everything now, so that saving each format does not do it again."""
+    """Place everything now, so that saving only has to draw."""
+    from kotilo.report.plots.ticks import freeze_ticks
+
     fonts.borrow_for(figure)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
@@ -52,6 +67,20 @@ def lay_out(figure: Figure) -> Figure:
             engine.execute(figure)
         figure.set_layout_engine(None)
     return figure
+
+
+def number_axis(axis: Axis, scale: Scale = "plain", size: float = FONT) -> None:
+    """Number an axis. For "log", set the axes' scale first."""
+    from matplotlib.ticker import NullLocator
+
+    from kotilo.report.plots.ticks import Numbers, Roomy
+
+    formatter = Numbers(scale)
+    axis.set_major_formatter(formatter)
+    axis.set_major_locator(Roomy(formatter, size))
+    axis.set_minor_locator(NullLocator())
+    if size != FONT:
+        axis.set_tick_params(labelsize=size)
 
 
 def x_axis(axes: Axes, label: Words, scale: Scale = "plain", room: float = 350) -> None:
@@ -86,6 +115,8 @@ def class_keys(palette: Palette, classes: Iterable[object]) -> list[Key]:
 
 def legend(figure: Figure, keys: Sequence[Key]) -> None:
     """Add a legend under the plot, and lengthen the figure to hold it."""
+    from matplotlib.lines import Line2D
+
     if not keys:
         return
     if len(keys) > _MOST_KEYS:

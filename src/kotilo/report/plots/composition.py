@@ -1,12 +1,17 @@
 """Each sample's classes, as shares of one bar."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import pandas as pd
-from matplotlib.colors import to_hex, to_rgb
-from matplotlib.figure import Figure
 
 from kotilo.report.plots.canvas import Key, legend, name_rows, row_pitch, sheet, x_axis
 from kotilo.report.plots.style import FAINT, GREY, Palette
 from kotilo.report.text import class_name, text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FULL_COLOURS = 14
 MOST_SAMPLES = 200
@@ -56,6 +61,8 @@ def composition(counts: pd.DataFrame) -> Figure:
 
 def _colours() -> list[str]:
     """Return the palette, and then its tints, less the greys that mean "more"."""
+    from matplotlib.colors import to_hex, to_rgb
+
     palette = Palette(range(FULL_COLOURS))
     full = [palette.colour(name) for name in palette.names]
     tints = [[0.6 + 0.4 * part for part in to_rgb(colour)] for colour in full]

@@ -1,14 +1,14 @@
 """One quantity against another: sweeps, learning curves, review and calibration."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable
 from numbers import Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from kotilo.report.plots.canvas import (
@@ -16,6 +16,7 @@ from kotilo.report.plots.canvas import (
     RING,
     Key,
     legend,
+    number_axis,
     sheet,
     single,
     x_axis,
@@ -32,8 +33,11 @@ from kotilo.report.plots.style import (
     line_of,
     shown,
 )
-from kotilo.report.plots.ticks import number_axis
 from kotilo.report.text import Words, number, text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 def curve(

@@ -1,16 +1,36 @@
 """How error varies from split to split."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping
-from typing import Any
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from kotilo.report.plots.canvas import REFERENCE, Key, legend, single, x_axis, y_axis
-from kotilo.report.plots.style import INK, Palette, line_of
+from kotilo.report.plots.canvas import (
+    REFERENCE,
+    Key,
+    legend,
+    sheet,
+    single,
+    x_axis,
+    y_axis,
+)
+from kotilo.report.plots.labels import fit, widest
+from kotilo.report.plots.plate import Box, Plate
+from kotilo.report.plots.style import INK, WIDTH, Palette, line_of, shown
 from kotilo.report.text import Words, text
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+_HEIGHT, _MARGIN = 134.3, 4.3
+_BELOW, _BESIDE = 53.4, 22.3
+"""Room for a histogram's numbers, title and legend, and for its left side's title."""
 
 
 def distribution(
@@ -21,6 +41,8 @@ def distribution(
     label: Words = "Error on the test rows",
 ) -> Figure:
     """Show a histogram of errors, one per split, in the colour of `name`."""
+    from kotilo.report.plots.ticks import round_numbers
+
     values = np.asarray(errors, float)
     # Errors are multiples of one over the test size. Bins that hold unequally many
     # of those values would draw a comb that is not in the data.
@@ -28,15 +50,31 @@ def distribution(
     bins = min(25, 2 * math.sqrt(len(values)))
     width = step * max(1, round(np.ptp(values) / bins / step))
     edges = np.arange(values.min() - step / 2, values.max() + width, width)
-    figure, axes = single(170)
-    colour = line_of(palette, name)["color"]
-    axes.hist(values, list(edges), color=colour, edgecolor="white", alpha=0.75)
-    mean: dict[str, Any] = REFERENCE | {"color": INK}
-    axes.axvline(values.mean(), **mean)
-    axes.set_xlim(max(edges[0] - width, -step / 2), edges[-1] + width)
-    x_axis(axes, label, "percent")
-    y_axis(axes, "Splits", "whole")
+    counts, _ = np.histogram(values, edges)
+    ends = max(edges[0] - width, -step / 2), edges[-1] + width
+    top = 1.05 * counts.max()
+
+    figure, mean = sheet(170), REFERENCE | {"color": INK}
     legend(figure, [(text("Mean {:.1%}", values.mean()), mean)])
+    plate = Plate(figure)
+    heights, splits = round_numbers((0, top), _HEIGHT, "whole", across=False)
+    left = _BESIDE + widest(splits)
+    room = WIDTH - left - _MARGIN
+    places, percents = round_numbers(ends, room, "percent", across=True)
+    overhang = widest(percents[-1:]) / 2 - (1 - places[-1]) * room
+    box = Box(left, _BELOW, room - max(0, overhang), _HEIGHT)
+    plate.mark(box, "left", heights, splits, "Splits")
+    plate.mark(box, "bottom", places, percents, fit(shown(label), 350))
+    sides, middle = (np.interp(x, ends, (0, 1)) for x in (edges, values.mean()))
+    bars = [
+        box.at([start, start, end, end], [0, count / top, count / top, 0])
+        for (start, end), count in zip(pairwise(sides), counts, strict=True)
+        if count
+    ]
+    colour = line_of(palette, name)["color"]
+    plate.fill(bars, facecolor=colour, edgecolor="white", alpha=0.75)
+    plate.stroke([box.at(middle, [0, 1])], **mean)
+    plate.stroke([box.at([0, 0, 1], [1, 0, 0])])
     return figure
 
 

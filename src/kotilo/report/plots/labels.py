@@ -6,9 +6,6 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import chain, takewhile
 
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
-
 from kotilo.report.plots.fonts import families
 from kotilo.report.plots.style import FONT
 
@@ -79,6 +76,9 @@ def _wrap(name: str, room: float) -> list[str]:
 @cache
 def _advance(character: str) -> float:
     """Return a character's width as a share of the font's size."""
+    from matplotlib.font_manager import FontProperties
+    from matplotlib.textpath import text_to_path
+
     font = FontProperties(family=families(character), size=1)
     measure = text_to_path.get_text_width_height_descent
     return measure(f"|{character}|", font, False)[0] - measure("||", font, False)[0]

@@ -1,12 +1,11 @@
 """The fitted network as a diagram, and its activation function."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
-from matplotlib.colors import to_rgba_array
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from kotilo.report.plots.canvas import Key, legend, sheet, single, x_axis, y_axis
@@ -22,6 +21,10 @@ from kotilo.report.plots.style import (
     class_slant,
 )
 from kotilo.report.text import text
+
+if TYPE_CHECKING:
+    from matplotlib.collections import LineCollection
+    from matplotlib.figure import Figure
 
 _MOST_UNITS = 65
 
@@ -80,6 +83,9 @@ def network(
 def _edges(
     weights: np.ndarray, xs: np.ndarray, starts: np.ndarray, ends: np.ndarray
 ) -> LineCollection:
+    from matplotlib.collections import LineCollection
+    from matplotlib.colors import to_rgba_array
+
     order = np.argsort(np.abs(weights), axis=None, kind="stable")
     rows, columns = np.unravel_index(order, weights.shape)
     strength = np.abs(weights[rows, columns])

@@ -7,7 +7,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from kotilo.report.plots.fonts import file_for
 from kotilo.report.plots.labels import fit_all
-from kotilo.report.plots.style import FONT, INK, WIDTH, class_slant, current, shown
+from kotilo.report.plots.style import FONT, INK, WIDTH, class_slant, dpi, shown
 from kotilo.report.text import Words, as_text
 
 
@@ -16,7 +16,7 @@ def photo_grid(
 ) -> Image.Image:
     """Return a page-wide grid. A caption that is a `class_name` may be italic."""
     columns = columns or min(6, max(2, math.ceil(math.sqrt(len(photos)))))
-    scale = current().dpi / 72
+    scale = dpi() / 72
     cell, gap = int(WIDTH * scale / columns), round(4 * scale)
     size = FONT if columns <= 5 else 7
     labels = fit_all(map(shown, captions), (cell - 2 * gap) / scale, 2, size)
@@ -25,6 +25,7 @@ def photo_grid(
     row_height = box[1] + 2 * gap + round(2.6 * size * scale)
     rows = math.ceil(len(photos) / columns)
     grid = Image.new("RGB", (columns * cell, rows * row_height), "white")
+    grid.info["dpi"] = (dpi(), dpi())
     pen = ImageDraw.Draw(grid)
     for place, (photo, caption) in enumerate(zip(photos, captions, strict=True)):
         left, top = place % columns * cell, place // columns * row_height + gap

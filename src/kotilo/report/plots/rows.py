@@ -1,11 +1,12 @@
 """Plots with one named row per experiment, site or variable."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from kotilo.report.plots.canvas import (
@@ -13,14 +14,18 @@ from kotilo.report.plots.canvas import (
     Key,
     legend,
     name_rows,
+    number_axis,
     row_pitch,
     sheet,
     x_axis,
 )
 from kotilo.report.plots.labels import fit_all
 from kotilo.report.plots.style import BLUE, GREY, Palette
-from kotilo.report.plots.ticks import number_axis
 from kotilo.report.text import Words, text
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_ROWS, _MOST_IMPORTANT = 50, 20
 

@@ -1,14 +1,14 @@
 """Specimens as points, with a colour and a marker per class."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from kotilo.report.plots.canvas import (
@@ -17,6 +17,7 @@ from kotilo.report.plots.canvas import (
     class_keys,
     legend,
     name_rows,
+    number_axis,
     row_pitch,
     sheet,
     single,
@@ -25,8 +26,11 @@ from kotilo.report.plots.canvas import (
 )
 from kotilo.report.plots.labels import fit, fit_all
 from kotilo.report.plots.style import GREY, INK, WIDTH, Palette, shown
-from kotilo.report.plots.ticks import number_axis
 from kotilo.report.text import Words, number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _MOST_POINTS = 4000
 

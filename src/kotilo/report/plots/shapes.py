@@ -1,15 +1,18 @@
 """Each class's mean shape."""
 
+from __future__ import annotations
+
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.figure import Figure
-from scipy.spatial import ConvexHull
 
 from kotilo.report.plots.canvas import legend, sheet
 from kotilo.report.plots.labels import fit_all
 from kotilo.report.plots.style import FONT, GREY, INK, WIDTH, Palette, class_slant
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_NUMBERED = 60
 OVERALL: dict[str, Any] = {
@@ -28,6 +31,8 @@ def mean_shapes(
 
     Shapes are landmarks by x and y. Differences are drawn `stretch` times as large.
     """
+    from scipy.spatial import ConvexHull
+
     drawn = {name: overall + stretch * (mean - overall) for name, mean in means.items()}
     points = np.vstack([overall, *drawn.values()])
     margin = 0.05 * np.ptp(np.nan_to_num(points), axis=0).max()

@@ -5,14 +5,18 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, Literal
 
-import matplotlib.style
-
+from kotilo.report.plots import fonts, latin
 from kotilo.report.text import Words, as_text
 from kotilo.study.report_settings import ReportSettings
+
+Scale = Literal["plain", "percent", "whole", "log"]
 
 WIDTH = 450
 """The text width of an A4 page with 25 mm margins."""
 FONT = 8.0
+RULE, TICK = 0.6, 2.5
+"""An axis's thickness, and the length of its ticks."""
+USUAL_DPI = 200
 INK, GREY, FAINT = "#222222", "#6b6b6b", "#e4e4e4"
 BLUE, ORANGE = "#0b5c99", "#e69f00"
 
@@ -27,6 +31,7 @@ _MARKERS = "os^DvPX<*>p"
 _LINES = ("-", "--", "-.")
 
 _RC = {
+    "font.family": latin.FAMILY,
     "font.size": FONT,
     "axes.titlesize": FONT,
     "figure.labelsize": FONT,
@@ -36,7 +41,7 @@ _RC = {
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": GREY,
-    "axes.linewidth": 0.6,
+    "axes.linewidth": RULE,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
@@ -46,13 +51,15 @@ _RC = {
     "grid.linewidth": 0.5,
     **{f"{axis}tick.color": GREY for axis in "xy"},
     **{f"{axis}tick.labelcolor": INK for axis in "xy"},
-    **{f"{axis}tick.major.size": 2.5 for axis in "xy"},
-    **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
+    **{f"{axis}tick.major.size": TICK for axis in "xy"},
+    **{f"{axis}tick.major.width": RULE for axis in "xy"},
     "lines.linewidth": 1.3,
     "lines.markersize": 4.5,
     "legend.frameon": False,
     "legend.columnspacing": 1.5,
     "legend.handletextpad": 0.5,
+    # Whatever the setting, so that a PDF does not depend on it.
+    "figure.dpi": USUAL_DPI,
     "figure.constrained_layout.w_pad": 0.06,
     "figure.constrained_layout.h_pad": 0.06,
     # Publishers refuse the default Type 3 fonts.
@@ -60,30 +67,46 @@ _RC = {
     "svg.hashsalt": "kotilo",
 }
 
-_settings: ContextVar[ReportSettings] = ContextVar("report_settings")
+Asked = dict[str, Any]
+"""The settings that a drawing asked for, with their values. It depends on no other."""
+
+_drawing: ContextVar[tuple[ReportSettings, Asked]] = ContextVar("drawing")
 
 
 @contextmanager
-def styled(settings: ReportSettings) -> Iterator[None]:
+def styled(settings: ReportSettings) -> Iterator[Asked]:
     """Draw and save figures inside this. A user's matplotlibrc has no say."""
-    token = _settings.set(settings)
+    import matplotlib.style
+
+    fonts.register_latin()
+    asked: Asked = {}
+    token = _drawing.set((settings, asked))
     try:
-        with matplotlib.style.context(["default", _RC, {"figure.dpi": settings.dpi}]):
-            yield
+        with matplotlib.style.context(["default", _RC]):
+            yield asked
     finally:
-        _settings.reset(token)
-
-
-def current() -> ReportSettings:
-    return _settings.get(None) or ReportSettings()
+        _drawing.reset(token)
 
 
 def shown(words: Words) -> str:
-    return as_text(words).plain(current().decimal_mark)
+    content = as_text(words)
+    pointed = content.plain(".")
+    has_decimals = pointed != content.plain(",")
+    return content.plain(_ask("decimal_mark")) if has_decimals else pointed
 
 
 def class_slant() -> Literal["italic", "normal"]:
-    return "italic" if current().italic_classes else "normal"
+    return "italic" if _ask("italic_classes") else "normal"
+
+
+def dpi() -> int:
+    return int(_ask("dpi"))
+
+
+def _ask(setting: str) -> Any:
+    settings, asked = _drawing.get((ReportSettings(), {}))
+    asked[setting] = getattr(settings, setting)
+    return asked[setting]
 
 
 class Palette:
@@ -92,6 +115,12 @@ class Palette:
     def __init__(self, names: Iterable[object]) -> None:
         self.names = tuple(dict.fromkeys(map(str, names)))
         self._places = {name: place for place, name in enumerate(self.names)}
+
+    def only(self, names: Iterable[object]) -> "Palette":
+        """Keep these names' looks, for a figure that must not change with the rest."""
+        part = Palette(names)
+        part._places = {name: self._places[name] for name in part.names}
+        return part
 
     def colour(self, name: object) -> str:
         return _COLOURS[self._places[str(name)] % len(_COLOURS)]

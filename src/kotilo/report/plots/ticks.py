@@ -3,33 +3,20 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
+from matplotlib.ticker import Formatter, Locator, MaxNLocator
 
 from kotilo.report.plots.labels import widest
-from kotilo.report.plots.style import FONT, current
+from kotilo.report.plots.style import FONT, Scale, shown
 from kotilo.report.text import number
 
-Scale = Literal["plain", "percent", "whole", "log"]
 
-
-def number_axis(axis: Axis, scale: Scale = "plain", size: float = FONT) -> None:
-    """Number an axis. For "log", set the axes' scale first."""
-    formatter = _Numbers(scale)
-    axis.set_major_formatter(formatter)
-    axis.set_major_locator(_Roomy(formatter, size))
-    axis.set_minor_locator(NullLocator())
-    if size != FONT:
-        axis.set_tick_params(labelsize=size)
-
-
-class _Numbers(Formatter):
+class Numbers(Formatter):
     def __init__(self, scale: Scale) -> None:
-        self.scale, self.mark = scale, current().decimal_mark
+        self.scale = scale
 
     def __call__(self, x: float, pos: int | None = None) -> str:
         return self.format_ticks([x])[0]
@@ -47,7 +34,7 @@ class _Numbers(Formatter):
             spec = _shortest_exact(ticks, "e", slack)
         else:
             spec = _shortest_exact(ticks, "f", slack)
-        labels = [number(tick, spec).plain(self.mark) for tick in ticks]
+        labels = [shown(number(tick, spec)) for tick in ticks]
         if spec.endswith("e"):
             labels = [
                 re.sub(r"e\+?(−?)0?", r"e\1", label) if abs(tick) > slack else "0"
@@ -64,10 +51,10 @@ def _shortest_exact(ticks: np.ndarray, kind: str, slack: float) -> str:
     return spec
 
 
-class _Roomy(Locator):
+class Roomy(Locator):
     """The most round ticks whose labels have room."""
 
-    def __init__(self, formatter: _Numbers, size: float) -> None:
+    def __init__(self, formatter: Numbers, size: float) -> None:
         self.formatter, self.size = formatter, size
         self.ticks: list[float] = []
         self.chosen_for: tuple[float, float, int] | None = None
@@ -80,12 +67,10 @@ class _Roomy(Locator):
         length = (box.width if across else box.height) * 72 / self.axis.axes.figure.dpi
         if not self.frozen and self.chosen_for != (low, high, int(length)):
             self.chosen_for = (low, high, int(length))
-            self.ticks = self._choose(*self.chosen_for, across)
+            self.ticks = self.choose(*self.chosen_for, across)
         return self.ticks
 
-    def _choose(
-        self, low: float, high: float, length: int, across: bool
-    ) -> list[float]:
+    def choose(self, low: float, high: float, length: int, across: bool) -> list[float]:
         log = self.formatter.scale == "log"
         if log:
             low, high = math.log10(low), math.log10(high)
@@ -110,12 +95,21 @@ class _Roomy(Locator):
         return ticks[-1:]
 
 
+def round_numbers(
+    ends: tuple[float, float], length: float, scale: Scale, across: bool
+) -> tuple[np.ndarray, list[str]]:
+    """Return ticks for a plate: their shares of the side's length, and their labels."""
+    formatter, (low, high) = Numbers(scale), ends
+    ticks = Roomy(formatter, FONT).choose(low, high, int(length), across)
+    return (np.array(ticks) - low) / (high - low), formatter.format_ticks(ticks)
+
+
 def freeze_ticks(figure: Figure) -> bool:
     """Fix the ticks for the axes' present sizes, and say whether any changed."""
     changed = False
     for axes in figure.axes:
         for locator in (axes.xaxis.get_major_locator(), axes.yaxis.get_major_locator()):
-            if isinstance(locator, _Roomy):
+            if isinstance(locator, Roomy):
                 before = locator.ticks
                 changed |= locator() != before
                 locator.frozen = True

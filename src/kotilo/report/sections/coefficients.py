@@ -140,6 +140,6 @@ def _network(results: Results, tables: Tables) -> Iterator[Block]:
         "The sigmoid of a hidden unit",
         "A hidden unit's output against its weighted input. Small weights make it "
         "nearly a line, and large ones nearly a step.",
-        network.sigmoid,
+        partial(network.sigmoid),
         place="folded",
     )

@@ -211,7 +211,7 @@ def _distributions(results: Results) -> Iterator[Block]:
         partial(
             distributions.overlaid,
             {name: spread[name] for name in leaders["experiment"]},
-            palette_by_experiment,
+            palette_by_experiment.only(leaders["experiment"]),
         ),
     )
     shown = errors["experiment"].isin(leaders["experiment"])
@@ -221,7 +221,10 @@ def _distributions(results: Results) -> Iterator[Block]:
             f"Errors of {row.experiment}",
             "How many splits gave each error. The width is the luck of one split.",
             partial(
-                distributions.distribution, spread[row.experiment], palette, row.method
+                distributions.distribution,
+                spread[row.experiment],
+                palette.only([row.method]),
+                row.method,
             ),
             place="folded" if shown[row.Index] else "linked",
         )

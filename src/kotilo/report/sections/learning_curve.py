@@ -42,6 +42,7 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
         "rest, with its 95% interval. A curve that is still falling at its end "
         "promises gains from more."
     )
+    method = results.experiments["method"][full["experiment"]]
     yield Figure(
         "learning_curve",
         "Learning curve",
@@ -53,8 +54,8 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
             curve["low"],
             curve["high"],
             x_label="Training specimens",
-            palette=results.method_palette,
-            name=results.experiments["method"][full["experiment"]],
+            palette=results.method_palette.only([method]),
+            name=method,
         ),
     )
     by_class = tables["learning_classes"]

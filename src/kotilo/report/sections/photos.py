@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 from PIL.Image import Image
 
-from kotilo.data.meaning import photo_specimens
-from kotilo.data.photos.settings import PhotoSettings
 from kotilo.report import contact_sheet
 from kotilo.report.items import Block, Column, Picture, Table
-from kotilo.report.plots.photos import photo_grid
 from kotilo.report.results import Results
 from kotilo.report.text import Words, class_name, text
 from kotilo.store import cache
@@ -23,6 +19,8 @@ MOST_CLASSES, MOST_MISNAMED = 60, 12
 def blocks(results: Results) -> Iterator[Block]:
     if results.measured_step is None:
         return
+    from kotilo.data.meaning import photo_specimens
+
     tables = cache.read_all(results.measured_step)
     outlines, problems = tables["outlines"], tables["problems"]
     settings = settings_used(results.measured_step)
@@ -39,7 +37,13 @@ def blocks(results: Results) -> Iterator[Block]:
         outlines.assign(id=photo_specimens.ids(outlines)), on="id"
     )
     rows["share"] = (rows["wrong"] / rows["tested"]).fillna(0)
-    grid = partial(_grid, results.data_path, settings)
+    source = results.measured_step.name
+
+    def grid(shown: pd.DataFrame, captions: Sequence[Words]) -> partial[Image]:
+        photos = shown[["file", "outline"]].reset_index(drop=True)
+        return partial(
+            contact_sheet.close_ups, results.data_path, photos, settings, captions
+        )
 
     typical = rows.sort_values(["label", "share", "doubt_score"], kind="stable")
     typical = typical.drop_duplicates("label").head(MOST_CLASSES)
@@ -48,7 +52,8 @@ def blocks(results: Results) -> Iterator[Block]:
         "A specimen of each class",
         "Each has the outline that was measured, and is among the least often "
         "misnamed.",
-        partial(grid, typical, [class_name(label) for label in typical["label"]]),
+        grid(typical, [class_name(label) for label in typical["label"]]),
+        source,
     )
     misnamed = rows[rows["wrong"] > 0]
     # Many are wrong every time, and among those the classes take turns.
@@ -73,16 +78,18 @@ def blocks(results: Results) -> Iterator[Block]:
                 results.best["experiment"],
                 misnamed["id"].tolist(),
             ),
-            partial(grid, misnamed, captions),
+            grid(misnamed, captions),
+            source,
         )
-    pages = contact_sheet.contact_sheets(results.data_path, outlines, settings)
+    pages = contact_sheet.undrawn_sheets(results.data_path, outlines, settings)
     for number, page in enumerate(pages, start=1):
         yield Picture(
             ("contact_sheet", f"{number:02}"),
             f"Contact sheet {number}",
             "Each outline on its photo, the doubtful ones first. If many miss the "
             "animal, change the settings of the section “photos”.",
-            page.copy,
+            page,
+            source,
             place="open" if number == 1 else "linked",
         )
     if len(problems):
@@ -101,13 +108,3 @@ def blocks(results: Results) -> Iterator[Block]:
             tables["passed_over"],
             [Column("File", "file")],
         )
-
-
-def _grid(
-    folder: Path, settings: PhotoSettings, rows: pd.DataFrame, captions: Sequence[Words]
-) -> Image:
-    photos = [
-        contact_sheet.thumbnail(folder, row.file, row.outline, settings, 320)
-        for row in rows.itertuples()
-    ]
-    return photo_grid(photos, captions)

@@ -39,7 +39,7 @@ def figure(results: Results) -> Figure:
     draw = partial(
         rows.ranking,
         frame,
-        results.method_palette,
+        results.method_palette.only(frame["method"]),
         baseline=baseline[mean],
         label=f"{by.measure.title} by {group}" if group else by.measure.title,
         second_label=label,

@@ -53,6 +53,7 @@ def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
         words += text(" {} fits failed, and count as the baseline.", failed)
     yield Heading(title)
     yield words
+    method = results.study.sweeps[name].method
     yield Figure(
         ("sweep", name),
         f"Error of {title}",
@@ -69,8 +70,8 @@ def _sweep(results: Results, table: pd.DataFrame) -> Iterator[Block]:
             table["high"],
             x_label=setting,
             best=place,
-            palette=results.method_palette,
-            name=results.study.sweeps[name].method,
+            palette=results.method_palette.only([method]),
+            name=method,
         ),
     )
     yield Table(
