@@ -139,7 +139,7 @@ def report_instructions() -> None:
     print(f"\n{'Arithmetic instructions':24}" + "".join(f"{k:>9}" for k in kinds))
     for name, kernel in (
         ("network, logit", quasi_newton._descend),
-        ("backprop", online._train),
+        ("backprop", online.run_epochs),
     ):
         # Stored machine code cannot be inspected, so compile it again.
         fresh = numba.jit(**kernel.targetoptions)(kernel.py_func)

@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from kotilo.methods import backprop
 from kotilo.methods.contract import Training
-from kotilo.methods.kernels import online
+from kotilo.methods.kernels import online_layout
+from kotilo.methods.kernels.online_layout import Network, Schedule
 
-SHAPES = [(1, 1, 2), (5, 16, 3), (15, 20, 10, 4), (16, 3, 33, 15, 17)]
+SHAPES = [(1, 1, 2), (5, 16, 3), (15, 20, 10, 4), (16, 3, 33, 15, 17), (61, 5, 3)]
 
 
 def random_layers(sizes, rng):
@@ -35,7 +36,8 @@ def test_from_the_start_of_weka_is_wrong_on_as_many_rows():
     wrong = []
     for split in vehicle.splits():
         settings = backprop.Settings()
-        fit = backprop.fit_from(split.training, settings, start, order, np.float64)
+        starts = [backprop.Start(start, order)]
+        (fit,) = backprop.fit_from([split.training], settings, starts, np.float64)
         wrong.append(split.wrong(backprop.predict(fit.arrays, split.X_test)))
 
     assert wrong == vehicle.wrong_in_reference("weka_mlp")
@@ -58,12 +60,50 @@ def test_steps_follow_finite_differences_with_momentum(sizes, dtype, within):
         moves = [0.4 * m - 0.9 * s for m, s in zip(moves, slopes, strict=True)]
         expected = [w + m for w, m in zip(expected, moves, strict=True)]
 
-    trained = online.train(
-        X, y, start, np.array([1, 0]), rate=0.9, momentum=0.4, epochs=2, dtype=dtype
-    )
+    network = Network(X[::-1], y[::-1], start)
+    (trained,) = online_layout.train([network], Schedule(0.9, 0.4, 2, dtype))
 
     for layer, wanted in zip(trained, expected, strict=True):
         np.testing.assert_allclose(layer, wanted, atol=within, rtol=0)
+
+
+def textbook(network, schedule):
+    layers, moves = [w.copy() for w in network.start], [0] * len(network.start)
+    for x, label in list(zip(network.X, network.y, strict=True)) * schedule.epochs:
+        units = [x]
+        for layer in layers:
+            units.append(expit(units[-1] @ layer[1:] + layer[0]))
+        slope = np.eye(len(units[-1]))[label] - units[-1]
+        for i in reversed(range(len(layers))):
+            delta = slope * units[i + 1] * (1 - units[i + 1])
+            slope = layers[i][1:] @ delta
+            step = schedule.rate * np.outer([1, *units[i]], delta)
+            moves[i] = schedule.momentum * moves[i] + step
+            layers[i] += moves[i]
+    return layers
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_a_network_is_the_textbooks_and_the_same_in_any_company(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    schedule = Schedule(0.3, rng.choice([0, 0.2, 0.6, 0.95]), epochs=3)
+    hidden_layers, networks = rng.integers(1, 4), []
+    for _ in range(rng.integers(2, 40)):
+        inputs, rows = rng.integers(1, [70, 40])
+        sizes = [inputs, *rng.choice([1, 3, 4, 15, 16, 17, 33], hidden_layers + 1)]
+        X, y = rng.uniform(-1, 1, (rows, inputs)), rng.integers(sizes[-1], size=rows)
+        networks.append(Network(X, y, random_layers(sizes, rng)))
+    monkeypatch.setattr(online_layout, "_pays", lambda networks: len(networks) > 1)
+
+    together = online_layout.train(networks, schedule)
+
+    for network, trained in zip(networks, together, strict=True):
+        (alone,) = online_layout.train([network], schedule)
+        for layer, own, wanted in zip(
+            trained, alone, textbook(network, schedule), strict=True
+        ):
+            np.testing.assert_array_equal(layer, own)
+            np.testing.assert_allclose(layer, wanted, atol=2e-4, rtol=0)
 
 
 @pytest.mark.parametrize("hidden", ["auto", "7,5"])
@@ -76,8 +116,8 @@ def test_a_wide_table_gives_the_same_network_within_its_span(hidden, monkeypatch
     start = random_layers([90, *settings.layer_sizes(90, 3), 3], rng)
 
     def weights():
-        fit = backprop.fit_from(training, settings, start, np.arange(12), np.float64)
-        return fit.arrays
+        starts = [backprop.Start(start, np.arange(12))]
+        return backprop.fit_from([training], settings, starts, np.float64)[0].arrays
 
     in_span = weights()
     monkeypatch.setattr(backprop, "WIDE", 100)

@@ -1,17 +1,18 @@
 """Fitting one method, tuned inside its training rows, with failures counted."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from kotilo.experiment.criteria import CRITERIA, Decisions
-from kotilo.experiment.design import Design
+from kotilo.experiment.design import Design, Split
 from kotilo.experiment.recipe import Learner
 from kotilo.methods import lookup
-from kotilo.methods.contract import Arrays
+from kotilo.methods.contract import Arrays, Size
 from kotilo.methods.shared.rowwise import decide
 from kotilo.resample.folds import deal_folds
 
@@ -50,6 +51,19 @@ def fit(learner: Learner, design: Design, rows: np.ndarray, seed: Seed) -> Fitte
     return _fit_one(learner.method, learner.candidates[best], design, rows, seed)
 
 
+def fit_splits(
+    learner: Learner, splits: Iterable[Split], seed: int
+) -> Iterator[tuple[Split, Fitted]]:
+    """Yield what `fit` gives on each split, several at once if that is quicker."""
+    waiting = iter(splits)
+    for first in waiting:
+        company = [first, *islice(waiting, _company(learner, first) - 1)]
+        together = _fit_together(learner, company, seed) if len(company) > 1 else {}
+        for split in company:
+            own = (learner, split.design, split.training, (seed, split.number))
+            yield split, together.get(split.number) or fit(*own)
+
+
 def fit_and_predict(
     learner: Learner,
     design: Design,
@@ -58,7 +72,13 @@ def fit_and_predict(
     seed: Seed,
 ) -> tuple[Fitted, list[np.ndarray]]:
     """Return the fit, and its probabilities for each set of rows in `targets`."""
-    fitted = fit(learner, design, rows, seed)
+    return predict(fit(learner, design, rows, seed), design, targets)
+
+
+def predict(
+    fitted: Fitted, design: Design, targets: Sequence[np.ndarray]
+) -> tuple[Fitted, list[np.ndarray]]:
+    """Return the probabilities, and the fit, which has failed if it gives none."""
     try:
         return fitted, [fitted.predict(design.X(t, fitted.raw)) for t in targets]
     except Exception as error:
@@ -145,6 +165,41 @@ def _fit_one(
     except Exception as error:
         return _failed(method, candidate, shares, error)
     return Fitted(method, candidate, result.arrays, shares, raw, result.converged)
+
+
+def _company(learner: Learner, split: Split) -> int:
+    if len(learner.candidates) > 1:
+        return 1
+    module, sample = lookup.load(learner.method), split.design.sample
+    features = len(split.design.scaled_columns)
+    size = Size(len(sample.y), features, len(sample.classes), len(split.training))
+    return module.ABOUT.company(size, module.Settings(**learner.candidates[0]))
+
+
+def _fit_together(
+    learner: Learner, splits: Sequence[Split], seed: int
+) -> dict[int, Fitted]:
+    """Return fits by split. One that is absent must be made alone."""
+    method, (candidate,) = learner.method, learner.candidates
+    module: Any = lookup.load(method)
+    settings = module.Settings(**candidate)
+    raw = settings.takes_raw_columns
+    shares = {each.number: _shares(each.design, each.training) for each in splits}
+    able = [each for each in splits if _can_learn(each.design, shares[each.number])]
+    try:
+        results = module.fit_together(
+            [each.design.training(each.training, raw) for each in able],
+            settings,
+            [generator((seed, each.number), method) for each in able],
+        )
+    except Exception:
+        return {}  # Fitted one by one, which finds the ones that fail.
+    return {
+        each.number: Fitted(
+            method, candidate, made.arrays, shares[each.number], raw, made.converged
+        )
+        for each, made in zip(able, results, strict=True)
+    }
 
 
 def _failed(

@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kotilo.experiment import rounding
 from kotilo.experiment.design import Split
-from kotilo.experiment.fitting import fit_and_predict
+from kotilo.experiment.fitting import fit_splits, predict
 from kotilo.experiment.recipe import Learner, as_given
 from kotilo.methods.shared.rowwise import mean_probabilities
 
@@ -33,23 +34,17 @@ class Outcome:
 
 def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcome]:
     tuned = learner.tuned
-    for split in splits:
+    for split, trained in fit_splits(learner, splits, seed):
         own = split.training[
             :: math.ceil(len(split.training) / ROWS_FOR_TRAINING_ERROR)
         ]
-        fitted, (on_test, on_own) = fit_and_predict(
-            learner,
-            split.design,
-            split.training,
-            [split.test, own],
-            (seed, split.number),
-        )
+        fitted, (on_test, on_own) = predict(trained, split.design, [split.test, own])
         yield Outcome(
             split.number,
             split.test,
-            on_test,
+            rounding.to_score(on_test, fitted.shares),
             own,
-            on_own,
+            rounding.to_name(on_own, fitted.shares),
             fitted.converged,
             fitted.failure,
             json.dumps({key: as_given(fitted.settings)[key] for key in tuned}),
@@ -59,12 +54,12 @@ def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcom
 def average(members: Sequence[Iterable[Outcome]]) -> Iterator[Outcome]:
     """Yield the mean probabilities of members that ran on the same splits."""
     for outcomes in zip(*members, strict=True):
+        on_test = mean_probabilities(o.probabilities for o in outcomes)
+        on_own = mean_probabilities(o.training_probabilities for o in outcomes)
         yield replace(
             outcomes[0],
-            probabilities=mean_probabilities(o.probabilities for o in outcomes),
-            training_probabilities=mean_probabilities(
-                o.training_probabilities for o in outcomes
-            ),
+            probabilities=rounding.to_score(on_test, None),
+            training_probabilities=rounding.to_name(on_own, None),
             converged=all(o.converged for o in outcomes),
             failure=next((o.failure for o in outcomes if o.failure), ""),
             tuned="\n".join(o.tuned for o in outcomes),

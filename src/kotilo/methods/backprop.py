@@ -1,7 +1,8 @@
 """Online backpropagation with momentum: the model of Weka's MultilayerPerceptron."""
 
 import re
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
 from typing import Any
@@ -11,12 +12,15 @@ from pydantic import Field, field_validator
 
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.kernels import layers
+from kotilo.methods.kernels.online_costs import SIDE_BY_SIDE, nanoseconds
 
 START_RANGE = 0.05
 MOST_UNITS = 2000
 MOST_LAYERS = 10
 WIDE = 2
 """Variables per training row, past which training within the rows' span pays."""
+_MOST_CELLS = 500_000
+"""Of a table of which 16 splits are held in memory at once."""
 
 
 class Settings(MethodSettings):
@@ -64,17 +68,30 @@ def _size(part: Any) -> Any:
     return None
 
 
-def _microseconds(size: Size, settings: Settings) -> float:
-    units = sum(settings.layer_sizes(size.features, size.classes))
+def _weights(size: Size, settings: Settings) -> float:
     is_wide = size.features > WIDE * size.training
-    inputs = size.training if is_wide else size.features
-    return (36 + 0.045 * units * (inputs + size.classes)) * settings.epochs / 500
+    hidden = settings.layer_sizes(size.features, size.classes)
+    sizes = [size.training if is_wide else size.features, *hidden, size.classes]
+    return sum((below + 1) * above for below, above in pairwise(sizes))
+
+
+def _company(size: Size, settings: Settings) -> int:
+    weights = _weights(size, settings)
+    pays = nanoseconds(weights, True) < SIDE_BY_SIDE * nanoseconds(weights, False)
+    return SIDE_BY_SIDE if pays and size.rows * size.features < _MOST_CELLS else 1
+
+
+def _microseconds(size: Size, settings: Settings) -> float:
+    company = _company(size, settings)
+    step = nanoseconds(_weights(size, settings), company > 1) / company
+    return settings.epochs * step / 1000
 
 
 ABOUT = About(
     "a network trained by backpropagation for {epochs} epochs, at rate {rate} with "
     "momentum {momentum} (Rumelhart et al. 1986)",
     _microseconds,
+    company=_company,
     sources={
         "Rumelhart et al. 1986": "Rumelhart, Hinton and Williams (1986). Learning "
         "representations by back-propagating errors. Nature 323:533–536."
@@ -82,49 +99,93 @@ ABOUT = About(
 )
 
 
+@dataclass(frozen=True)
+class Start:
+    """A network's first weights, and the order of the rows in every epoch."""
+
+    layers: list[np.ndarray]
+    order: np.ndarray
+
+    @classmethod
+    def draw(
+        cls, training: Training, settings: Settings, rng: np.random.Generator
+    ) -> "Start":
+        variables, classes = training.X.shape[1], training.n_classes
+        sizes = [variables, *settings.layer_sizes(variables, classes), classes]
+        drawn = [
+            rng.uniform(-START_RANGE, START_RANGE, (below + 1, above))
+            for below, above in pairwise(sizes)
+        ]
+        return cls(drawn, rng.permutation(len(training.y)))
+
+
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
-    variables, classes = training.X.shape[1], training.n_classes
-    sizes = [variables, *settings.layer_sizes(variables, classes), classes]
-    start = [
-        rng.uniform(-START_RANGE, START_RANGE, (below + 1, above))
-        for below, above in pairwise(sizes)
-    ]
-    return fit_from(training, settings, start, rng.permutation(len(training.y)))
+    return fit_together([training], settings, [rng])[0]
+
+
+def fit_together(
+    trainings: Sequence[Training],
+    settings: Settings,
+    rngs: Sequence[np.random.Generator],
+) -> list[Fit]:
+    pairs = zip(trainings, rngs, strict=True)
+    starts = [Start.draw(training, settings, rng) for training, rng in pairs]
+    return fit_from(trainings, settings, starts)
 
 
 def fit_from(
-    training: Training,
+    trainings: Sequence[Training],
     settings: Settings,
-    start: list[np.ndarray],
-    order: np.ndarray,
+    starts: Sequence[Start],
     dtype: Any = np.float32,
-) -> Fit:
-    """Train from the given layers, taking the rows in this order in every epoch."""
-    from kotilo.methods.kernels import online
+) -> list[Fit]:
+    from kotilo.methods.kernels.online_layout import Network, Schedule, train
 
-    centre, half_range = layers.midrange(training.X)
-    arrays = {"input_centre": centre, "input_factor": layers.reciprocal(half_range)}
-    X = layers.scaled(arrays, training.X)
-    train = partial(
-        online.train,
-        rate=settings.rate,
-        momentum=settings.momentum,
-        epochs=settings.epochs,
-        dtype=dtype,
-    )
-    if X.shape[1] <= WIDE * len(X):
-        trained = train(X, training.y, start, order)
-    else:
-        # Each step moves a unit's weights along a training row, so only their part in
-        # the span of those rows ever changes.
-        axes = np.linalg.qr(X.T)[0]
-        biases, weights = start[0][:1], start[0][1:]
-        in_span = axes.T @ weights
-        smaller = [np.vstack([biases, in_span]), *start[1:]]
-        first, *others = train(X @ axes, training.y, smaller, order)
-        weights = weights + axes @ (first[1:] - in_span)
-        trained = [np.vstack([first[:1], weights]).astype(first.dtype), *others]
-    return Fit(arrays | {f"weights_{i}": layer for i, layer in enumerate(trained)})
+    views = [_Inputs(training.X) for training in trainings]
+    networks = [
+        Network(view.X[start.order], training.y[start.order], view.narrow(start.layers))
+        for view, training, start in zip(views, trainings, starts, strict=True)
+    ]
+    schedule = Schedule(settings.rate, settings.momentum, settings.epochs, dtype)
+    fits = []
+    for view, start, network, trained in zip(
+        views, starts, networks, train(networks, schedule), strict=True
+    ):
+        trained[0] = view.widen(start.layers[0], network.start[0], trained[0])
+        weights = {f"weights_{i}": layer for i, layer in enumerate(trained)}
+        fits.append(Fit(view.scaling | weights))
+    return fits
+
+
+class _Inputs:
+    """Training rows scaled to ±1 and, if they are wide, put on axes of their own span.
+
+    Each step moves a unit's weights along a training row, so only their part in that
+    span ever changes.
+    """
+
+    def __init__(self, X: np.ndarray) -> None:
+        centre, half_range = layers.midrange(X)
+        factor = layers.reciprocal(half_range)
+        self.scaling = {"input_centre": centre, "input_factor": factor}
+        self.X, self.axes = layers.scaled(self.scaling, X), None
+        if X.shape[1] > WIDE * len(X):
+            self.axes, on_axes = np.linalg.qr(self.X.T)
+            self.X = on_axes.T
+
+    def narrow(self, start: list[np.ndarray]) -> list[np.ndarray]:
+        if self.axes is None:
+            return start
+        return [np.vstack([start[0][:1], self.axes.T @ start[0][1:]]), *start[1:]]
+
+    def widen(
+        self, start: np.ndarray, narrowed: np.ndarray, trained: np.ndarray
+    ) -> np.ndarray:
+        """Return the trained first layer over all the variables."""
+        if self.axes is None:
+            return trained
+        moved = self.axes @ (trained[1:] - narrowed[1:])
+        return np.vstack([trained[:1], start[1:] + moved])
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:

@@ -80,6 +80,8 @@ class About:
     """Beyond the copies of the table that every job holds."""
     heavy: bool = False
     """Whether a very large table takes it hours or many gigabytes."""
+    company: Callable[[Size, Any], int] = lambda size, settings: 1
+    """How many training sets it would like at once, if it has `fit_together`."""
     sources: Mapping[str, str] = field(default_factory=dict)
     """The full references, by the words with which the phrase cites them."""
 
@@ -91,7 +93,9 @@ class Method(Protocol):
     """A method's module. A fit that cannot be made raises an exception.
 
     A module may also define `predict_each(training, settings_list, X)`, returning
-    one array of probabilities per settings, where many share their work.
+    one array of probabilities per settings, where many share their work. And it may
+    define `fit_together(trainings, settings, rngs)`, returning exactly what `fit` does
+    for each, where many are quicker at once.
     """
 
     Settings: type[MethodSettings]

@@ -26,7 +26,7 @@ class Settings(MethodSettings):
     max_iterations: int = Field(2000, ge=1, le=1_000_000)
     """The most iterations; a fit that uses them all counts as unconverged. R's nnet
     has 100, and usually uses them all."""
-    tolerance: float = Field(1e-5, ge=0, le=0.1)
+    tolerance: float = Field(1e-4, ge=0, le=0.1)
     """The fit ends when a step lowers the objective by less than this share. R's nnet
     has 1e-8."""
     gradient_tolerance: float = Field(0, ge=0, le=0.1)
@@ -48,7 +48,7 @@ class Settings(MethodSettings):
 ABOUT = About(
     "a neural network with one layer of {hidden} hidden units and weight decay {decay}"
     " (Venables and Ripley 2002)",
-    lambda size, settings: 0.026 * settings.hidden * (size.features + size.classes),
+    lambda size, settings: 0.014 * settings.hidden * (size.features + size.classes),
     sources={
         "Venables and Ripley 2002": "Venables and Ripley (2002). Modern Applied "
         "Statistics with S, 4th edition. Springer."

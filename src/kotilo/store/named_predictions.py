@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from kotilo.analysis.scores import NamedSplit
 from kotilo.data.meaning.specimens import Specimens
 from kotilo.store.cache import FILES
-from kotilo.store.predictions import CELLS_IN_MEMORY
+from kotilo.store.predictions import CELLS_IN_MEMORY, packing
 
 
 def write(
@@ -28,9 +28,7 @@ def write(
     path = folder / FILES / "tables" / "predictions.parquet"
     path.parent.mkdir(parents=True)
     together = max(CELLS_IN_MEMORY // (len(ids) * len(classes)), 1)
-    with pq.ParquetWriter(
-        path, schema, use_dictionary=[name for name, _ in words]
-    ) as file:
+    with pq.ParquetWriter(path, schema, **packing(schema.names)) as file:
         for experiment, rounds in experiments.items():
             waiting = iter(rounds)
             while part := [s for splits in islice(waiting, together) for s in splits]:

@@ -1,7 +1,8 @@
 """Test-row predictions on disk, written and read a few splits at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,15 +15,23 @@ from kotilo.store import cache
 CELLS_IN_MEMORY = 2_000_000
 
 
+def packing(columns: Sequence[str]) -> dict[str, Any]:
+    """Return the Parquet settings under which rounded probabilities take least room."""
+    probabilities = [name for name in columns if name.startswith("p_")]
+    return {
+        "compression": "zstd",
+        "use_dictionary": [name for name in columns if name not in probabilities],
+        "use_byte_stream_split": probabilities,
+    }
+
+
 def write(folder: Path, outcomes: Iterable[Outcome]) -> None:
     """Write the tables `predictions`, `training` and `fits`."""
     fits = []
     with _Writer(folder, "predictions") as test, _Writer(folder, "training") as own:
         for each in outcomes:
             test.add(each.split, each.rows, each.probabilities)
-            # These only name a class, for which half the digits do.
-            short = each.training_probabilities.astype(np.float32)
-            own.add(each.split, each.training_rows, short)
+            own.add(each.split, each.training_rows, each.training_probabilities)
             fits.append((each.split, each.converged, each.failure, each.tuned))
     columns = ["split", "converged", "failure", "tuned"]
     cache.write(folder, {"fits": pd.DataFrame(fits, columns=columns)})
@@ -99,9 +108,7 @@ class _Writer:
         self.file = self.file or pq.ParquetWriter(
             self.path,
             table.schema,
-            compression="zstd",
-            use_dictionary=list(keys),
-            use_byte_stream_split=table.column_names[len(keys) :],
+            **packing(table.column_names),
         )
         self.file.write_table(table, row_group_size=len(table))
         self.waiting, self.cells = [], 0

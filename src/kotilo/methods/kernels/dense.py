@@ -16,6 +16,7 @@ from kotilo.methods.kernels.vector import (
     exp,
     fma,
     if_less,
+    item,
     load,
     load_down,
     store,
@@ -35,6 +36,11 @@ def logistic(x: Any, limit: float) -> Any:
     return if_less(x, -limit, 0.0, if_less(x * -1.0, -limit, 1.0, inside))
 
 
+@part(inline=True)
+def items_per_vector(row: np.ndarray) -> int:
+    return LANES if row.ndim == 1 else 1
+
+
 @part
 def combine(
     out: np.ndarray,
@@ -44,19 +50,25 @@ def combine(
     across: int,
     inputs: np.ndarray,
     length: int,
+    add: bool,
 ) -> None:
-    """Set out = W @ inputs, where W[j, i] is weights[first + j*down + i*across]."""
-    for at in range(0, length, GROUP * LANES):
+    """Set or add to out W @ inputs, W[j, i] being weights[first + j*down + i*across].
+
+    Given a last axis of LANES on each array, it makes that many products at once.
+    """
+    for at in range(0, length, GROUP * items_per_vector(weights)):
         for j in range(0, len(out), TILE):
             a = b = c = d = zeros(out, GROUP)
+            if add:
+                a, b = load(out, (j, at), GROUP), load(out, (j + 1, at), GROUP)
+                c, d = load(out, (j + 2, at), GROUP), load(out, (j + 3, at), GROUP)
             for i in range(len(inputs)):
                 x = load(inputs, (i, at), GROUP)
                 w = first + j * down + i * across
-                # An unsigned index spares the check for counting from the end.
-                a = fma(x, weights[np.uintp(w)], a)
-                b = fma(x, weights[np.uintp(w + down)], b)
-                c = fma(x, weights[np.uintp(w + 2 * down)], c)
-                d = fma(x, weights[np.uintp(w + 3 * down)], d)
+                a = fma(x, item(weights, w), a)
+                b = fma(x, item(weights, w + down), b)
+                c = fma(x, item(weights, w + 2 * down), c)
+                d = fma(x, item(weights, w + 3 * down), d)
             store(out, (j, at), a)
             store(out, (j + 1, at), b)
             store(out, (j + 2, at), c)

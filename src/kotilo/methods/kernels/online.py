@@ -1,26 +1,26 @@
 """Backpropagation with momentum, one specimen at a time, through logistic layers.
 
-A vector holds one value for each of 16 units. Storing weights is the bottleneck, so
-one sweep over them both applies a specimen's update and feeds the next one forward.
+For one network, a vector holds 16 units. For 16 networks side by side, every array has
+a further, last axis, and a vector holds one unit of each. Either way a network's sums
+run in the same order, so its weights do not depend on its company.
+
+Storing weights is the bottleneck. So one sweep over a layer both applies a specimen's
+update and feeds the next specimen forward, and a large first layer is `Delayed`.
 """
 
-from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from kotilo.methods.kernels.compile import kernel, part
-from kotilo.methods.kernels.dense import TILE, logistic
+from kotilo.methods.kernels.dense import TILE, combine, items_per_vector, logistic
 from kotilo.methods.kernels.vector import (
     GROUP,
     LANES,
     NO_DENORMALS,
-    add_totals,
-    aligned,
     fma,
+    item,
     load,
-    load_down,
-    padded,
     store,
     swap_float_mode,
     zeros,
@@ -28,159 +28,211 @@ from kotilo.methods.kernels.vector import (
 
 SATURATION = 45.0
 """Beyond this input a unit gives 0 or 1, as in Weka."""
-PAIR = 2 * LANES
-"""A row of the state: one input's weights into 16 units, then their last moves."""
+BLOCK = 3 * TILE
+"""The specimens between two updates of a delayed layer."""
 
 
-def train(
-    X: np.ndarray,
-    y: np.ndarray,
-    start: list[np.ndarray],
-    order: np.ndarray,
-    *,
-    rate: float,
-    momentum: float,
-    epochs: int,
-    dtype: Any = np.float32,
-) -> list[np.ndarray]:
-    """Return the trained layers, each (1 + inputs) by units with the bias first."""
-    sizes = [X.shape[1], *(layer.shape[1] for layer in start)]
-    # All layers' units lie in one row; each layer ends with a constant 1 and padding.
-    offsets = np.cumsum([0, *(padded(size + 1, LANES) for size in sizes)])
-    is_unit, is_bias = masks = aligned((2, offsets[-1]), dtype)
-    for offset, size in zip(offsets, sizes, strict=False):
-        is_unit[offset : offset + size] = is_bias[offset + size] = 1
-    shapes = [
-        (padded(above, LANES) // LANES, padded(below + 1, TILE))
-        for below, above in pairwise(sizes)
-    ]
-    firsts = np.cumsum([0, *(blocks * depth for blocks, depth in shapes)])
-    state = aligned((firsts[-1], PAIR), dtype)
-    cells = []
-    for layer, first, (_, depth) in zip(start, firsts, shapes, strict=False):
-        block, lane = np.divmod(np.arange(layer.shape[1]), LANES)
-        bias_last = (np.arange(len(layer))[:, None] - 1) % len(layer)
-        cells.append((first + block * depth + bias_last, lane))
-        state[cells[-1]] = layer
-    inputs = aligned((len(order), offsets[1]), dtype)
-    inputs[:, : sizes[0]] = X.astype(dtype)[order]
-    inputs[:, sizes[0]] = 1
-    targets = aligned((sizes[-1], padded(sizes[-1], LANES)), dtype)
-    np.fill_diagonal(targets, 1)
-    activations = aligned((2, offsets[-1]), dtype)
-    activations[:] = is_bias
-    _train(
-        state,
-        np.column_stack([shapes, firsts[:-1], offsets[:-2], offsets[1:-1]]),
-        inputs,
-        y[order].astype(np.intp),
-        targets,
-        masks,
-        activations,
-        aligned((offsets[-1],), dtype),
-        dtype(rate),
-        dtype(momentum),
-        int(epochs),
-    )
-    return [state[cell].astype(np.float64) for cell in cells]
+class Rows(NamedTuple):
+    """The specimens in training order, and then at least one idle row."""
+
+    inputs: np.ndarray
+    """Row after row, each starting with the constant 1."""
+    targets: np.ndarray
+    is_real: np.ndarray
+    counts: np.ndarray
+    """Each network's number of real rows."""
+
+
+class Swept(NamedTuple):
+    """The layers that are updated at every specimen. All units lie in one row."""
+
+    state: np.ndarray
+    """Rows of two vectors: weights from one input, then their last moves."""
+    places: np.ndarray
+    """Per layer: its units, its inputs, where these start in the row of units, and
+    its first row in the state, by unit and then by input."""
+    is_unit: np.ndarray
+    activations: np.ndarray
+    """Of two specimens in turn. Before each layer's units stands the constant 1."""
+    deltas: np.ndarray
+
+
+class Delayed(NamedTuple):
+    """A first layer that takes a block of updates at once, each with all its momentum.
+
+    Meanwhile a specimen's sums are put right from the latest deltas: moving weights
+    along one specimen changes the sums of another by the product of the two.
+    """
+
+    weights: np.ndarray
+    """Inputs by units."""
+    sums: np.ndarray
+    """The block's specimens by units, under those weights."""
+    shares: np.ndarray
+    """Per specimen, how much of each of the latest deltas its sums lack."""
+    history: np.ndarray
+    """The latest deltas of the epoch before, and then those of this one."""
+    gain: float
+    """The whole of an update, momentum included, over its first move."""
 
 
 @kernel(_nrt=False)
-def _train(
-    state: np.ndarray,
-    layers: np.ndarray,
-    inputs: np.ndarray,
-    classes: np.ndarray,
-    targets: np.ndarray,
-    masks: np.ndarray,
-    activations: np.ndarray,
-    deltas: np.ndarray,
+def run_epochs(
+    rows: Rows,
+    swept: Swept,
+    delayed: Delayed,
     rate: float,
     momentum: float,
     epochs: int,
 ) -> None:
     mode = swap_float_mode(NO_DENORMALS)
-    row = 0
-    # The extra step applies the last specimen's update.
-    for step in range(epochs * len(inputs) + 1):
-        now, before = activations[step & 1], activations[1 - (step & 1)]
-        for at in range(0, inputs.shape[1], LANES):
-            store(now, at, load(inputs, (row, at), 1))
-        _sweep(state, layers, masks, before, deltas, momentum, now)
-        _propagate(state, layers, now, targets[classes[row]], rate, deltas)
-        row = row + 1 if row + 1 < len(inputs) else 0
+    deltas, count = swept.deltas, len(rows.is_real)
+    step, width = items_per_vector(deltas), len(rows.inputs) // count
+    is_delayed, first_units = len(delayed.weights) > 0, swept.places[0, 2]
+    turn, was_real = 0, zeros(deltas, 1)
+    for _ in range(epochs):
+        for row in range(count):
+            turn = 1 - turn
+            now, before = swept.activations[turn], swept.activations[1 - turn]
+            if is_delayed:
+                if row % BLOCK == 0:
+                    _start_block(delayed, rows.inputs, row, width)
+                _feed(delayed, row, swept.is_unit[first_units:], now[first_units:])
+            else:
+                for at in range(0, width, step):
+                    store(now, at, load(rows.inputs, row * width + at, 1))
+            is_real = zeros(deltas, 1) + item(rows.is_real, row)
+            _sweep(swept, before, was_real, momentum, now)
+            _propagate(
+                swept, is_delayed, now, rows.targets[row], is_real, rate, momentum
+            )
+            was_real = is_real
+            if is_delayed:
+                _record(delayed, row, deltas[first_units:])
+                if row % BLOCK == BLOCK - 1:
+                    _end_block(delayed, rows.inputs, row + 1 - BLOCK, width)
+        if is_delayed:
+            _carry_over(delayed, rows.counts)
     swap_float_mode(mode)
 
 
 @part(inline=True)
-def _move(state: np.ndarray, row: int, delta: Any, x: float, momentum: float) -> Any:
-    """Update one input's weights into 16 units, and return them."""
-    move = fma(delta, x, load(state, (row, LANES), 1) * momentum)
-    weights = load(state, (row, 0), 1) + move
+def _move(
+    state: np.ndarray, row: int, delta: Any, x: Any, is_real: Any, kept: Any
+) -> Any:
+    """Update a vector of weights, unless the row is idle, and return them."""
+    move = fma(delta, x, load(state, (row, LANES), 1) * kept)
+    weights = fma(move, is_real, load(state, (row, 0), 1))
     store(state, (row, LANES), move)
     store(state, (row, 0), weights)
     return weights
 
 
 @part(inline=True)
+def _kept(is_real: Any, momentum: float) -> Any:
+    """Return the share of the last move that stays: at an idle row, all of it."""
+    return fma(is_real, momentum, 1.0 - is_real)
+
+
+@part(inline=True)
 def _sweep(
-    state: np.ndarray,
-    layers: np.ndarray,
-    masks: np.ndarray,
-    before: np.ndarray,
-    deltas: np.ndarray,
-    momentum: float,
-    now: np.ndarray,
+    swept: Swept, before: np.ndarray, was_real: Any, momentum: float, now: np.ndarray
 ) -> None:
     """Apply the deltas of the specimen `before`, and fill the activations `now`."""
-    for layer in range(len(layers)):
-        blocks, depth, first = layers[layer, 0], layers[layer, 1], layers[layer, 2]
-        below, above = layers[layer, 3], layers[layer, 4]
-        old, new = before[below:], now[below:]
-        for block in range(blocks):
-            at = above + block * LANES
-            delta = load(deltas, at, 1)
+    state, places, kept = swept.state, swept.places, _kept(was_real, momentum)
+    step = items_per_vector(now)
+    for layer in range(len(places)):
+        units, depth = places[layer, 0], places[layer, 1]
+        below, above, row = places[layer, 2], places[layer, 3], places[layer, 4]
+        for at in range(above, above + units, step):
+            delta = load(swept.deltas, at, 1)
             a = b = c = d = zeros(state, 1)
-            for tile in range(depth // TILE):
-                i = tile * TILE
-                row = first + block * depth + i
-                a = fma(_move(state, row, delta, old[i], momentum), new[i], a)
-                i += 1
-                b = fma(_move(state, row + 1, delta, old[i], momentum), new[i], b)
-                i += 1
-                c = fma(_move(state, row + 2, delta, old[i], momentum), new[i], c)
-                i += 1
-                d = fma(_move(state, row + 3, delta, old[i], momentum), new[i], d)
+            for i in range(below - 1, below - 1 + depth, TILE):
+                w = _move(state, row, delta, item(before, i), was_real, kept)
+                a = fma(w, item(now, i), a)
+                w = _move(state, row + 1, delta, item(before, i + 1), was_real, kept)
+                b = fma(w, item(now, i + 1), b)
+                w = _move(state, row + 2, delta, item(before, i + 2), was_real, kept)
+                c = fma(w, item(now, i + 2), c)
+                w = _move(state, row + 3, delta, item(before, i + 3), was_real, kept)
+                d = fma(w, item(now, i + 3), d)
+                row += TILE
             z = logistic((a + b) + (c + d), SATURATION)
-            store(now, at, fma(z, load(masks, (0, at), 1), load(masks, (1, at), 1)))
+            store(now, at, z * load(swept.is_unit, at, 1))
 
 
 @part(inline=True)
 def _propagate(
-    state: np.ndarray,
-    layers: np.ndarray,
+    swept: Swept,
+    is_delayed: bool,
     now: np.ndarray,
     target: np.ndarray,
+    is_real: Any,
     rate: float,
-    deltas: np.ndarray,
+    momentum: float,
 ) -> None:
-    """Set each unit's delta times the rate. Padding, being 0 or 1, gets none."""
-    outputs = layers[len(layers) - 1, 4]
-    for at in range(0, len(target), LANES):
+    """Set each unit's delta times the rate. Padding, being 0, gets none."""
+    state, places, deltas = swept.state, swept.places, swept.deltas
+    step, kept = items_per_vector(now), _kept(is_real, momentum)
+    outputs = places[len(places) - 1, 3]
+    for at in range(0, len(target), step):
         z = load(now, outputs + at, 1)
-        store(deltas, outputs + at, (load(target, at, 1) - z) * rate * (z * (1.0 - z)))
-    for layer in range(len(layers) - 1, 0, -1):
-        blocks, depth, first = layers[layer, 0], layers[layer, 1], layers[layer, 2]
-        below, above = layers[layer, 3], layers[layer, 4]
-        for at in range(below, above, LANES):
-            store(deltas, at, zeros(deltas, 1))
-        by_block = deltas[above:]
-        for i in range(0, depth, GROUP):
-            sums = zeros(state, GROUP)
-            for block in range(blocks):
-                weights = load_down(state, (first + block * depth + i, 0), 1)
-                sums = fma(weights, load_down(by_block, block * LANES, 0), sums)
-            add_totals(deltas, below + i, sums)
-        for at in range(below, above, LANES):
-            z = load(now, at, 1)
-            store(deltas, at, load(deltas, at, 1) * (z * (1.0 - z)))
+        miss = load(target, at, 1) - z
+        store(deltas, outputs + at, miss * (is_real * rate * (z * (1.0 - z))))
+    for layer in range(len(places) - 1, -1 if is_delayed else 0, -1):
+        units, depth = places[layer, 0], places[layer, 1]
+        below, above, row = places[layer, 2], places[layer, 3], places[layer, 5]
+        for at in range(below, below + depth - 1, step):
+            z, total = load(now, at, 1), zeros(state, 1)
+            for unit in range(units):
+                delta, own = item(deltas, above + unit), row + unit * places[layer, 6]
+                total = fma(load(state, (own, 0), 1), delta, total)
+                if step > 1:
+                    # With 16 units to a vector, these rows are a transposed copy.
+                    _move(state, own, z, delta, is_real, kept)
+            store(deltas, at, total * (z * (1.0 - z)))
+            row += 1
+
+
+@part
+def _start_block(delayed: Delayed, inputs: np.ndarray, row: int, width: int) -> None:
+    sums, first = delayed.sums, row * width
+    one, add = np.intp(1), np.bool_(False)
+    combine(sums, inputs, first, width, one, delayed.weights, sums.shape[1], add)
+
+
+@part
+def _end_block(delayed: Delayed, inputs: np.ndarray, row: int, width: int) -> None:
+    weights, first = delayed.weights, row * width
+    deltas = delayed.history[delayed.shares.shape[1] + row :][:BLOCK]
+    one, add = np.intp(1), np.bool_(True)
+    combine(weights, inputs, first, one, width, deltas, weights.shape[1], add)
+
+
+@part(inline=True)
+def _feed(delayed: Delayed, row: int, is_unit: np.ndarray, now: np.ndarray) -> None:
+    for at in range(0, delayed.sums.shape[1], GROUP * items_per_vector(now)):
+        sums = load(delayed.sums, (row % BLOCK, at), GROUP)
+        for earlier in range(delayed.shares.shape[1]):
+            deltas = load(delayed.history, (row + earlier, at), GROUP)
+            sums = fma(deltas, item(delayed.shares, (row, earlier)), sums)
+        store(now, at, logistic(sums, SATURATION) * load(is_unit, at, GROUP))
+
+
+@part(inline=True)
+def _record(delayed: Delayed, row: int, deltas: np.ndarray) -> None:
+    latest = delayed.shares.shape[1] + row
+    for at in range(0, delayed.sums.shape[1], items_per_vector(deltas)):
+        store(delayed.history, (latest, at), load(deltas, at, 1) * delayed.gain)
+
+
+@part
+def _carry_over(delayed: Delayed, counts: np.ndarray) -> None:
+    """Put each network's last real deltas before the next epoch's first."""
+    history = delayed.history
+    for row in range(delayed.shares.shape[1]):
+        for unit in range(history.shape[1]):
+            for network in range(len(counts)):
+                last = history[row + counts[network]].flat
+                at = unit * len(counts) + network
+                history[row].flat[at] = last[at]

@@ -160,20 +160,20 @@ def objective(
     for at in problem.undecayed:
         value -= problem.decay * weights[at] * weights[at]
         gradient[at] = 0
-    # Typed as plain integers, or numba would compile `combine` once per constant.
-    zero, one = np.intp(0), np.intp(1)
+    # Given plain types, or numba would compile `combine` once per constant.
+    zero, one, add = np.intp(0), np.intp(1), np.bool_(False)
     for chunk in range(len(problem.inputs)):
         inputs = problem.inputs[chunk]
         top = len(units) * len(inputs)
         below = units if hidden else inputs
         if hidden:
-            combine(units, weights, zero, len(inputs), one, inputs, length)
+            combine(units, weights, zero, len(inputs), one, inputs, length, add)
             for j in range(hidden):
                 for at in range(0, length, LANES):
                     store(units, (j, at), logistic(load(units, (j, at), 1), SATURATION))
             for at in range(0, length, LANES):
                 store(units, (hidden, at), zeros(units, 1) + 1.0)
-        combine(scores, weights, top, len(below), one, below, length)
+        combine(scores, weights, top, len(below), one, below, length, add)
         value += _loss(
             scores,
             problem.targets[chunk],
@@ -186,7 +186,7 @@ def objective(
             break
         correlate(gradient, top, scores, below, length)
         if hidden:
-            combine(deltas, weights, top, one, len(units), scores, length)
+            combine(deltas, weights, top, one, len(units), scores, length, add)
             for j in range(len(units)):
                 for at in range(0, length, LANES):
                     z = load(units, (j, at), 1)

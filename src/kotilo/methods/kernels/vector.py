@@ -2,7 +2,7 @@
 
 A vector has the same lanes on every processor, and LLVM spreads it over as many
 registers as it takes. Sums thus run in one order, whatever the registers' width or
-an array's address. Where a vector meets a number, the number fills every lane.
+an array's address. Where a vector meets a number or a shorter vector, that is repeated.
 Nothing here checks bounds: callers pad their arrays.
 """
 
@@ -53,7 +53,7 @@ class _Model(models.PrimitiveModel):
 
 
 def _pick(b: Any, first: Any, lanes: Any, second: Any = None) -> Any:
-    lanes = list(lanes)
+    lanes = list(map(int, lanes))
     mask = ir.Constant(ir.VectorType(_INT, len(lanes)), lanes)
     return b.shuffle_vector(first, second or first, mask)
 
@@ -82,12 +82,15 @@ def _lanewise(function: Callable, arity: int, emit: Callable) -> Any:
     """Make `function` work in kernels on any mix of like vectors and numbers."""
 
     def result(*args: Any) -> Vector | None:
-        return next((arg for arg in args if isinstance(arg, Vector)), None)
+        vectors = [arg for arg in args if isinstance(arg, Vector)]
+        return max(vectors, key=lambda vector: vector.lanes, default=None)
 
     def lower(context: Any, b: Any, sig: Any, args: Any) -> Any:
         vector, values = sig.return_type, []
         for value, kind in zip(args, sig.args, strict=True):
-            if kind != vector:
+            if isinstance(kind, Vector):
+                value = _pick(b, value, np.arange(vector.lanes) % kind.lanes)
+            else:
                 number = context.cast(b, value, kind, vector.dtype)
                 empty = context.get_value_type(vector)(ir.Undefined)
                 one = b.insert_element(empty, number, _INT(0))
@@ -173,6 +176,19 @@ def load(typing: Any, array: Any, index: Any, count: Any) -> Any:
         return b.load(_address(context, b, sig, args, kind), align=1)
 
     return vector(array, index, count), emit
+
+
+@intrinsic
+def item(typing: Any, array: Any, index: Any) -> Any:
+    """array[index]: a number, or a vector if the array has a last axis of LANES."""
+    axes = len(index) if isinstance(index, types.BaseTuple) else 1
+    found = array.dtype if array.ndim == axes else Vector(array.dtype, LANES)
+
+    def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
+        kind = context.get_value_type(found)
+        return b.load(_address(context, b, sig, args, kind), align=1)
+
+    return found(array, index), emit
 
 
 @intrinsic(prefer_literal=True)
