@@ -3,8 +3,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from kotilo.experiment import fitting, pipeline, selecting
-from kotilo.experiment.design import all_rows
+from kotilo.experiment.design import Split, all_rows
 from kotilo.experiment.recipe import Learner, Recipe, Selector
+from kotilo.methods import backprop
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import StandardizeSettings
 
@@ -111,3 +112,40 @@ def test_of_several_runs_the_judge_keeps_the_set_that_it_errs_least_on():
     by_runs = [errors(runs) for runs in (1, 3, 12)]
     assert by_runs == sorted(by_runs, reverse=True)
     assert by_runs[-1] < by_runs[0]
+
+
+def uneven_splits():
+    """Twenty splits that differ in rows, variables and classes; the first has one."""
+    rng = np.random.default_rng(0)
+    y = np.arange(60) % 3
+    design = design_of(sample_of(rng.normal(size=(60, 30)) + y[:, None], y))
+    for number in range(20):
+        rows = np.flatnonzero(y < 1 + min(number, 2))
+        rows = rng.permutation(rows)[: 12 + number]
+        own = design.using(np.arange(1 + rng.integers(30)))
+        yield Split(number, own, rows, np.setdiff1d(np.arange(60), rows))
+
+
+@pytest.mark.parametrize("faulty", [False, True])
+def test_splits_fitted_together_give_what_each_gives_alone(faulty, monkeypatch):
+    learner = Learner(method="backprop", candidates=[{"epochs": 5}])
+    fit_from, companies = backprop.fit_from, []
+
+    def watched(trainings, *others):
+        companies.append(len(trainings))
+        if faulty and any(len(each.y) == 20 for each in trainings):
+            raise FloatingPointError("Too large.")
+        return fit_from(trainings, *others)
+
+    monkeypatch.setattr(backprop, "fit_from", watched)
+
+    together = list(fitting.fit_splits(learner, uneven_splits(), 7))
+
+    assert max(companies) == 15
+    assert [split.number for split, fitted in together if fitted.failure] == [
+        8
+    ] * faulty
+    for split, fitted in together:
+        alone = fitting.fit(learner, split.design, split.training, (7, split.number))
+        X = split.design.X(split.test)
+        assert_array_equal(fitted.predict(X), alone.predict(X))

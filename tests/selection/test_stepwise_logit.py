@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from scipy.optimize import approx_fprime
 
 from kotilo.methods.contract import Training
+from kotilo.methods.shared.multinomial import Multinomial
 from kotilo.selection import stepwise_logit
-from kotilo.selection.multinomial import Multinomial
 
 
 def select(training, **settings):

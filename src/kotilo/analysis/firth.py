@@ -10,8 +10,8 @@ import numpy as np
 from scipy import linalg, optimize, special
 
 from kotilo.methods.shared import newton
+from kotilo.methods.shared.multinomial import Multinomial
 from kotilo.methods.shared.rowwise import BLOCK_CELLS, log_softmax
-from kotilo.selection.multinomial import Multinomial
 
 Z = float(special.ndtri(0.975))
 # Rows times the cube of the coefficients, up to which profiling takes a few seconds.

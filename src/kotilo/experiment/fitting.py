@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -20,7 +21,12 @@ Seed = tuple[int, ...]
 
 
 def generator(seed: Seed, purpose: str) -> np.random.Generator:
-    return np.random.default_rng([*seed, zlib.crc32(purpose.encode())])
+    return np.random.default_rng(_seeds(seed, purpose))
+
+
+@lru_cache
+def _seeds(seed: Seed, purpose: str) -> np.random.SeedSequence:
+    return np.random.SeedSequence([*seed, zlib.crc32(purpose.encode())])
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from pydantic import Field
 from kotilo.errors import UserError
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.shared import newton
+from kotilo.methods.shared.multinomial import Multinomial
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 
@@ -38,12 +39,12 @@ class Coefficients:
 
 ABOUT = About(
     "unpenalized multinomial logistic regression",
-    lambda size, settings: 0.0015 * ((size.features + 1) * (size.classes - 1)) ** 2,
+    lambda size, settings: 0.0008 * ((size.features + 1) * (size.classes - 1)) ** 2,
 )
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
-    found = _estimate(training, settings.iterations)
+    found = _Maximum(training, settings.iterations)
     weights = np.pad(np.nan_to_num(found.estimates), ((0, 0), (0, 1)))
     return Fit({"intercepts": weights[0], "slopes": weights[1:]}, found.converged)
 
@@ -57,34 +58,48 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
 
 def coefficients(training: Training) -> Coefficients:
     """Return the maximum likelihood estimates with their standard errors."""
-    return _estimate(training, iterations=100)
-
-
-def _estimate(training: Training, iterations: int) -> Coefficients:
-    reference = training.n_classes - 1
-    design, to_columns, kept = orthogonal_design(training.X)
-    width = design.shape[1]
-    if width * reference > newton.MAX_COEFFICIENTS:
-        raise UserError(
-            f"logit_newton would have {width * reference:,} coefficients, and its "
-            f"limit is {newton.MAX_COEFFICIENTS:,}. Use fewer variables, or logit."
-        )
-    # MNLogit's reference is its first class, so the last is moved there.
-    model = _model((training.y + 1) % training.n_classes, design)
-    optimum = newton.maximize(model, np.zeros((reference, width)), iterations)
-    inverse = newton.covariance(model, optimum.coefficients)
-    separated = newton.is_separated(model, optimum.coefficients, inverse)
-
-    estimates, errors = np.full((2, training.X.shape[1] + 1, reference), np.nan)
-    estimates[kept] = to_columns @ optimum.coefficients.T
+    found = _Maximum(training, iterations=100)
+    optimum, to_columns = found.optimum, found.to_columns
+    inverse = newton.covariance(_model(found.y, found.design), optimum.coefficients)
+    reference, width = optimum.coefficients.shape
+    errors = np.full(found.estimates.shape, np.nan)
     for code in range(reference):
         own = slice(code * width, (code + 1) * width)
         variances = (to_columns @ inverse[own, own] * to_columns).sum(axis=1)
-        errors[kept, code] = np.sqrt(np.maximum(variances, 0))
-    converged = optimum.converged and not separated
+        errors[found.kept, code] = np.sqrt(np.maximum(variances, 0))
     return Coefficients(
-        estimates, errors, reference, separated, converged, optimum.log_likelihood
+        found.estimates,
+        errors,
+        reference,
+        found.separated,
+        found.converged,
+        optimum.log_likelihood,
     )
+
+
+class _Maximum:
+    """Where Newton's steps end, on an orthogonal design and in the units of X."""
+
+    def __init__(self, training: Training, iterations: int) -> None:
+        self.design, self.to_columns, self.kept = orthogonal_design(training.X)
+        start = np.zeros((training.n_classes - 1, self.design.shape[1]))
+        if start.size > newton.MAX_COEFFICIENTS:
+            raise UserError(
+                f"logit_newton would have {start.size:,} coefficients, and its limit "
+                f"is {newton.MAX_COEFFICIENTS:,}. Use fewer variables, or logit."
+            )
+        # The likelihood's reference is its first class, so the last is moved there.
+        self.y = (training.y + 1) % training.n_classes
+        targets = self.y[:, None] == np.arange(training.n_classes)
+        model = Multinomial(self.design, targets)
+        self.optimum = newton.maximize(model, start, iterations)
+        found = self.optimum.coefficients
+        self.separated = newton.is_separated(
+            model, found, newton.covariance(model, found)
+        )
+        self.converged = self.optimum.converged and not self.separated
+        self.estimates = np.full((training.X.shape[1] + 1, len(start)), np.nan)
+        self.estimates[self.kept] = self.to_columns @ found.T
 
 
 def _model(y: np.ndarray, design: np.ndarray) -> newton.Likelihood:

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from kotilo.methods.contract import About, Training
 from kotilo.methods.shared import newton
+from kotilo.methods.shared.multinomial import Multinomial
 from kotilo.selection.contract import Move, Selection
-from kotilo.selection.multinomial import Multinomial
 from kotilo.settings import SettingsGroup
 
 # Under separation, each slope per SD has a standard normal prior.

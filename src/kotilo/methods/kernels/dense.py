@@ -25,7 +25,8 @@ from kotilo.methods.kernels.vector import (
 )
 
 TILE = 4
-SPAN = 4 * LANES
+_VECTORS = 4
+SPAN = _VECTORS * LANES
 
 
 @part(inline=True)
@@ -99,13 +100,21 @@ def correlate(
 
 @part
 def dot(x: np.ndarray, y: np.ndarray) -> float:
-    a = b = c = d = zeros(x, 1)
+    sums = zeros(x, _VECTORS)
     for at in range(0, len(x), SPAN):
-        a = fma(load(x, at, 1), load(y, at, 1), a)
-        b = fma(load(x, at + LANES, 1), load(y, at + LANES, 1), b)
-        c = fma(load(x, at + 2 * LANES, 1), load(y, at + 2 * LANES, 1), c)
-        d = fma(load(x, at + 3 * LANES, 1), load(y, at + 3 * LANES, 1), d)
-    return np.float64(total((a + b) + (c + d)))
+        sums = fma(load(x, at, _VECTORS), load(y, at, _VECTORS), sums)
+    return np.float64(total(sums))
+
+
+@part(inline=True)
+def add_then_dot(out: np.ndarray, factor: float, x: np.ndarray, y: np.ndarray) -> float:
+    """Add factor * x to out, and return dot(out, y)."""
+    sums = zeros(out, _VECTORS)
+    for at in range(0, len(out), SPAN):
+        moved = fma(load(x, at, _VECTORS), factor, load(out, at, _VECTORS))
+        store(out, at, moved)
+        sums = fma(moved, load(y, at, _VECTORS), sums)
+    return np.float64(total(sums))
 
 
 @part

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kotilo.methods.kernels.compile import kernel, part
-from kotilo.methods.kernels.dense import add_scaled, dot, set_scaled
+from kotilo.methods.kernels.dense import add_scaled, add_then_dot, dot, set_scaled
 from kotilo.methods.kernels.softmax import Problem, objective, pack, unpack
 from kotilo.methods.kernels.vector import NO_DENORMALS, aligned, swap_float_mode
 
@@ -148,14 +148,20 @@ def _direct(
     scale: float,
 ) -> None:
     """Set the quasi-Newton direction, by Nocedal's two-loop recursion."""
-    oldest = max(0, updates - len(history) + 1)
+    kept, slots = min(updates, len(history) - 1), len(history)
     set_scaled(direction, -1.0, gradient)
-    for update in range(updates - 1, oldest - 1, -1):
-        slot = update % len(history)
-        factors[slot, 1] = factors[slot, 0] * dot(history[slot, 0], direction)
-        add_scaled(direction, direction, -factors[slot, 1], history[slot, 1])
+    # Each update needs a product with the direction that the one before it left. One
+    # pass makes both, so `slot` is always a step ahead.
+    slot = (updates - 1) % slots
+    product = dot(history[slot, 0], direction)
+    for _ in range(kept):
+        own, slot = slot, slot - 1 if slot else slots - 1
+        factors[own, 1] = weight = factors[own, 0] * product
+        product = add_then_dot(direction, -weight, history[own, 1], history[slot, 0])
     set_scaled(direction, scale, direction)
-    for update in range(oldest, updates):
-        slot = update % len(history)
-        back = factors[slot, 0] * dot(history[slot, 1], direction)
-        add_scaled(direction, direction, factors[slot, 1] - back, history[slot, 0])
+    slot = (updates - kept) % slots
+    product = dot(history[slot, 1], direction)
+    for _ in range(kept):
+        own, slot = slot, slot + 1 if slot + 1 < slots else 0
+        weight = factors[own, 1] - factors[own, 0] * product
+        product = add_then_dot(direction, weight, history[own, 0], history[slot, 1])

@@ -218,25 +218,31 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
         return types.void(array, index, vector), emit
 
 
-def _fold(b: Any, x: Any, instruction: Callable = ir.IRBuilder.fadd) -> Any:
-    """Reduce every LANES lanes to one, by halves."""
+def _add_halves(b: Any, x: Any, half: int) -> Any:
+    """Add each run of `half` lanes to its neighbour."""
+    low = [lane for lane in range(x.type.count) if not lane & half]
+    return b.fadd(_pick(b, x, low), _pick(b, x, [i + half for i in low]))
+
+
+def _fold(b: Any, x: Any) -> Any:
+    """Sum every LANES lanes to one."""
     half = LANES // 2
     while half:
-        low = [lane for lane in range(x.type.count) if not lane & half]
-        x = instruction(b, _pick(b, x, low), _pick(b, x, [i + half for i in low]))
-        half //= 2
+        x, half = _add_halves(b, x, half), half // 2
     return x
 
 
 @intrinsic
 def total(typing: Any, vector: Any) -> Any:
-    """The sum of one vector's lanes."""
+    """The sum of all lanes."""
 
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
-        return b.extract_element(_fold(b, args[0]), _INT(0))
+        x = args[0]
+        while x.type.count > LANES:
+            x = _add_halves(b, x, LANES)
+        return b.extract_element(_fold(b, x), _INT(0))
 
-    if vector.lanes == LANES:
-        return vector.dtype(vector), emit
+    return vector.dtype(vector), emit
 
 
 @intrinsic

@@ -78,10 +78,10 @@ def damped(
 
 def covariance(model: Likelihood, coefficients: np.ndarray) -> np.ndarray:
     """Return the inverse information of the flattened coefficients."""
-    from scipy.linalg import cho_solve
+    from scipy.linalg.lapack import dpotri
 
-    factor = _factor(model, coefficients.ravel())
-    return cho_solve(factor, np.eye(coefficients.size), check_finite=False)
+    lower = np.tril(dpotri(*_factor(model, coefficients.ravel()))[0])
+    return lower + np.tril(lower, -1).T
 
 
 def is_separated(
@@ -114,4 +114,5 @@ def _factor(model: Likelihood, params: np.ndarray) -> tuple[np.ndarray, bool]:
 
     information = -model.hessian(params)
     information.flat[:: len(params) + 1] += _JITTER
-    return cho_factor(information, lower=True, overwrite_a=True, check_finite=False)
+    # It is symmetric, and LAPACK copies whatever is not stored by columns.
+    return cho_factor(information.T, lower=True, overwrite_a=True, check_finite=False)

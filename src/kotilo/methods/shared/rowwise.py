@@ -24,19 +24,28 @@ def in_blocks(
 
 def log_softmax(scores: np.ndarray) -> np.ndarray:
     """Return the log probabilities of scores, whose last axis is the classes."""
-    shifted = scores - scores.max(axis=-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+    shifted = _below_highest(scores)
+    shifted -= np.log(np.exp(shifted).sum(axis=0))
+    return shifted.T.copy()
 
 
 def softmax(scores: np.ndarray) -> np.ndarray:
     """Return the probabilities of scores, whose last axis is the classes."""
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
+    odds = np.exp(_below_highest(scores))
+    odds /= odds.sum(axis=0)
+    return odds.T.copy()
+
+
+def _below_highest(scores: np.ndarray) -> np.ndarray:
+    """Put the classes first, since numpy is slow to reduce a short last axis."""
+    by_class = np.ascontiguousarray(scores.T)
+    return by_class - by_class.max(axis=0)
 
 
 def mean_probabilities(members: Iterable[np.ndarray]) -> np.ndarray:
     """Return what an average of methods predicts, given each member's probabilities."""
-    return np.mean(list(members), axis=0)
+    first, *others = members
+    return sum(others, first) / (1 + len(others))
 
 
 def decide(probabilities: np.ndarray, shares: np.ndarray | None = None) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The multinomial logit's likelihood, with the score and Wald tests of its columns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from kotilo.methods.shared.rowwise import BLOCK_CELLS, log_softmax, softmax
 class Multinomial:
     """A `newton.Likelihood` whose first column is the intercept.
 
-    statsmodels' MNLogit has neither the penalty nor the speed for a search.
+    statsmodels' MNLogit has neither the penalty nor the speed for repeated fits.
     """
 
     exog: np.ndarray
@@ -33,7 +34,7 @@ class Multinomial:
     def hessian(self, params: np.ndarray) -> np.ndarray:
         information = _information(self._probabilities(params), self.exog, self.exog)
         slopes = np.arange(1, self.exog.shape[1])
-        information[:, slopes, :, slopes] += self._prior()
+        information[:, slopes, :, slopes] += self._prior
         return -information.reshape(len(params), len(params))
 
     def score_tests(
@@ -52,7 +53,7 @@ class Multinomial:
                 (inverse @ cross).reshape(shape).transpose(2, 0, 1)
             )
             own = _information(P, Z * Z, self.exog[:, :1])[..., 0].transpose(1, 0, 2)
-            information = own + self._prior() - explained
+            information = own + self._prior - explained
             gradients = Z.T @ (self.targets[:, 1:] - P)
             statistics.append(_quadratic_forms(gradients, information))
         return np.concatenate(statistics)
@@ -70,12 +71,13 @@ class Multinomial:
         found = softmax(newton.scores(self.exog, self._shaped(params)))
         return np.maximum(found[:, 1:], 1e-100)
 
+    @cached_property
     def _prior(self) -> np.ndarray:
         n_classes = self.targets.shape[1]
         return self.ridge * (np.eye(n_classes - 1) - 1 / n_classes)
 
     def _pull(self, params: np.ndarray) -> np.ndarray:
-        pull = self._prior() @ self._shaped(params)
+        pull = self._prior @ self._shaped(params)
         pull[:, 0] = 0
         return pull.ravel()
 
