@@ -8,7 +8,10 @@ DATA = "a table, a folder of tables or of photos, or a study's .yaml"
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="kotilo",
-        description="Compare classifiers on measured specimens, and name the rest.",
+        description="Compare classifiers on your named specimens, in a table or in "
+        "photos, and name and count the rest.",
+        epilog="Begin with `kotilo run photos/` or `kotilo run TABLE --label COLUMN`. "
+        "`kotilo COMMAND --help` lists a command's options.",
     )
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
@@ -33,11 +36,11 @@ def make_parser() -> argparse.ArgumentParser:
     check = command("check", "say how the data is read, and what is wrong with it")
     _study_options(check)
 
-    init = command("init", "write a commented study to edit")
+    init = command("init", "write a file of settings (a study) to edit and run")
     _study_options(init)
     _comparison_options(init)
     init.add_argument(
-        "--out", metavar="FILE", default="study.yaml", help="(study.yaml)"
+        "--out", metavar="FILE", default="study.yaml", help="the file (study.yaml)"
     )
 
     measure = command("measure", "measure the specimens in a folder of photos")
@@ -67,11 +70,19 @@ def make_parser() -> argparse.ArgumentParser:
         "(by default some from groups that the model does not know)",
     )
     predict.add_argument(
-        "--seed", metavar="N", type=_whole_number, default=1, help="of that draw (1)"
+        "--seed",
+        metavar="N",
+        type=_whole_number,
+        default=1,
+        help="the random seed of the spot check (1)",
     )
-    predict.add_argument("--id", metavar="COLUMN", help="the specimens' ids")
     predict.add_argument(
-        "--label", metavar="COLUMN", help="true classes to score (as in training)"
+        "--id", metavar="COLUMN", help="the column of the specimens' ids"
+    )
+    predict.add_argument(
+        "--label",
+        metavar="COLUMN",
+        help="true classes, to measure the error (the training table's label column)",
     )
     _sheets_option(predict)
 
@@ -92,7 +103,7 @@ def make_parser() -> argparse.ArgumentParser:
         "--out",
         metavar="FILE",
         required=True,
-        help="a .csv, .xlsx or .parquet of the names, to begin or to go on with",
+        help="the .csv, .xlsx or .parquet file of your names; give it again to go on",
     )
     _set_option(label, "photos.specimens=every")
     _cores_option(label)
@@ -105,12 +116,12 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="COLUMN",
         action="append",
         default=[],
-        help="each row's sample; repeat it for a lake and a date, say",
+        help="the column of each specimen's sample; repeat it for lake and date",
     )
     count.add_argument(
         "--samples",
         metavar="TABLE",
-        help="a row per sample, with its fraction, volume, date and so on",
+        help="a table with a row per sample: its fraction, volume, date and so on",
     )
     count.add_argument(
         "--fraction", metavar="COLUMN", help="the share of the sample that was measured"
@@ -125,18 +136,29 @@ def make_parser() -> argparse.ArgumentParser:
     )
     count.add_argument("--accuracy", help="the accuracy wanted, as given to predict")
 
-    clean = command("clean", "remove cached steps that the latest run did not use")
-    clean.add_argument("folder", metavar="DIR", nargs="?", default="results")
+    clean = command("clean", "delete the saved fits that the latest run did not use")
+    clean.add_argument(
+        "folder",
+        metavar="DIR",
+        nargs="?",
+        default="results",
+        help="the results folder (results)",
+    )
     return parser
 
 
 def _study_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=DATA)
-    parser.add_argument("--label", metavar="COLUMN", help="each specimen's class")
+    parser.add_argument(
+        "--label",
+        metavar="COLUMN",
+        help="the column of each specimen's class, such as species",
+    )
     parser.add_argument(
         "--group",
         metavar="COLUMN",
-        help="its site, sample or animal, kept on one side of every split",
+        help="the column of its site, sample or animal; a group is never divided "
+        "between training and test",
     )
     parser.add_argument(
         "--add",
@@ -154,7 +176,7 @@ def _comparison_options(parser: argparse.ArgumentParser) -> None:
         "--select",
         metavar="NAME",
         action="append",
-        help="add the variable set stepwise_logit, stepwise_lda or stepwise_qda",
+        help="also select variables, by stepwise_logit, stepwise_lda or stepwise_qda",
     )
     parser.add_argument(
         "--rank-by",
@@ -162,10 +184,17 @@ def _comparison_options(parser: argparse.ArgumentParser) -> None:
         help="error (the default), balanced_error to find rare classes, macro_f1 or "
         "log_loss",
     )
-    parser.add_argument("--repeats", metavar="N", type=int, help="the number of splits")
-    parser.add_argument("--seed", metavar="N", type=int, help="of all random draws (1)")
     parser.add_argument(
-        "--full", action="store_true", help="add every analysis of the thesis"
+        "--repeats",
+        metavar="N",
+        type=int,
+        help="the number of train/test splits (100, fewer for a large table)",
+    )
+    parser.add_argument("--seed", metavar="N", type=int, help="the random seed (1)")
+    parser.add_argument(
+        "--full",
+        action="store_true",
+        help="add variable selection, sweeps, learning curves and more",
     )
 
 
@@ -180,12 +209,14 @@ def _model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _format_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("reading, where the file does not tell")
+    group = parser.add_argument_group("reading the data")
     group.add_argument("--sheet", help="a workbook's sheet, by name or number, or all")
     group.add_argument("--encoding", help="such as utf-8 or cp1252")
     group.add_argument("--separator", help="comma, semicolon, tab or space")
     group.add_argument("--decimal", help="point or comma")
-    group.add_argument("--header-row", metavar="N", type=int, help="counted from 1")
+    group.add_argument(
+        "--header-row", metavar="N", type=int, help="the row of column names, from 1"
+    )
     group.add_argument(
         "--metadata", metavar="FILE", help="a table to join to photos by file name"
     )
@@ -221,7 +252,11 @@ def _sheets_option(parser: argparse.ArgumentParser) -> None:
 
 def _page_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--port", metavar="N", type=_port, default=0, help="to listen on (any free one)"
+        "--port",
+        metavar="N",
+        type=_port,
+        default=0,
+        help="the page's port (any free one)",
     )
     parser.add_argument(
         "--no-browser", action="store_true", help="only print the page's address"
