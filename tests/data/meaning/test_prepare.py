@@ -285,6 +285,13 @@ def test_findings(kind, frame):
     assert kind in kinds(read(frame)) - kinds(read())
 
 
+def test_what_kotilo_measured_is_not_suspected_of_typing_errors():
+    frame = BASE.assign(Area=[105.2, *BASE["a"][1:]], **{"Mean.gray": BASE["b"] + 1})
+
+    assert "slip" in kinds(read(frame))
+    assert "slip" not in kinds(read(frame.assign(file=[f"{r}.jpg" for r in ROW])))
+
+
 @pytest.mark.parametrize("words", ["plain dots bands", "eggs larva Adult"])
 def test_a_trait_in_words_is_a_feature(words):
     assert "q" in read(BASE.assign(q=np.array(words.split())[ROW % 3])).features

@@ -28,8 +28,9 @@ def background_findings(measured: Measurements, specimens: Specimens) -> list[Fi
     chance = 1 / classes
     both, colour = _found(rows, [*CORNERS, *FRAME]), _found(rows, [*CORNERS])
     scores = (
-        f"The photos' corner colour and size alone name {both:.0%} of a class on "
-        f"average, and the colour by itself {colour:.0%}, where chance is {chance:.0%}."
+        f"From the photos' corner colour and size alone, {both:.0%} are named "
+        f"correctly, and from the colour alone {colour:.0%}. Guessing would get "
+        f"{chance:.0%}, with all classes weighted alike."
     )
     luck = 3 * math.sqrt(chance * (1 - chance) / len(rows))
     if all(

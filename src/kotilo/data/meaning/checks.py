@@ -1,6 +1,6 @@
 """Findings on the features and rows: what would mislead, and what to know."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 import pandas as pd
@@ -46,14 +46,18 @@ def file_findings(table: CellTable) -> list[Finding]:
     return findings
 
 
-def feature_findings(table: CellTable, roles: Roles, y: np.ndarray) -> list[Finding]:
+def feature_findings(
+    table: CellTable, roles: Roles, y: np.ndarray, from_photos: Container[str]
+) -> list[Finding]:
+    """The columns `from_photos` are kotilo's own, so they hold no typing errors."""
     numbers = {n: v for n, v in roles.features.items() if isinstance(v, np.ndarray)}
+    typed = {n: v for n, v in numbers.items() if n not in from_photos}
     findings = [
         *_giveaways(roles, y),
         *_conflicts(table, roles, y),
         *_missing(roles, y),
-        *_missing_codes(numbers),
-        *_slips(table, numbers),
+        *_missing_codes(typed),
+        *_slips(table, typed),
         *_near_identical(numbers),
     ]
     if len(numbers) > MOST_CORRELATED:

@@ -147,7 +147,9 @@ def prepare(
         *other_readings.findings(roles, units, settings.include),
         *infinities,
         *checks.copy_findings(table, units.copies, settings.keep_copies_together),
-        *checks.feature_findings(table, roles, y),
+        *checks.feature_findings(
+            table, roles, y, FEATURES if photo_column(table) else ()
+        ),
     ]
     ids = pa.array(np.flatnonzero(labels.codes >= 0) + 1).cast(pa.string()).to_pandas()
     rows = pd.DataFrame(
