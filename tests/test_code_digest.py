@@ -1,7 +1,12 @@
+import ast
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+import yaml
+
+from kotilo.code_digest import imported_by
 
 FILES = {
     "own/__init__.py": "",
@@ -29,3 +34,30 @@ def test_a_digest_covers_all_code_that_can_run_and_no_other(tmp_path, name):
 
     after = subprocess.check_output([sys.executable, "-c", CODE], cwd=tmp_path)
     assert (after == before) == (name in NEVER_RUN)
+
+
+ODD_IMPORTS = b"""
+'''Prose: from ..... import nothing, and import (an open bracket'''
+try: import a1 as b, a2.c
+except ImportError: x = 1; from a3 import *
+from a4 import (  # why (and how)
+    d as e,
+)
+from a5 \\
+    import f, \\\r\n g
+from a6 import(h)\r
+"""
+
+
+def test_every_import_that_the_parser_sees_is_found():
+    library = Path(yaml.__file__).parent
+    for source in [ODD_IMPORTS, *map(Path.read_bytes, library.glob("*.py"))]:
+        parsed = set()
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                parsed |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                base = ("p." if node.level else "") + node.module
+                parsed |= {base, *(f"{base}.{alias.name}" for alias in node.names)}
+
+        assert parsed <= set(imported_by(source, "p"))

@@ -3,8 +3,10 @@
 import ast
 import hashlib
 import json
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import util
 from pathlib import Path
@@ -17,6 +19,12 @@ DISTRIBUTIONS = {
     "sklearn": "scikit-learn",
     "yaml": "pyyaml",
 }
+_TYPING_ONLY = re.compile(rb"\nif TYPE_CHECKING:\n(?: .*\n|\n)*")
+_IMPORT = re.compile(
+    rb"(?:from\b[\w. \t]+(?:\\\s+)?import|import)\b"
+    # Names in brackets, or else the rest of the line and its continuations.
+    rb"(?:[ \t]*\((?:#.*+|[\w\s,])*\)|(?:\\\r?\n|[^\n;#])*)"
+)
 
 
 def digest(value: Any) -> str:
@@ -88,13 +96,8 @@ def _version(package: str) -> str:
 def _scan(path: Path, module: str) -> tuple[str, list[str]]:
     """Return a file's hash, and the names that it imports."""
     package = module if path.stem == "__init__" else module.rpartition(".")[0]
-    text, names = path.read_bytes(), []
-    for node in _statements(ast.parse(text).body if path.suffix == ".py" else []):
-        if isinstance(node, ast.Import):
-            names += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):
-            base = util.resolve_name("." * node.level + (node.module or ""), package)
-            names += [base, *(f"{base}.{alias.name}" for alias in node.names)]
+    text = path.read_bytes()
+    names = list(imported_by(text, package)) if path.suffix == ".py" else []
     # A page's template and style are code as much as the module that fills them.
     if module.partition(".")[0] == "kotilo":
         for template in sorted(path.parent.glob("templates/*")):
@@ -102,10 +105,16 @@ def _scan(path: Path, module: str) -> tuple[str, list[str]]:
     return hashlib.sha256(text).hexdigest(), names
 
 
-def _statements(body: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """Walk the statements that can run; several times quicker than ast.walk."""
-    for node in body:
-        if getattr(getattr(node, "test", None), "id", "") != "TYPE_CHECKING":
-            yield node
-            for block in ("body", "orelse", "handlers", "finalbody", "cases"):
-                yield from _statements(getattr(node, block, ()))
+def imported_by(source: bytes, package: str) -> Iterator[str]:
+    """Yield what any statement that can run, or text that looks like one, imports.
+
+    Parsing whole files would take ten times as long, before every run.
+    """
+    for statement in _IMPORT.findall(_TYPING_ONLY.sub(b"\n", source)):
+        with suppress(SyntaxError, ValueError, ImportError):
+            match ast.parse(statement).body:
+                case [ast.Import(names)]:
+                    yield from (alias.name for alias in names)
+                case [ast.ImportFrom(module, names, level)]:
+                    base = util.resolve_name("." * level + (module or ""), package)
+                    yield from [base, *(f"{base}.{alias.name}" for alias in names)]
