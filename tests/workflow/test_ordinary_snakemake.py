@@ -45,6 +45,8 @@ def test_any_table_or_figure_is_a_target_and_never_stale(lab):
 def test_a_target_that_the_study_does_not_make_is_named_and_loses_nothing(lab):
     printed = lab.snakemake("results/tables/comparison.csv", status=1)
     assert "Did you mean 'tables/comparisons.csv'?" in printed
+    printed = lab.snakemake("-n", "results/tables/comparison.csv", status=2)
+    assert "Did you mean 'tables/comparisons.csv'?" in printed
 
     (lab.results / "tables/mine.csv").write_text("mine")
     lab.snakemake("--force", "results/tables/mine.csv", status=1)

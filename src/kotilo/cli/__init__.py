@@ -1,5 +1,7 @@
 """The `kotilo` command. It imports a subcommand's module only to run it."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +15,9 @@ from kotilo.launch.stopping import Stopped, signals_interrupt
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Looking for garbage among the libraries as they load would take a fifth longer.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     parser = make_parser()
     options, further = parser.parse_known_args(arguments)
     if options.version:
@@ -28,6 +33,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options.snakemake = further
     if cores := getattr(options, "cores", None):
         limit_threads(cores)
+    if options.command == "run":
+        from kotilo.launch.processes import prepare_to_fork
+
+        prepare_to_fork()
     try:
         with signals_interrupt():
             status = import_module(f"kotilo.cli.{options.command}").main(options)

@@ -8,12 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-from rich.table import Column
-
 from kotilo.launch import waits
 from kotilo.launch.duration import in_words
+from kotilo.launch.processes import Process
 from kotilo.plan.steps import Step
 
 SECONDS_BETWEEN_LOOKS = 0.3
@@ -33,9 +30,7 @@ class State:
     """Whether `doing` tells of jobs that a cluster is not running."""
 
 
-def follow(
-    process: subprocess.Popen[bytes], steps: list[Step], out: Path, logs_since: float
-) -> None:
+def follow(process: Process, steps: list[Step], out: Path, logs_since: float) -> None:
     """Show progress until the process ends: a bar on a terminal, else plain lines."""
     if not steps:
         return
@@ -53,6 +48,10 @@ def follow(
                 parts = [f"{state.done} of {len(steps)} steps", state.left, state.doing]
                 print(", ".join(filter(None, parts)), file=sys.stderr, flush=True)
         return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+    from rich.table import Column
+
     columns = (
         BarColumn(bar_width=20),
         TaskProgressColumn(),
@@ -69,7 +68,7 @@ def follow(
 
 
 def _states(
-    process: subprocess.Popen[bytes], steps: list[Step], out: Path, logs_since: float
+    process: Process, steps: list[Step], out: Path, logs_since: float
 ) -> Iterator[State]:
     total = sum(step.seconds for step in steps)
     started, waiting, end = time.time(), steps, None

@@ -1,8 +1,6 @@
 """`kotilo run`: the same workflow as `snakemake` runs, from any folder."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from argparse import Namespace
@@ -17,7 +15,7 @@ from kotilo.data.inputs import input_among
 from kotilo.data.kind import holds_photos
 from kotilo.data.tables.arrangement import ANNOUNCED
 from kotilo.errors import UserError, nearest
-from kotilo.launch import advice, duration, failure, stopping
+from kotilo.launch import advice, duration, failure, processes, stopping
 from kotilo.launch.cores import usable_cores
 from kotilo.launch.run import FROZEN_PLAN, summary, taken
 from kotilo.launch.snakemake_internals import is_job, option_parser
@@ -79,6 +77,11 @@ def main(options: Namespace) -> int:
             if not (status or report):
                 print(summary(folder, plan))
             return status
+        if folder.is_published(plan.key) and not (
+            further or options.verbose or plan.pending(folder.path)
+        ):
+            print(summary(folder, plan))
+            return 0
         cores = min(options.cores or usable_cores(), usable_cores())
         long = duration.warning(plan.pending(folder.path), cores)
         if long and not asked.get("profile"):
@@ -124,20 +127,21 @@ def _snakemake(
     arguments: list[str],
     lock: int | None = None,
     output: IO | None = None,
-) -> Iterator[subprocess.Popen[bytes]]:
+) -> Iterator[processes.Process]:
     """Start Snakemake in the folder `start`, on this very plan, and never leave it."""
     with tempfile.TemporaryDirectory(dir=start.resolve(), prefix=".run-") as own:
         config, frozen = Path(own, "config.json"), Path(own, "plan.json")
         config.write_text(json.dumps({"out": out}))
         frozen.write_text(plan.model_dump_json(), "utf-8")
-        command = [sys.executable, "-P", "-m", "snakemake", "--configfile", str(config)]
-        process = subprocess.Popen(
-            [*command, "--directory", str(start.resolve()), *arguments],
-            env=os.environ | {FROZEN_PLAN: str(frozen)},
-            stdout=output,
-            stderr=output,
+        places = ["--configfile", str(config), "--directory", str(start.resolve())]
+        descriptor = output.fileno() if output else None
+        process = processes.start(
+            "snakemake",
+            [*places, *arguments],
+            {FROZEN_PLAN: str(frozen)},
+            (None, descriptor, descriptor),
             # Should this process be killed, the folder stays locked while that runs.
-            pass_fds=[] if lock is None else [lock],
+            kept=[] if lock is None else [lock],
         )
         try:
             yield process

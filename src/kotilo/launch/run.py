@@ -19,8 +19,9 @@ from kotilo.launch.snakemake_internals import Engine, Execution, scripts_run_by
 from kotilo.launch.workers import Workers
 from kotilo.plan.steps import Plan, script_of
 from kotilo.plan.tasks.reporting import PublishTask
+from kotilo.store import cache
 from kotilo.store.drafts import write_whole
-from kotilo.store.results_folder import ResultsFolder
+from kotilo.store.results_folder import ResultsFolder, check_made
 
 FROZEN_PLAN = "KOTILO_PLAN"
 """The file in which `kotilo run` hands over its plan. It then does the talking,
@@ -91,6 +92,8 @@ class Run:
             if self.engine.is_main_process:
                 with told_plainly():
                     self._take_folder(how, stack)
+                    if how.dry and not self.is_module:
+                        self._check_targets()
             if self.engine.is_main_process and not speaks:
                 stack.enter_context(self.engine.stopped_at_once())
             if how.on_cluster:
@@ -101,7 +104,10 @@ class Run:
                     scripts_run_by(workers.run, script_of("fit").parent)
                 )
                 if not self.is_module:
-                    limit_threads(self.engine.use_at_most(usable_cores()))
+                    cores = self.engine.use_at_most(usable_cores())
+                    limit_threads(cores)
+                    if self.outdated and not how.dry:
+                        workers.fork([s.rule for s in plan.pending(folder.path)], cores)
             if speaks and not self.outdated:
                 print(f"Up to date: {folder.path / 'report.html'}", file=sys.stderr)
             elif speaks and plan.notice:
@@ -112,6 +118,23 @@ class Run:
                 self.given.clear()
             if speaks and self.outdated and not how.dry:
                 print(summary(folder, plan))
+
+    def _check_targets(self) -> None:
+        """A dry run starts no job, which would find that a file is not the study's."""
+        rendered = self.folder.rendered(self.plan.key)
+        for target in map(Path, self.engine.targets):
+            is_ours = any(
+                target.is_relative_to(self.out / part) for part in ("tables", "figures")
+            )
+            if not is_ours or str(target) in self.given:
+                continue
+            if cache.is_whole(rendered):
+                check_made(rendered, target.relative_to(self.out).as_posix())
+            else:
+                print(
+                    f"Only a real run shows whether this study makes {target}.",
+                    file=sys.stderr,
+                )
 
     def _take_folder(self, how: Execution, stack: ExitStack) -> None:
         folder, plan = self.folder, self.plan

@@ -48,6 +48,11 @@ class Engine:
         return not (self.is_module or self.workflow.overwrite_configfiles)
 
     @property
+    def targets(self) -> list[str]:
+        """Ask once Snakemake is about to run."""
+        return sorted(map(str, self.workflow.dag_settings.targets))
+
+    @property
     def memory(self) -> dict[Any, Any]:
         """Outlasts a reading of the Snakefile, which each `use rule` repeats."""
         return vars(self.workflow).setdefault("kotilo", {})
@@ -169,7 +174,7 @@ def option_parser() -> tuple[ArgumentParser, list[str]]:
 def is_job(command: list[str]) -> bool:
     """Whether a process that Snakemake started runs the rules' scripts."""
     is_script = any(".snakemake/scripts/" in word for word in command)
-    return is_script or workers.__name__ in command
+    return is_script or workers.PROGRAM in command
 
 
 def keep_braces_in(folder: Path) -> None:

@@ -29,6 +29,7 @@ def start(config: dict[str, Any], workflow: Any) -> Run:
     _let_python_have_spaces()
     keep_braces_in(WORKFLOW)
     with told_plainly():
+        _check_working_folder()
         return _planned(config, Engine(workflow))
 
 
@@ -82,6 +83,15 @@ def _plan(
         )
         return Plan(fingerprints=dict.fromkeys(absent, ""), notice=notice), files
     return make_plan(study, folder.path, may_download=may_download)[0], files
+
+
+def _check_working_folder() -> None:
+    own = Path(".snakemake")
+    if not os.access(own if own.exists() else Path(), os.W_OK):
+        raise UserError(
+            f"Cannot write to {own.resolve()}, where Snakemake keeps notes even of a "
+            "dry run. Start it in another folder, or use `kotilo run`."
+        )
 
 
 def _let_python_have_spaces() -> None:

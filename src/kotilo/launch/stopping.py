@@ -7,6 +7,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kotilo.launch.processes import Process
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 SECONDS_OF_GRACE = 3
@@ -41,15 +45,18 @@ def signals_interrupt() -> Iterator[None]:
             signal.signal(each, handler)
 
 
-def stop(
-    snakemake: subprocess.Popen[bytes], is_job: Callable[[list[str]], bool]
-) -> None:
+def stop(snakemake: "Process", is_job: Callable[[list[str]], bool]) -> None:
     """Have Snakemake cancel its cluster jobs, and end those on this computer.
 
     Snakemake itself would wait for the latter to finish.
     """
+    if snakemake.poll() is not None:
+        return
     import psutil
 
+    earlier = []
+    with suppress(psutil.Error):
+        earlier = psutil.Process(snakemake.pid).children()
     snakemake.terminate()
     started, told = time.monotonic(), False
     while snakemake.poll() is None:
@@ -57,8 +64,12 @@ def stop(
         how = signal.SIGTERM if waited < SECONDS_OF_GRACE else signal.SIGKILL
         # Again and again, as a job may have been about to start.
         with suppress(psutil.Error):
-            for child in psutil.Process(snakemake.pid).children(recursive=True):
-                if is_job(child.cmdline()):
+            parent = psutil.Process(snakemake.pid)
+            for child in parent.children(recursive=True):
+                # A forked worker has Snakemake's command line. For an instant, so has
+                # a later child that is to cancel jobs.
+                is_fork = child in earlier and child.cmdline() == parent.cmdline()
+                if is_fork or is_job(child.cmdline()):
                     for process in [*child.children(recursive=True), child]:
                         process.send_signal(how)
         if waited > SECONDS_TO_STOP:

@@ -5,79 +5,82 @@ A small study's jobs would otherwise spend most of their time starting.
 
 import json
 import os
-import runpy
 import subprocess
-import sys
 from contextlib import suppress
+from dataclasses import dataclass
+from importlib import import_module
 from queue import Empty, LifoQueue
+from typing import BinaryIO
 
-import psutil
-
+from kotilo.launch import processes
 from kotilo.launch.cores import THREAD_LIMITS
 
-MOST_IDLE_MB = 1000
-"""A worker that has grown past this ends, which gives its memory back."""
+PROGRAM = "kotilo.launch.worker"
+SHARED_BY_FITS = ("kotilo.store.predictions", "numba", "scipy.linalg", "scipy.special")
+"""Imported once before the workers fork, rather than in each."""
+
+
+@dataclass(frozen=True)
+class _Worker:
+    process: processes.Process
+    orders: BinaryIO
+    answers: BinaryIO
+
+    def end(self) -> int:
+        self.orders.close()
+        self.answers.close()
+        return self.process.wait()
 
 
 class Workers:
     """Starts a worker whenever a job finds none idle."""
 
     def __init__(self) -> None:
-        self._idle: LifoQueue[subprocess.Popen[str]] = LifoQueue()
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        self._pipes: list[BinaryIO] = []
+
+    def fork(self, rules: list[str], cores: int) -> None:
+        """Have forks ready for jobs of these rules, as later there will be threads."""
+        if not processes.can_fork():
+            return
+        number = min(cores, len(rules)) or 1
+        if number > 1 and "fit" in rules:
+            for module in SHARED_BY_FITS:
+                import_module(module)
+        for _ in range(number):
+            self._idle.put(self._start())
 
     def run(self, script: str) -> None:
         """Run a script, raising what `subprocess.check_call` would."""
         try:
             worker = self._idle.get_nowait()
         except Empty:
-            worker = subprocess.Popen(
-                # With -P, a user's file in the working folder hides no library.
-                [sys.executable, "-P", "-m", __name__],
-                env=os.environ | dict.fromkeys(THREAD_LIMITS, "1"),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                text=True,
-            )
-        assert worker.stdin and worker.stdout
+            worker = self._start()
         with suppress(BrokenPipeError):
-            print(json.dumps(script), file=worker.stdin, flush=True)
-        if worker.stdout.readline():
+            worker.orders.write(f"{json.dumps(script)}\n".encode())
+        if worker.answers.readline():
             self._idle.put(worker)
-        elif status := _end(worker):
+        elif status := worker.end():
             raise subprocess.CalledProcessError(status, script)
 
     def close(self) -> None:
         while not self._idle.empty():
-            _end(self._idle.get())
+            self._idle.get().end()
 
-
-def _end(worker: subprocess.Popen[str]) -> int:
-    worker.communicate()
-    return worker.returncode
-
-
-def _serve() -> None:
-    """Run the scripts named on standard input. A failure ends the process."""
-    orders, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
-    terminal = os.dup(2)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(terminal, 1)
-    for order in orders:
-        path = list(sys.path)
-        runpy.run_path(json.loads(order), run_name="__main__")
-        sys.path[:] = path
-        for stream in (sys.stdout, sys.stderr):
-            stream.flush()
-            os.dup2(terminal, stream.fileno())
-        # Not the peak, which a process inherits from the one that started it.
-        if psutil.Process().memory_info().rss / 1e6 > MOST_IDLE_MB:
-            return
-        with suppress(BrokenPipeError):
-            os.write(answers.fileno(), b"done\n")
-
-
-if __name__ == "__main__":
-    try:
-        _serve()
-    except KeyboardInterrupt:
-        sys.exit(130)
+    def _start(self) -> _Worker:
+        (its_input, ordering), (answered, its_output) = os.pipe(), os.pipe()
+        orders, answers = os.fdopen(ordering, "wb", 0), os.fdopen(answered, "rb")
+        self._pipes += [orders, answers]
+        try:
+            process = processes.start(
+                PROGRAM,
+                [],
+                dict.fromkeys(THREAD_LIMITS, "1"),
+                (its_input, its_output, None),
+                # A worker ends with its orders, which no other may hold open.
+                withheld=self._pipes,
+            )
+        finally:
+            os.close(its_input)
+            os.close(its_output)
+        return _Worker(process, orders, answers)

@@ -151,9 +151,7 @@ class ResultsFolder:
 
     def copy_out(self, rendered: Path, name: str) -> None:
         """Publish one file, which a user has asked Snakemake for by name."""
-        if not (rendered / name).is_file():
-            offer = nearest(name, _readable(rendered))
-            raise UserError(f"This study makes no {name}. {offer}")
+        check_made(rendered, name)
         with drafted(self.path / name) as draft:
             shutil.copyfile(rendered / name, draft)
 
@@ -200,6 +198,12 @@ class ResultsFolder:
 def _readable(rendered: Path) -> list[str]:
     names = cache.contents(rendered)
     return [name for name in names if not name.startswith(cache.UNPUBLISHED)]
+
+
+def check_made(rendered: Path, name: str) -> None:
+    if not (rendered / name).is_file():
+        offer = nearest(name, _readable(rendered))
+        raise UserError(f"This study makes no {name}. {offer}")
 
 
 def _is_damaged(published: Path, original: Path) -> bool:
