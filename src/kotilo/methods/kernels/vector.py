@@ -218,17 +218,17 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
         return types.void(array, index, vector), emit
 
 
-def _add_halves(b: Any, x: Any, half: int) -> Any:
-    """Add each run of `half` lanes to its neighbour."""
+def _join_halves(b: Any, x: Any, half: int, instruction: Callable) -> Any:
+    """Join each run of `half` lanes with its neighbour."""
     low = [lane for lane in range(x.type.count) if not lane & half]
-    return b.fadd(_pick(b, x, low), _pick(b, x, [i + half for i in low]))
+    return instruction(b, _pick(b, x, low), _pick(b, x, [i + half for i in low]))
 
 
-def _fold(b: Any, x: Any) -> Any:
-    """Sum every LANES lanes to one."""
+def _fold(b: Any, x: Any, instruction: Callable = ir.IRBuilder.fadd) -> Any:
+    """Reduce every LANES lanes to one."""
     half = LANES // 2
     while half:
-        x, half = _add_halves(b, x, half), half // 2
+        x, half = _join_halves(b, x, half, instruction), half // 2
     return x
 
 
@@ -239,7 +239,7 @@ def total(typing: Any, vector: Any) -> Any:
     def emit(context: Any, b: Any, sig: Any, args: Any) -> Any:
         x = args[0]
         while x.type.count > LANES:
-            x = _add_halves(b, x, LANES)
+            x = _join_halves(b, x, LANES, ir.IRBuilder.fadd)
         return b.extract_element(_fold(b, x), _INT(0))
 
     return vector.dtype(vector), emit
