@@ -8,7 +8,7 @@ import pandas as pd
 from kotilo.data.meaning import copies
 from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.roles import Roles
-from kotilo.data.meaning.row_sample import sample
+from kotilo.data.meaning.row_sample import quantiles, sample
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.tables.censored import censored_notes
 from kotilo.data.tables.table import CellTable
@@ -183,9 +183,9 @@ def _slips(table: CellTable, numbers: dict[str, np.ndarray]) -> list[Finding]:
     suspects = []
     for name, values in numbers.items():
         some = sample(values)
-        if np.count_nonzero(~np.isnan(some)) < 20:
+        if len(some := some[~np.isnan(some)]) < 20:
             continue
-        low, high = np.nanquantile(some, [0.05, 0.95])
+        low, high = quantiles(some, [0.05, 0.95])
         if 0 < low < high < 3 * low:
             rows = np.flatnonzero((values > 5 * high) | (values < low / 5))
             suspects += [
@@ -205,7 +205,7 @@ def _near_identical(numbers: dict[str, np.ndarray]) -> list[Finding]:
         return []
     # Ranks, since a few giants would make any two sizes look identical.
     ranks = pd.DataFrame({name: sample(numbers[name]) for name in names}).rank()
-    centred = (ranks - ranks.mean()).fillna(0).to_numpy()
+    centred = np.nan_to_num(ranks.to_numpy() - ranks.mean().to_numpy())
     centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
     close = np.triu(np.abs(centred.T @ centred) >= NEAR_IDENTICAL, 1)
     sets = []

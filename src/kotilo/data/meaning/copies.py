@@ -30,6 +30,9 @@ def equal_rows(columns: Features, rows: int) -> np.ndarray:
             else column.codes.astype(np.int64)
         )
         hashes = pd.util.hash_array(hashes) + pd.util.hash_array(values) * np.uint64(3)
+    # Most tables have none, which sorting shows several times sooner.
+    if np.diff(np.sort(hashes)).all():
+        return np.arange(rows)
     return pd.factorize(hashes)[0]
 
 

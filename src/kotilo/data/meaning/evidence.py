@@ -7,7 +7,7 @@ column is not judged by how well it predicts them.
 import numpy as np
 import pandas as pd
 
-from kotilo.data.meaning.row_sample import is_whole
+from kotilo.data.meaning.row_sample import is_whole, quantiles
 
 PRIOR = 3  # Most columns are traits.
 WEIGHTS = {
@@ -127,10 +127,7 @@ def number_signs(column: Values) -> Signs:
             column.blocks, ramp(moves, 0.75, 0.9) * ramp((steps != 0).sum(), 4, 10)
         )
         both = (steps, np.diff(x[np.argsort(column.rows)]))
-        even = max(
-            (np.isclose(s, np.median(s), atol=0) & (s != 0)).mean() for s in both
-        )
-        signs["steps"] = ramp(even, 0.6, 0.8)
+        signs["steps"] = ramp(max(map(_share_of_usual_step, both)), 0.6, 0.8)
     signs["tapers"] = (ramp(taper, 0.06, 0.16) + ramp(taper, 0.3, 0.6) / 2) * ramp(
         len(x), 0, 40
     )
@@ -152,6 +149,11 @@ def number_signs(column: Values) -> Signs:
         "yes_or_no": float(x.min() == 0 and x.max() == 1),
         "from_one": (x.min() == 1 and x.max() > 2 and taper < 0.1) * signs["ordered"],
     }
+
+
+def _share_of_usual_step(steps: np.ndarray) -> float:
+    usual = quantiles(steps, 0.5)
+    return np.count_nonzero(np.abs(steps - usual) < 1e-5 * np.abs(usual)) / len(steps)
 
 
 def _taper(column: Values) -> float:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from kotilo.data.meaning import copies
+from kotilo.data.meaning.row_sample import quantiles
 from kotilo.data.meaning.specimens import Finding
 from kotilo.data.neighbours import nearest
 from kotilo.wording import count
@@ -103,9 +103,11 @@ def _near_pairs(
 
 def _evened(values: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Standardize within classes, without skew. Ranks would part near-equal values."""
-    if np.isnan(values).all():
-        return np.zeros(len(values))
-    values = values - pd.Series(values).groupby(y).transform("mean").to_numpy()
-    knots = np.unique(np.nanquantile(values, np.linspace(0, 1, 9)))
-    evened = np.interp(values, knots, np.arange(len(knots)))
-    return np.nan_to_num((evened - np.nanmean(evened)) / (np.nanstd(evened) or 1))
+    known, scaled = ~np.isnan(values), np.zeros(len(values))
+    if known.any():
+        values, y = values[known], y[known]
+        values = values - np.bincount(y, values)[y] / np.bincount(y)[y]
+        knots = np.unique(quantiles(values, np.linspace(0, 1, 9)))
+        evened = np.interp(values, knots, np.arange(len(knots)))
+        scaled[known] = (evened - evened.mean()) / (evened.std() or 1)
+    return scaled

@@ -227,7 +227,8 @@ def _plain_reason(
         return Reason.INFINITE if np.isinf(read.values).any() else Reason.EMPTY
     if is_unnamed(name):
         return Reason.ROW_NAMES if name == table.names[0] else Reason.UNNAMED
-    words = table.cells[name].iloc[sample(read.strays)].nunique()
+    strays = sample(read.strays)
+    words = table.cells[name].iloc[strays].nunique() if len(strays) else 0
     if words + (len(values) and 1 + (np.ptp(values) > 0)) == 1:
         return Reason.CONSTANT
     if known.get(name) not in (None, Reason.MEASUREMENT, Reason.METADATA):

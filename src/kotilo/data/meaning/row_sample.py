@@ -1,6 +1,7 @@
 """The fixed sample of rows on which a large table's columns are compared."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 ROWS_COMPARED = 5000
 
@@ -16,3 +17,9 @@ def sample(values: np.ndarray, run: int = 1) -> np.ndarray:
 
 def is_whole(values: np.ndarray) -> bool:
     return not (np.floor(values) < values).any()
+
+
+def quantiles(values: np.ndarray, shares: ArrayLike) -> np.ndarray:
+    """Like `np.quantile`, whose overhead would count in thousands of short columns."""
+    places = np.multiply(shares, len(values) - 1)
+    return np.interp(places, np.arange(len(values)), np.sort(values))

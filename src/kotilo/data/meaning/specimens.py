@@ -117,7 +117,9 @@ class Specimens:
 
         hashed = hashlib.sha256(self.profile.model_dump_json().encode())
         for _, column in (*self.features.items(), *self.rows.items()):
-            hashed.update(hash_pandas_object(column, index=False).to_numpy())
+            if column.dtype != float:
+                column = hash_pandas_object(column, index=False)
+            hashed.update(column.to_numpy().tobytes())
         if self.learned is not None:
             hashed.update(self.learned.tobytes())
         return hashed.hexdigest()

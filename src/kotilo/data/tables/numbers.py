@@ -83,6 +83,9 @@ def marks_in(columns: Iterable[pa.Array]) -> str:
     """Return the decimal marks that columns of numbers use beyond doubt."""
     found = set()
     for cells in columns:
+        # Only a comma, or points between thousands, could tell anything new.
+        if "." in found and not _matches(cells, r".*(?:,|\..*\.).*").any():
+            continue
         cells = cells.filter(pc.not_equal(cells, ""))
         cells = pc.replace_substring_regex(cells, BOUND, "")
         numbers = _matches(cells, NUMBER.pattern)
@@ -225,6 +228,8 @@ def _is_among(text: pa.Array, words: Iterable[str]) -> np.ndarray:
 
 
 def _plain(cell: str) -> str:
+    if cell.isascii():
+        return cell.strip()
     return unicodedata.normalize("NFKC", cell).translate(PLAIN_SIGNS).strip()
 
 

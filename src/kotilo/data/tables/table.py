@@ -68,7 +68,7 @@ class CellTable:
         series = self.cells[name]
         if series.dtype == np.float64:
             return series.to_numpy()
-        cells = pa.array(series)
+        cells = pa.array(series.array)
         return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
     def numbers(self, name: str) -> Numbers:
