@@ -91,9 +91,9 @@ class Sample:
 
 def categories_of(features: pd.DataFrame) -> dict[str, list[str]]:
     return {
-        str(name): sorted(column.dropna().unique())
-        for name, column in features.items()
-        if isinstance(column.dtype, pd.CategoricalDtype)
+        str(name): sorted(features[name].dropna().unique())
+        for name, kind in features.dtypes.items()
+        if isinstance(kind, pd.CategoricalDtype)
     }
 
 
@@ -101,6 +101,8 @@ def as_matrix(
     features: pd.DataFrame, categories: Mapping[str, Sequence[str]]
 ) -> np.ndarray:
     """Return features as floats. A category not listed gets the next free code."""
+    if not categories:
+        return np.array(features.to_numpy(dtype=float), order="C")
     X = np.empty(features.shape)
     for position, (name, column) in enumerate(features.items()):
         if name in categories:

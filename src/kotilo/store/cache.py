@@ -1,4 +1,4 @@
-"""A cached step is a folder of Parquet files, which appears whole or not at all."""
+"""A cached step is a folder, mostly of Parquet, which appears whole or not at all."""
 
 import json
 from collections.abc import Iterable, Mapping
