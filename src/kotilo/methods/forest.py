@@ -26,8 +26,10 @@ class Settings(MethodSettings):
 
 def _microseconds(size: Size, settings: Settings) -> float:
     per_level = 4 + 1.8 * size.features**0.5 + 0.27 * size.classes
-    per_row = per_level * math.log2(size.training) + 80_000 / size.training
-    return per_row * settings.trees / (150 if settings.cuts == "best" else 1200)
+    per_row = per_level * math.log2(size.training)
+    if settings.cuts == "best":
+        return (per_row + 80_000 / size.training) * settings.trees / 150
+    return per_row * settings.trees / 1200
 
 
 ABOUT = About(

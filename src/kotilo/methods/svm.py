@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.shared import inner
-from kotilo.methods.shared.rowwise import in_blocks, softmax
+from kotilo.methods.shared.rowwise import BLOCK_CELLS, in_blocks, softmax
 
 _FOLDS = 3
 # One slope is well known from this many rows, so further folds are not fitted.
 _ENOUGH = 800
+_HELD_OUT_CELLS = 32_000_000
 # The slope when no row can be held out: 95% sure on the margin.
 _USUAL_SLOPE = 3.0
 _SLOPES = 0.05, 150.0
@@ -32,11 +33,24 @@ class Settings(MethodSettings):
     variance of the columns, which for p standardized ones is R's 1/p."""
 
 
+def _microseconds(size: Size, settings: Settings) -> float:
+    pairs = size.classes**2 * (0.022 + 15 / size.training)
+    kernel = size.training * (0.002 + 0.00002 * size.features)
+    return 8 + 0.025 * size.features + pairs + kernel
+
+
+def _enough(classes: int) -> int:
+    """Return how many rows to hold out: each has a value for every two classes."""
+    return min(max(_HELD_OUT_CELLS // classes**2, 128), _ENOUGH)
+
+
 ABOUT = About(
     "a support vector machine with a radial kernel and cost {cost} (Cortes and Vapnik "
     "1995)",
-    lambda size, settings: 30 + 0.06 * size.classes**2 + 0.02 * size.training,
-    lambda size: 300 + 24e-6 * size.rows * size.classes,
+    _microseconds,
+    lambda size: (
+        50 + 24e-6 * size.classes * (size.rows + size.classes * _enough(size.classes))
+    ),
     heavy=True,
     sources={
         "Cortes and Vapnik 1995": "Cortes and Vapnik (1995). Support-vector networks. "
@@ -68,7 +82,8 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
         }
         return Fit(arrays, converged)
 
-    folds = inner.held_out(replace(training, X=points), _FOLDS, _ENOUGH, rng)
+    enough = _enough(training.n_classes)
+    folds = inner.held_out(replace(training, X=points), _FOLDS, enough, rng)
     held_out = [
         (_margins(machine(others.X, others.y).arrays, held), truth)
         for others, held, truth in folds
@@ -78,10 +93,14 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
+    from kotilo.methods.kernels import radial
+
     def probabilities(rows: np.ndarray) -> np.ndarray:
         return softmax(_couple(margins(arrays, rows), arrays["slope"])[0])
 
-    return in_blocks(probabilities, X, X.shape[1] + arrays["biases"].size)
+    # Fewer rows than fill the kernel's tile would take as long, and as much memory.
+    cells = min(X.shape[1] + arrays["biases"].size, BLOCK_CELLS // radial.WIDTH)
+    return in_blocks(probabilities, X, cells)
 
 
 def margins(arrays: Arrays, X: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The vote of the nearest training rows, plain or weighted by distance."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -26,9 +27,11 @@ class VoteSettings(MethodSettings):
         return self.distance in distances.RAW_DISTANCES
 
 
-def microseconds(size: Size, settings: VoteSettings) -> float:
+def microseconds(size: Size, settings: Any) -> float:
     tested = max(size.rows - size.training, 0.3 * size.rows)
-    return 30 + (0.003 + 0.00003 * size.features) * tested
+    screened = settings.distance == "euclidean" and settings.k != "all"
+    per_pair = 0.0016 + (0.00002 if screened else 0.002) * size.features
+    return 3 + 0.06 * size.features + per_pair * tested
 
 
 def remember(training: Training, distance: Distance, k: int, power: float) -> Arrays:
