@@ -62,6 +62,16 @@ def test_random_cuts_give_the_probabilities_of_scikit_learns_extra_trees(min_lea
     assert len(arrays["skip"]) / 600 == pytest.approx(np.mean(nodes), abs=3 * se)
 
 
+@pytest.mark.parametrize("features", [1, 20, 50])
+def test_the_one_column_that_varies_is_found_among_many(features):
+    training = blobs([20, 20], 50)
+    training.X[:] = 0
+    training.X[:, 37] = training.y
+    arrays = fitted("forest", training, trees=30, features=features).arrays
+    assert arrays["feature"][arrays["roots"]].tolist() == [37] * 30
+    assert_allclose(forest.predict(arrays, training.X), np.eye(2)[training.y])
+
+
 def test_rows_that_no_cut_parts_share_their_leaf_however_the_trees_are_batched(
     monkeypatch,
 ):

@@ -230,10 +230,8 @@ def _best_cut(
         _try_cuts(values, sizes, cuts, lefts, purities)
         for lane in range(width):
             if lows[lane] < highs[lane]:
-                purest, least = (
-                    max(purest, 0),
-                    min(lefts[lane], len(rows) - lefts[lane]),
-                )
+                purest = max(purest, 0)
+                least = min(lefts[lane], len(rows) - lefts[lane])
                 if purities[lane] > purest and least >= min_leaf:
                     best, best_cut = np.int64(columns[lane]), cuts[lane]
                     purest = purities[lane]
@@ -254,6 +252,7 @@ def _gather(
 ) -> None:
     """Copy the rows' `values` in the columns, and note each column's range."""
     last = len(columns) - 1
+    # Four columns a pass, as the end of each short loop costs a wrong guess.
     for lane in range(0, len(columns), 4):
         a, b = columns[lane], columns[min(lane + 1, last)]
         c, d = columns[min(lane + 2, last)], columns[min(lane + 3, last)]
