@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 from kotilo.analysis.estimates import Estimate
 from kotilo.analysis.intervals import DRAWS, corrected_se
@@ -31,7 +31,7 @@ def compare(
     sign = -1 if higher_is_better else 1
     worse_by = sign * difference.rounds.round(12)
     ends = np.array([-PRACTICALLY_EQUAL, PRACTICALLY_EQUAL])
-    below, up_to = special.stdtr(degrees, (ends - sign * mean) / se)
+    below, up_to = scipy.special.stdtr(degrees, (ends - sign * mean) / se)
     return {
         "difference": mean,
         "low": low,
@@ -141,4 +141,4 @@ def best_of_many(
 
 
 def _two_sided(t: float, degrees: float) -> float:
-    return float(2 * special.stdtr(degrees, -abs(t)))
+    return float(2 * scipy.special.stdtr(degrees, -abs(t)))

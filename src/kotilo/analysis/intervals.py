@@ -1,7 +1,7 @@
 """The interval of an error rate."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 DRAWS = 1000
 # With more units than this, resampling and its linear formula cannot be told apart.
@@ -17,7 +17,7 @@ def corrected_se(
 
 def t_quantile(degrees: float) -> float:
     """Return the multiplier of a 95% interval."""
-    return float(special.stdtrit(max(degrees, 1), 0.975))
+    return float(scipy.special.stdtrit(max(degrees, 1), 0.975))
 
 
 def error_interval(

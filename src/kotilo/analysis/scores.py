@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+import scipy
 
 from kotilo.analysis.estimates import Estimate
 from kotilo.analysis.measures import MEASURES, Tested
@@ -39,7 +39,7 @@ class Score:
     first_confusion: np.ndarray
     first_names: np.ndarray
     """Per specimen, the class that the first round named, or -1."""
-    names: sparse.coo_array
+    names: "scipy.sparse.coo_array"
     """Specimens by classes: in how many rounds each was given each name."""
     untrained: np.ndarray
     """Per class, the splits that tested it with none of it in training."""
@@ -117,7 +117,9 @@ def score(
             records.append(part.record | measured)
 
     table, places = pd.DataFrame(rounds), np.hstack(cells)
-    names = sparse.coo_array((np.ones_like(places[0]), tuple(places)), (len(y), k))
+    names = scipy.sparse.coo_array(
+        (np.ones_like(places[0]), tuple(places)), (len(y), k)
+    )
     names.sum_duplicates()
     return Score(
         splits=pd.DataFrame(records),

@@ -9,7 +9,7 @@ the rows that are most probably of one class, and are strange, unsure or sure.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 BANDS = 3
 SURE = 0.8
@@ -85,7 +85,7 @@ def learn(
         weights, tilt = _within_groups(y, groups, rows, weights, repeats)
     probabilities, y = probabilities[rows], y[rows]
     cells = cells_of(probabilities, strange[rows])
-    to_cells = sparse.csr_array(
+    to_cells = scipy.sparse.csr_array(
         (weights[rows], (cells, np.arange(len(rows)))), (BANDS * k, len(rows))
     )
     seen = to_cells @ np.eye(k)[y]
@@ -132,7 +132,7 @@ def _within_groups(
 
     One class's specimens from one group err together, so they count as their root.
     """
-    sizes = sparse.coo_array((np.full(len(y), 1 / repeats), (groups, y))).tocsr()
+    sizes = scipy.sparse.coo_array((np.full(len(y), 1 / repeats), (groups, y))).tocsr()
     others = sizes[groups[rows]].toarray()
     own = np.arange(len(rows)), y[rows]
     weights[rows] /= np.sqrt(others[own])

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 import pandas as pd
-from scipy import special
+import scipy
 
 LOOKS = ("AR", "Solidity", "StdDev.gray", "Mean.gray", "Mean.red", "Mean.blue")
 LENGTHS = ("Major", "Minor", "Feret", "MinFeret", "Perim.", "Width", "Height")
@@ -54,7 +54,9 @@ def other_magnification(new: pd.DataFrame, known: pd.DataFrame) -> float | None:
         return None
     t = gains.mean() / (gains.std(ddof=1) / math.sqrt(len(gains)) + 1e-9)
     return (
-        math.exp(SHIFTS[best]) if special.stdtr(len(gains) - 1, -t) < CHANCE else None
+        math.exp(SHIFTS[best])
+        if scipy.special.stdtr(len(gains) - 1, -t) < CHANCE
+        else None
     )
 
 
@@ -81,7 +83,7 @@ def _fits(
         # A feature that hardly varies must not count for its noise.
         spread = LOOK_SPREAD * max(others.std(), 0.02 * abs(others.mean()), 1e-3)
         distances += ((own[:, None] - others) / spread) ** 2
-    likeness = special.softmax(-distances / 2, axis=1) + 0.05 / len(known)
+    likeness = scipy.special.softmax(-distances / 2, axis=1) + 0.05 / len(known)
     power = 0.5 if size == "Area" else 1
     own, others = (power * np.log(rows[size].to_numpy(float)) for rows in (new, known))
     gaps = own[:, None] - others
