@@ -142,3 +142,16 @@ def test_snakemakes_own_error_is_told_without_its_traceback(folder):
     )
 
     assert failure.explain(folder.path, [], log, 0).message.startswith("KeyError: 1\n")
+
+
+def test_pruning_counts_only_the_room_that_it_frees(tmp_path):
+    folder = ResultsFolder(tmp_path)
+    old, older, kept = steps = [folder.rendered(key) for key in "abc"]
+    for step in steps:
+        step.mkdir(parents=True)
+    for name, size, sharer in [("x", 100, kept), ("y", 7, older)]:
+        (old / name).write_bytes(bytes(size))
+        (sharer / name).hardlink_to(old / name)
+
+    assert folder.prune({"cache/render/c"}) == (2, 7)
+    assert (kept / "x").stat().st_size == 100

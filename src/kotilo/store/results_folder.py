@@ -157,10 +157,11 @@ class ResultsFolder:
 
     def prune(self, used: set[str]) -> tuple[int, int]:
         """Remove cached steps not in `used`; return their number and their bytes."""
-        unused = list(self._unused(used))
-        files = [f for path in unused for f in [path, *path.rglob("*")] if f.is_file()]
-        size = sum(file.stat().st_size for file in files)
+        unused, size = list(self._unused(used)), 0
         for path in unused:
+            files = [f.stat() for f in [path, *path.rglob("*")] if f.is_file()]
+            # A file that steps share takes room until the last of them goes.
+            size += sum(file.st_size for file in files if file.st_nlink == 1)
             if path.is_dir():
                 shutil.rmtree(path)
             else:
