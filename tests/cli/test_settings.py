@@ -192,9 +192,10 @@ def test_the_settings_as_run_keep_a_null_and_plan_the_same_fits(folder):
 
 def test_a_slow_fit_and_what_it_waits_for_come_before_a_quick_one(folder):
     config = {"data": {"path": "data.csv", "label": "species"}}
+    config["methods"] = ["lda", "backprop"]
     plan, _ = make_plan(load_study(config), folder / "results")
 
-    (slow,), (quick,) = plan.predictions["backprop"], plan.predictions["knn"]
+    (slow,), (quick,) = plan.predictions["backprop"], plan.predictions["lda"]
 
     chains = plan.seconds_to_end
     assert chains[plan.steps[slow].needs[1]] > chains[slow] > chains[quick]
