@@ -46,13 +46,17 @@ def importance(
         training = np.flatnonzero(fold != number)
         trained = pipeline.train(recipe, sample, training, (seed, number + 1))
         failed += bool(trained.failure)
-        plain = sample.X[np.ix_(np.tile(rows[own], shuffles), trained.features)]
-        others = sample.X[np.ix_(donors[:, own].ravel(), trained.features)]
-        as_it_is, truth = trained.predict(plain), np.tile(y[rows[own]], shuffles)
+        plain, others = (
+            trained.prepare(sample.X[np.ix_(each, trained.features)])
+            for each in (np.tile(rows[own], shuffles), donors[:, own].ravel())
+        )
+        as_it_is = trained.predict_prepared(*plain)
+        truth = np.tile(y[rows[own]], shuffles)
         for place, columns in enumerate([*sets, []]):
             P = as_it_is
             if (swapped := np.isin(trained.features, columns)).any():
-                P = trained.predict(np.where(swapped, others, plain))
+                masks = swapped, swapped[trained.scaling.sources]
+                P = trained.predict_prepared(*map(np.where, masks, others, plain))
             names = decide(P, trained.shares if recipe.balanced else None)
             named[place][:, own] = names.reshape(shuffles, -1)
             of_truth[place][:, own] = P[np.arange(len(P)), truth].reshape(shuffles, -1)

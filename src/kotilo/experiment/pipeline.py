@@ -30,8 +30,14 @@ class Pipeline:
         return self.members[0].shares
 
     def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.predict_prepared(*self.prepare(X))
+
+    def prepare(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows with their landmarks aligned, and those rows scaled."""
         X = self.scaling.aligned(X)
-        scaled = self.scaling.apply(X)
+        return X, self.scaling.apply(X)
+
+    def predict_prepared(self, X: np.ndarray, scaled: np.ndarray) -> np.ndarray:
         if self.fitted_on is not None:
             X, scaled = (
                 X[:, self.fitted_on],

@@ -184,8 +184,9 @@ class _Inputs:
         """Return the trained first layer over all the variables."""
         if self.axes is None:
             return trained
-        moved = self.axes @ (trained[1:] - narrowed[1:])
-        return np.vstack([trained[:1], start[1:] + moved])
+        layer = np.vstack([trained[:1], start[1:]])
+        layer[1:] += self.axes @ (trained[1:] - narrowed[1:])
+        return layer
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:

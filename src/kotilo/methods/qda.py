@@ -45,18 +45,19 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
             _SHRINKAGES, lambda rows, X: _scores(rows, X, pooled), training, rng
         )
     moments = Moments(training)
+    shared = moments.whitener(pooled)
     whiteners, offsets = [], moments.log_priors.copy()
-    for code, (variances, axes) in enumerate(_spectra(training, moments, pooled)):
+    for code, (variances, turn) in enumerate(_spectra(training, moments, shared)):
         variances = (1 - shrinkage) * variances + shrinkage
         too_few = shrinkage == 0 and moments.sizes[code] <= len(variances)
         if too_few or (variances < _SINGULAR).any():
             raise UserError(
                 f"qda cannot invert the covariance of a class of {moments.sizes[code]} "
-                f"specimens with {len(axes)} features. Set its shrinkage to auto."
+                f"specimens with {len(shared)} features. Set its shrinkage to auto."
             )
-        whiteners.append(axes / np.sqrt(variances))
+        whiteners.append(shared @ (turn / np.sqrt(variances)))
         offsets[code] -= np.log(variances).sum() / 2
-    whiten = np.stack(whiteners)
+    whiten = np.stack(whiteners) * moments.weights[:, None]
     return Fit({"means": moments.means, "whiten": whiten, "offsets": offsets})
 
 
@@ -72,26 +73,30 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
 
 
 def _spectra(
-    training: Training, moments: Moments, pooled: float
+    training: Training, moments: Moments, whiten: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield each class's variances along axes on which the pooled variance is 1.
+    """Yield each class's variances and axes, where the pooled variance is 1.
 
     Every shrinkage then shares the axes, and only moves the variances toward 1.
     """
-    whiten = moments.whitener(pooled)
     for code, size in enumerate(moments.sizes):
         rows = moments.residuals[training.y == code] @ whiten
         own = rows.T @ rows / (size - 1) if size > 1 else np.eye(rows.shape[1])
         variances, turn = np.linalg.eigh(own)
-        yield np.maximum(variances, 0), moments.weights[:, None] * (whiten @ turn)
+        yield np.maximum(variances, 0), turn
 
 
 def _scores(training: Training, X: np.ndarray, pooled: float) -> np.ndarray:
     moments = Moments(training)
     shares = _SHRINKAGES[:, None]
     scores = np.empty((len(shares), len(X), training.n_classes))
-    for code, (variances, axes) in enumerate(_spectra(training, moments, pooled)):
+    whiten = moments.whitener(pooled)
+    points, means = (
+        ((rows - moments.centre) * moments.weights) @ whiten
+        for rows in (X, moments.means)
+    )
+    for code, (variances, turn) in enumerate(_spectra(training, moments, whiten)):
         variances = (1 - shares) * variances + shares
-        squares = (1 / variances) @ np.square((X - moments.means[code]) @ axes).T
+        squares = (1 / variances) @ np.square((points - means[code]) @ turn).T
         scores[..., code] = -(squares + np.log(variances).sum(axis=1)[:, None]) / 2
     return scores + moments.log_priors

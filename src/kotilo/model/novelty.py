@@ -26,7 +26,7 @@ class Reference(Ranges):
         The distance is between ranks, with correlated features counted as one. It is
         divided by that which is usual within the class, as some species vary more.
         """
-        points = self._ranks(X) @ self._whitening
+        points = self._whiten(self._ranks(X))
         result = np.empty(len(X))
         for code in np.unique(predicted):
             rows, own = predicted == code, self._own_points[self.y == code]
@@ -34,8 +34,17 @@ class Reference(Ranges):
             result[rows] = distances / self._usual[code]
         return result
 
+    def _whiten(self, ranks: np.ndarray) -> np.ndarray:
+        axes, variances, floor = self._spread
+        factors = (variances + floor) ** -0.5
+        if len(variances) == len(axes):
+            return ranks @ (axes * factors)
+        # Every direction beyond the span of the training rows has the floor.
+        return ranks * floor**-0.5 + (ranks @ axes * (factors - floor**-0.5)) @ axes.T
+
     @cached_property
-    def _whitening(self) -> np.ndarray:
+    def _spread(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """The axes within classes, their variances, and the least that one counts."""
         within = self._own_ranks.copy()
         for code in np.unique(self.y):
             within[self.y == code] -= within[self.y == code].mean(axis=0)
@@ -43,16 +52,13 @@ class Reference(Ranges):
         floor = LEAST_VARIANCE * np.square(within).mean() + 1e-9
         if columns <= rows:
             variances, axes = np.linalg.eigh(within.T @ within / rows)
-            return axes / np.sqrt(variances + floor)
-        # The same distances, as every direction beyond the rows' span has the floor.
+            return axes, variances, floor
         axes, sizes, _ = np.linalg.svd(within.T, full_matrices=False)
-        whitening = axes * ((sizes**2 / rows + floor) ** -0.5 - floor**-0.5) @ axes.T
-        whitening[np.diag_indices(columns)] += floor**-0.5
-        return whitening
+        return axes, sizes**2 / rows, floor
 
     @cached_property
     def _own_points(self) -> np.ndarray:
-        return self._own_ranks @ self._whitening
+        return self._whiten(self._own_ranks)
 
     @cached_property
     def _usual(self) -> dict[int, float]:

@@ -38,6 +38,12 @@ def fit_powers(X: np.ndarray) -> np.ndarray:
 
 
 def _from_logs(logs: np.ndarray, signs: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    exponents = 1 + signs * (powers - 1)
+    # In place, as fresh memory for each step would cost more than its arithmetic.
+    exponents = signs * (powers - 1)
+    exponents += 1
     exponents[exponents == 0] = 1e-12
-    return signs * np.expm1(exponents * logs) / exponents
+    result = exponents * logs
+    np.expm1(result, out=result)
+    result *= signs
+    result /= exponents
+    return result

@@ -88,9 +88,8 @@ class Ranges:
             if self.categorical[j]:
                 columns.append((X[:, [j]] == values) / 2)
             elif len(values):
-                ranked = np.interp(X[:, [j]], values, ranks)
-                columns.append(np.nan_to_num(ranked, nan=0.5))
-        return np.hstack(columns)
+                columns.append(np.interp(X[:, j, None], values, ranks))
+        return np.nan_to_num(np.hstack(columns), nan=0.5)
 
     @cached_property
     def _own_ranks(self) -> np.ndarray:

@@ -51,7 +51,7 @@ class Moments:
     def _means_on_axes(self) -> np.ndarray:
         return ((self.means - self.centre) * self.weights) @ self._spectrum[1]
 
-    def _precisions(self, shrinkage: float) -> np.ndarray:
+    def _precisions(self, shrinkage: float | np.ndarray) -> np.ndarray:
         """Return 1 over each axis's shrunk variance, or 0 if it has none."""
         variances = (1 - shrinkage) * self._spectrum[0] + shrinkage
         return 1 / np.where(variances > TOLERANCE**2, variances, np.inf)
@@ -67,9 +67,18 @@ class Moments:
 
     def discriminants(self, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
         """Return LDA's slopes and intercepts, for rows less `centre`."""
+        pulls, intercepts = self._on_axes(shrinkage)
+        return self.weights[:, None] * (self._spectrum[1] @ pulls.T), intercepts
+
+    def scores(self, X: np.ndarray, shrinkages: np.ndarray) -> np.ndarray:
+        """Return LDA's log scores, as shrinkages by rows by classes."""
+        pulls, intercepts = self._on_axes(shrinkages[:, None, None])
+        points = ((X - self.centre) * self.weights) @ self._spectrum[1]
+        return points @ pulls.transpose(0, 2, 1) + intercepts[:, None]
+
+    def _on_axes(self, shrinkage: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         pulls = self._means_on_axes * self._precisions(shrinkage)
-        slopes = self.weights[:, None] * (self._spectrum[1] @ pulls.T)
-        return slopes, self.log_priors - (pulls * self._means_on_axes).sum(axis=1) / 2
+        return pulls, self.log_priors - (pulls * self._means_on_axes).sum(axis=-1) / 2
 
 
 def _spectrum_in_span(
@@ -99,10 +108,6 @@ def _principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def best_correlation_shrinkage(training: Training, rng: np.random.Generator) -> float:
     """Return the shrinkage of the pooled correlations under which LDA does best."""
-
-    def scores(rows: Training, X: np.ndarray) -> np.ndarray:
-        moments = Moments(rows)
-        centred, fits = X - moments.centre, map(moments.discriminants, _SHRINKAGES)
-        return np.stack([centred @ slopes + offsets for slopes, offsets in fits])
-
-    return inner.choose(_SHRINKAGES, scores, training, rng)
+    return inner.choose(
+        _SHRINKAGES, lambda rows, X: Moments(rows).scores(X, _SHRINKAGES), training, rng
+    )
