@@ -11,7 +11,7 @@ def test_a_wide_table_is_whitened_as_by_its_whole_covariance():
     covariance = within.T @ within / 20
     floor = LEAST_VARIANCE * covariance.diagonal().mean() + 1e-9
 
-    whitening = reference._whitening
+    whitening = reference._whiten(np.eye(len(covariance)))
 
     expected = np.linalg.inv(covariance + floor * np.eye(len(covariance)))
     np.testing.assert_allclose(whitening @ whitening.T, expected, atol=1e-8)

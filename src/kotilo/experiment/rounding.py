@@ -4,29 +4,44 @@ import numpy as np
 
 from kotilo.methods.shared.rowwise import decide
 
-_PLACES = 24
-"""Binary places: seven decimals."""
-_DIGITS = 9
-"""Binary digits of the distance from 0 or 1, on which AUC and log loss rest."""
-_PLACES_TO_NAME = 12
+# All in binary digits.
+_PLACES = 21
+_NEAR_AN_END = 5
+"""Of the distance from 0 or 1, on which AUC and log loss rest."""
+_PLACES_OF_SUM = 27
+"""Within which scikit-learn wants a row to sum to 1."""
+_PLACES_TO_NAME = 8
 
 
-def to_score(probabilities: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
-    exponent = np.frexp(np.minimum(probabilities, 1 - probabilities))[1]
-    return _round(probabilities, np.maximum(_PLACES, _DIGITS - exponent), shares)
+def to_score(exact: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
+    # Shares of a few votes pack small as they are, and their ties must stay ties.
+    if len(np.unique(exact[exact > 0])) < np.count_nonzero(exact) / 4:
+        return exact
+    rounded = _keeping_ends(exact, _PLACES)
+    largest = np.arange(len(exact)), exact.argmax(axis=1)
+    rounded[largest] = 0
+    rounded[largest] = _keeping_ends(1 - rounded.sum(axis=1), _PLACES_OF_SUM)
+    return _unless_renamed(rounded, exact, shares)
 
 
-def to_name(probabilities: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
+def to_name(exact: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
     """Round those that serve only to name a class, alone or in an average."""
-    return _round(probabilities, _PLACES_TO_NAME, shares)
+    return _unless_renamed(_round(exact, _PLACES_TO_NAME), exact, shares)
 
 
-def _round(
-    exact: np.ndarray, places: np.ndarray | int, shares: np.ndarray | None
+def _keeping_ends(exact: np.ndarray, places: int) -> np.ndarray:
+    exponent = np.frexp(np.minimum(exact, 1 - exact))[1]
+    return _round(exact, np.maximum(places, _NEAR_AN_END - exponent))
+
+
+def _round(exact: np.ndarray, places: np.ndarray | int) -> np.ndarray:
+    return np.ldexp(np.rint(np.ldexp(exact, places)), -places)
+
+
+def _unless_renamed(
+    rounded: np.ndarray, exact: np.ndarray, shares: np.ndarray | None
 ) -> np.ndarray:
     """A row stays exact if rounding would change its name, plain or balanced."""
-    rounded = np.ldexp(np.rint(np.ldexp(exact, places)), -places)
     renamed = decide(rounded) != decide(exact)
     renamed |= decide(rounded, shares) != decide(exact, shares)
-    rounded[renamed] = exact[renamed]
-    return rounded
+    return np.where(renamed[:, None], exact, rounded)

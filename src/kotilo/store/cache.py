@@ -43,7 +43,7 @@ def picked(folders: Iterable[str | Path], keys: Iterable[str]) -> list[Path]:
 
 def write(folder: Path, tables: "Mapping[str, pd.DataFrame]") -> None:
     for name, table in tables.items():
-        table.to_parquet(folder / f"{name}.parquet", index=False)
+        table.to_parquet(folder / f"{name}.parquet", index=False, compression="zstd")
 
 
 def read(folder: str | Path, name: str) -> "pd.DataFrame":

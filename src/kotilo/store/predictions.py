@@ -17,11 +17,13 @@ CELLS_IN_MEMORY = 2_000_000
 
 def packing(columns: Sequence[str]) -> dict[str, Any]:
     """Return the Parquet settings under which rounded probabilities take least room."""
-    probabilities = [name for name in columns if name.startswith("p_")]
+    encodings = {name: "BYTE_STREAM_SPLIT" for name in columns if name.startswith("p_")}
+    if "row" in columns:
+        encodings["row"] = "DELTA_BINARY_PACKED"
     return {
         "compression": "zstd",
-        "use_dictionary": [name for name in columns if name not in probabilities],
-        "use_byte_stream_split": probabilities,
+        "use_dictionary": [name for name in columns if name not in encodings],
+        "column_encoding": encodings,
     }
 
 
