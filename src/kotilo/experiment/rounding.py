@@ -20,7 +20,10 @@ def to_score(exact: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
     rounded = _keeping_ends(exact, _PLACES)
     largest = np.arange(len(exact)), exact.argmax(axis=1)
     rounded[largest] = 0
-    rounded[largest] = _keeping_ends(1 - rounded.sum(axis=1), _PLACES_OF_SUM)
+    # The largest makes up for the others' rounding, in whole steps, so that near 1 it
+    # keeps its own order.
+    own = _keeping_ends(exact[largest], _PLACES_OF_SUM)
+    rounded[largest] = own + _round(1 - own - rounded.sum(axis=1), _PLACES_OF_SUM)
     return _unless_renamed(rounded, exact, shares)
 
 
