@@ -8,15 +8,14 @@ Each job writes its own CPU time and peak memory at the end of its log.
 import argparse
 import json
 import re
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from peer_tools.clock import timed
 
 from kotilo.store.job import DONE
 
@@ -43,24 +42,18 @@ def jobs(results: Path) -> Iterator[dict]:
         yield {"work": work or step["rule"], "seconds": float(seconds), "MB": int(mb)}
 
 
-def measure(case: str, cores: int, folder: Path) -> pd.DataFrame:
-    rows, features, classes, splits = CASES[case]
+def simulated_table(rows: int, features: int, classes: int) -> pd.DataFrame:
     y = np.random.default_rng(0).permutation(np.arange(rows) % classes)
     table = pd.DataFrame(correlated(y, features, apart=0.7)).add_prefix("v")
-    table.assign(label=[f"class {k}" for k in y]).to_parquet(folder / "table.parquet")
-    command = [
-        sys.executable,
-        "-m",
-        "kotilo",
-        "run",
-        "table.parquet",
-        "--label",
-        "label",
-    ]
-    command += ["--cores", str(cores), *(["--repeats", str(splits)] if splits else [])]
-    start = time.monotonic()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    wall = time.monotonic() - start
+    return table.assign(label=[f"class {k}" for k in y])
+
+
+def measure(case: str, cores: int, folder: Path) -> pd.DataFrame:
+    rows, features, classes, splits = CASES[case]
+    simulated_table(rows, features, classes).to_parquet(folder / "table.parquet")
+    command = [sys.executable, "-m", "kotilo", "run", "table.parquet"]
+    command += ["--label", "label", "--cores", str(cores)]
+    wall = timed([*command, *(["--repeats", splits] if splits else [])], folder).wall
 
     done = pd.DataFrame(jobs(folder / "results"))
     errors = pd.read_csv(folder / "results" / "tables" / "errors.csv")

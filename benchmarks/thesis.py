@@ -11,12 +11,9 @@ import argparse
 import compileall
 import json
 import os
-import resource
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +21,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 from peer_tools import tables
+from peer_tools.clock import timed
 from peer_tools.prices import PEERS, Fit, Prices, count_fits
 
 from kotilo.launch.cores import usable_cores
@@ -62,7 +60,7 @@ def install(folder: Path, scale: float) -> None:
 
 def run(folder: Path, cores: int) -> Run:
     scratch = Path(tempfile.mkdtemp(prefix=f"cores-{cores}-", dir=folder))
-    out, records, log = scratch / "results", scratch / "records", scratch / "log"
+    out, records = scratch / "results", scratch / "records"
     records.mkdir()
     environment = os.environ | {
         "PYTHONPATH": str(folder / "src"),
@@ -71,22 +69,11 @@ def run(folder: Path, cores: int) -> Run:
     }
     command = [sys.executable, "-m", "snakemake", "--cores", str(cores)]
     command += ["--configfile", "study.yaml", "--config", f"out={out}"]
-    start, before = time.perf_counter(), children_seconds()
-    with log.open("w") as file:
-        done = subprocess.run(
-            command, cwd=folder, env=environment, stdout=file, stderr=file
-        )
-    wall, cpu = time.perf_counter() - start, children_seconds() - before
-    if done.returncode:
-        sys.exit(f"{log.read_text()[-4000:]}\nThe workflow failed; its log ends above.")
+    took = timed(command, folder, environment)
     plan = Plan.model_validate_json(ResultsFolder(out).plan.read_bytes())
     features = tables.simulated().features.shape[1]
-    return Run(wall, cpu, by_job(records, plan, cpu), count_fits(plan, out, features))
-
-
-def children_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    spent = by_job(records, plan, took.cpu)
+    return Run(took.wall, took.cpu, spent, count_fits(plan, out, features))
 
 
 def by_job(records: Path, plan: Plan, cpu: float) -> pd.DataFrame:
@@ -146,7 +133,7 @@ def show_prices(runs: dict[int, Run], prices: Prices | None) -> None:
             ratio = price / done.cpu
             print(
                 f"--cores {cores}, {what} stepclass: {price:,.0f} s / {done.cpu:.1f} s "
-                f"of CPU = {ratio:.1f} times; 25 times: {verdict(ratio >= 25)}"
+                f"of CPU = {ratio:.1f} times; 70 times: {verdict(ratio >= 70)}"
             )
 
 

@@ -7,15 +7,14 @@ A time is the CPU time of the command and all that it starts, with compiled kern
 
 import argparse
 import os
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from peer_tools.clock import timed
+from scale import simulated_table
 
 ROOT = Path(__file__).resolve().parents[1]
 IRIS = [ROOT / "resources/iris.csv", "--label", "Species"]
@@ -24,10 +23,14 @@ LEAVES = [ROOT / "resources/leaves.csv", "--label", "species"]
 WORKS = {
     "iris": ("iris", IRIS),
     "leaves": ("leaves", LEAVES),
-    "setting": ("leaves", [*LEAVES, "--set", "report.decimal_mark=,"]),
+    "title": ("leaves", [*LEAVES, "--set", "report.title=Leaves"]),
+    "comma": ("leaves", [*LEAVES, "--set", "report.decimal_mark=,"]),
     "example": ("example", [ROOT / "config/config.yaml"]),
     "wide": ("wide", ["wide.parquet", "--label", "class"]),
+    "large": ("large", ["large.parquet", "--label", "label"]),
 }
+PLAIN = "scikit-learn"
+"""The work that follows `leaves`, and fits the same methods to its splits."""
 
 
 def simulated_spectra(rows: int = 200, columns: int = 3000) -> pd.DataFrame:
@@ -41,38 +44,39 @@ def simulated_spectra(rows: int = 200, columns: int = 3000) -> pd.DataFrame:
     return pd.DataFrame(X).add_prefix("w").assign(**{"class": [f"c{k}" for k in y]})
 
 
-def timed(command: list[object], folder: str, other: bool) -> tuple[float, float]:
-    environment = {
-        k: v for k, v in os.environ.items() if not (other and k == "PYTHONPATH")
-    }
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    words = list(map(str, command))
-    subprocess.run(words, cwd=folder, env=environment, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - started
+def time_plain_script(folder: Path) -> None:
+    script = Path(__file__).parent / "peer_tools" / "plain_scikit_learn.py"
+    splits = "this-leaves/tables/predictions.parquet"
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    took = timed([sys.executable, script, LEAVES[0], splits], folder, one_thread)
+    print(f"{PLAIN:16} {took}\n{took.printed}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("works", nargs="*", default=list(WORKS))
+    parser.add_argument("works", nargs="*", default=[*WORKS, PLAIN])
     parser.add_argument("--beside", type=Path)
     options = parser.parse_args()
-    commands = {"this": [sys.executable, "-m", "kotilo"]}
+    sides = {"this": ([sys.executable, "-m", "kotilo"], dict(os.environ))}
     if options.beside:
-        commands["beside"] = [options.beside.absolute()]
-    with tempfile.TemporaryDirectory() as folder:
-        simulated_spectra().to_parquet(Path(folder, "wide.parquet"))
-        for side, command in commands.items():
-            compiling = [*IRIS, "--repeats", 2, "--out", f"{side}-first"]
-            timed([*command, "run", *compiling], folder, side != "this")
+        own_source = {k: v for k, v in os.environ.items() if k != "PYTHONPATH"}
+        sides["beside"] = [options.beside.absolute()], own_source
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        simulated_spectra().to_parquet(folder / "wide.parquet")
+        simulated_table(60_000, 65, 4).to_parquet(folder / "large.parquet")
+        for side, (command, environment) in sides.items():
+            compiling = [*IRIS, "--repeats", 17, "--out", f"{side}-first"]
+            timed([*command, "run", *compiling], folder, environment)
         for work in options.works:
+            if work == PLAIN:
+                time_plain_script(folder)
+                continue
             out, arguments = WORKS[work]
-            for side, command in commands.items():
+            for side, (command, environment) in sides.items():
                 given = [*command, "run", *arguments, "--out", f"{side}-{out}"]
-                cpu, wall = timed(given, folder, side != "this")
-                print(
-                    f"{work:8} {side:7} {cpu:6.1f} s CPU {wall:6.1f} s wall", flush=True
-                )
+                took = timed(given, folder, environment)
+                print(f"{work:8} {side:7} {took}", flush=True)
 
 
 if __name__ == "__main__":

@@ -43,14 +43,29 @@ class Rows(NamedTuple):
     """Each network's number of real rows."""
 
 
+class Place(NamedTuple):
+    """Where a swept layer lies."""
+
+    units: int
+    depth: int
+    """Its inputs, the constant and padding included."""
+    below: int
+    above: int
+    """Where its inputs and its units start in the row of all units."""
+    forward: int
+    """Its first row in the state, where each vector of units has `depth` rows."""
+    backward: int
+    apart: int
+    """The first row as seen from the inputs, and the rows from one unit to the next."""
+
+
 class Swept(NamedTuple):
     """The layers that are updated at every specimen. All units lie in one row."""
 
     state: np.ndarray
     """Rows of two vectors: weights from one input, then their last moves."""
     places: np.ndarray
-    """Per layer: its units, its inputs, where these start in the row of units, and
-    its first row in the state, by unit and then by input."""
+    """A `Place` in each row."""
     is_unit: np.ndarray
     activations: np.ndarray
     """Of two specimens in turn. Before each layer's units stands the constant 1."""
@@ -88,7 +103,7 @@ def run_epochs(
     mode = swap_float_mode(NO_DENORMALS)
     deltas, count = swept.deltas, len(rows.is_real)
     step, width = items_per_vector(deltas), len(rows.inputs) // count
-    is_delayed, first_units = len(delayed.weights) > 0, swept.places[0, 2]
+    is_delayed, first_units = len(delayed.weights) > 0, _place(swept, 0).below
     turn, was_real = 0, zeros(deltas, 1)
     for _ in range(epochs):
         for row in range(count):
@@ -117,6 +132,12 @@ def run_epochs(
 
 
 @part(inline=True)
+def _place(swept: Swept, layer: int) -> Place:
+    own = swept.places[layer]
+    return Place(own[0], own[1], own[2], own[3], own[4], own[5], own[6])
+
+
+@part(inline=True)
 def _move(
     state: np.ndarray, row: int, delta: Any, x: Any, is_real: Any, kept: Any
 ) -> Any:
@@ -139,11 +160,10 @@ def _sweep(
     swept: Swept, before: np.ndarray, was_real: Any, momentum: float, now: np.ndarray
 ) -> None:
     """Apply the deltas of the specimen `before`, and fill the activations `now`."""
-    state, places, kept = swept.state, swept.places, _kept(was_real, momentum)
+    state, kept = swept.state, _kept(was_real, momentum)
     step = items_per_vector(now)
-    for layer in range(len(places)):
-        units, depth = places[layer, 0], places[layer, 1]
-        below, above, row = places[layer, 2], places[layer, 3], places[layer, 4]
+    for layer in range(len(swept.places)):
+        units, depth, below, above, row, _, _ = _place(swept, layer)
         for at in range(above, above + units, step):
             delta = load(swept.deltas, at, 1)
             a = b = c = d = zeros(state, 1)
@@ -172,20 +192,19 @@ def _propagate(
     momentum: float,
 ) -> None:
     """Set each unit's delta times the rate. Padding, being 0, gets none."""
-    state, places, deltas = swept.state, swept.places, swept.deltas
+    state, deltas, last = swept.state, swept.deltas, len(swept.places) - 1
     step, kept = items_per_vector(now), _kept(is_real, momentum)
-    outputs = places[len(places) - 1, 3]
+    outputs = _place(swept, last).above
     for at in range(0, len(target), step):
         z = load(now, outputs + at, 1)
         miss = load(target, at, 1) - z
         store(deltas, outputs + at, miss * (is_real * rate * (z * (1.0 - z))))
-    for layer in range(len(places) - 1, -1 if is_delayed else 0, -1):
-        units, depth = places[layer, 0], places[layer, 1]
-        below, above, row = places[layer, 2], places[layer, 3], places[layer, 5]
+    for layer in range(last, -1 if is_delayed else 0, -1):
+        units, depth, below, above, _, row, apart = _place(swept, layer)
         for at in range(below, below + depth - 1, step):
             z, total = load(now, at, 1), zeros(state, 1)
             for unit in range(units):
-                delta, own = item(deltas, above + unit), row + unit * places[layer, 6]
+                delta, own = item(deltas, above + unit), row + unit * apart
                 total = fma(load(state, (own, 0), 1), delta, total)
                 if step > 1:
                     # With 16 units to a vector, these rows are a transposed copy.

@@ -1,7 +1,7 @@
 """Networks and their rows laid out for the kernel in `online`, and read back."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from kotilo.methods.kernels.dense import TILE
-from kotilo.methods.kernels.online import BLOCK, Delayed, Rows, Swept, run_epochs
+from kotilo.methods.kernels.online import BLOCK, Delayed, Place, Rows, Swept, run_epochs
 from kotilo.methods.kernels.online_costs import nanoseconds
 from kotilo.methods.kernels.vector import GROUP, LANES, aligned, padded
 
@@ -45,6 +45,7 @@ class Schedule:
         return max(BLOCK - 1, math.ceil(lasting))
 
     def delays(self, network: Network) -> bool:
+        """Whether putting the sums right costs less than updating every weight."""
         return network.X.shape[1] > 1.5 * self.reach
 
 
@@ -74,6 +75,7 @@ class _Batch:
 
     def __init__(self, networks: Sequence[Network], schedule: Schedule) -> None:
         self.networks, self.schedule = networks, schedule
+        # The units in a vector.
         self.step = LANES if len(networks) == 1 else 1
         self.is_delayed = schedule.delays(networks[0])
         self.sizes = np.max([each.sizes for each in networks], axis=0)
@@ -84,10 +86,13 @@ class _Batch:
         self.rows = self._rows()
 
     def train(self) -> list[Layers]:
-        (swept, cells), delayed = self._swept(), self._delayed()
-        rate, momentum, epochs, dtype = vars(self.schedule).values()
-        run_epochs(self.rows, swept, delayed, dtype(rate), dtype(momentum), int(epochs))
-        trained = [[swept.state[c].astype(float) for c in own] for own in cells]
+        swept, delayed, plan = self._swept(), self._delayed(), self.schedule
+        rate, momentum = plan.dtype(plan.rate), plan.dtype(plan.momentum)
+        run_epochs(self.rows, swept, delayed, rate, momentum, int(plan.epochs))
+        trained = [
+            [swept.state[cells].astype(float) for _, _, cells in self._cells(number)]
+            for number in range(len(self.networks))
+        ]
         if self.is_delayed:
             for number, layers in enumerate(trained):
                 layers.insert(0, self._first_layer(delayed, number))
@@ -113,46 +118,53 @@ class _Batch:
             self._own(is_real, number)[:rows] = 1
         return Rows(inputs.reshape(-1, *inputs.shape[2:]), targets, is_real, counts)
 
-    def _swept(self) -> tuple[Swept, list[list[tuple[np.ndarray, np.ndarray]]]]:
-        """Return the layers, and where in their state each network's weights lie."""
-        step, first = self.step, int(self.is_delayed)
+    def _offsets(self) -> np.ndarray:
+        """Return where each layer's units start in the row of all, and its length."""
         # A layer's room ends with the next one's constant.
         rooms = [
-            padded(max(width, depth), step) + step
+            padded(max(width, depth), self.step) + self.step
             for width, depth in zip(self.widths, self.depths, strict=True)
         ]
-        offsets = np.cumsum([0, *rooms])
-        offsets[0] = 1
-        places, used = [], 0
-        for below, above in pairwise(range(first, len(self.sizes))):
+        return np.r_[1, np.cumsum(rooms)]
+
+    def _places(self) -> tuple[list[Place], int]:
+        """Return the places of the swept layers, and the rows of state that they use."""
+        offsets, places, used = self._offsets(), [], 0
+        for below, above in pairwise(range(self.is_delayed, len(self.sizes))):
             units, depth = self.sizes[above], self.depths[below]
-            forward, used = used, used + math.ceil(units / step) * depth
+            forward, used = used, used + math.ceil(units / self.step) * depth
             backward, apart = forward + 1, depth
-            if step == LANES:
-                backward, apart = used, math.ceil(depth / step)
+            if self.step == LANES:
+                backward, apart = used, math.ceil(depth / LANES)
                 used += units * apart
-            places.append(
-                (units, depth, offsets[below], offsets[above], forward, backward, apart)
-            )
+            ends = offsets[below], offsets[above]
+            places.append(Place(units, depth, *ends, forward, backward, apart))
+        return places, used
+
+    def _cells(self, number: int) -> Iterator[tuple[Place, np.ndarray, Any]]:
+        """Yield a network's swept layers as they start, and their cells in the state."""
+        layers = self.networks[number].start[self.is_delayed :]
+        for place, layer in zip(self._places()[0], layers, strict=True):
+            vector, lane = np.divmod(np.arange(layer.shape[1]), self.step)
+            rows = place.forward + vector * place.depth + np.arange(len(layer))[:, None]
+            yield place, layer, (rows, lane + number)
+
+    def _swept(self) -> Swept:
+        offsets, (places, used) = self._offsets(), self._places()
         state = aligned((used, 2 * LANES), self.schedule.dtype)
         is_unit, activations = self._zeros(offsets[-1]), self._zeros(2, offsets[-1])
         activations[:, offsets[:-1] - 1] = 1
-        cells: list[list[tuple[np.ndarray, np.ndarray]]] = []
         for number, network in enumerate(self.networks):
             for offset, size in zip(offsets, network.sizes, strict=False):
                 self._own(is_unit, number)[offset : offset + size] = 1
-            cells.append([])
-            for layer, place in zip(network.start[first:], places, strict=True):
-                _, depth, _, _, forward, backward, apart = place
-                source, unit = np.ogrid[: len(layer), : layer.shape[1]]
-                vector, lane = np.divmod(unit, step)
-                cells[-1].append((forward + vector * depth + source, lane + number))
-                state[cells[-1][-1]] = layer
-                if step == LANES:
-                    vector, lane = np.divmod(source[:-1], step)
-                    state[backward + unit * apart + vector, lane] = layer[1:]
+            for place, layer, cells in self._cells(number):
+                state[cells] = layer
+                if self.step == LANES:
+                    vector, lane = np.divmod(np.arange(len(layer) - 1)[:, None], LANES)
+                    units = place.backward + place.apart * np.arange(layer.shape[1])
+                    state[units + vector, lane] = layer[1:]
         deltas = self._zeros(offsets[-1])
-        return Swept(state, np.array(places), is_unit, activations, deltas), cells
+        return Swept(state, np.array(places), is_unit, activations, deltas)
 
     def _delayed(self) -> Delayed:
         """Return the first layer, or an empty one if it is swept."""
