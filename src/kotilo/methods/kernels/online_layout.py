@@ -128,7 +128,7 @@ class _Batch:
         return np.r_[1, np.cumsum(rooms)]
 
     def _places(self) -> tuple[list[Place], int]:
-        """Return the places of the swept layers, and the rows of state that they use."""
+        """Return the places of the swept layers, and their rows of state."""
         offsets, places, used = self._offsets(), [], 0
         for below, above in pairwise(range(self.is_delayed, len(self.sizes))):
             units, depth = self.sizes[above], self.depths[below]
@@ -142,7 +142,7 @@ class _Batch:
         return places, used
 
     def _cells(self, number: int) -> Iterator[tuple[Place, np.ndarray, Any]]:
-        """Yield a network's swept layers as they start, and their cells in the state."""
+        """Yield a network's swept layers as they start, with their cells."""
         layers = self.networks[number].start[self.is_delayed :]
         for place, layer in zip(self._places()[0], layers, strict=True):
             vector, lane = np.divmod(np.arange(layer.shape[1]), self.step)
