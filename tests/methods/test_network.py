@@ -170,3 +170,13 @@ def test_values_past_single_precision_fail_the_fit_unless_rescaled():
 
     with pytest.raises(FloatingPointError, match="Standardize"):
         network.fit(huge, network.Settings(rescale=False), np.random.default_rng(0))
+
+
+def test_by_default_it_crosses_the_plateau_of_a_chessboard():
+    X = np.random.default_rng(0).uniform(0, 4, (6000, 2))
+    y = np.floor(X).sum(axis=1).astype(int) % 2
+    training = Training.of(X[:4000], y[:4000])
+
+    fit = network.fit(training, network.Settings(), np.random.default_rng(0))
+
+    assert np.mean(network.predict(fit.arrays, X[4000:]).argmax(1) != y[4000:]) < 0.06

@@ -9,6 +9,11 @@ from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
 from kotilo.methods.shared import rowwise
 
+# A network that has learnt has large weights, and its last small gains change no name.
+# One on a plateau has small weights, and must go on: a plain looser tolerance would
+# leave it there.
+_PENALTY_COUNTS = 10
+
 
 class Settings(MethodSettings):
     """One hidden layer of logistic units, fitted by a quasi-Newton method."""
@@ -26,9 +31,9 @@ class Settings(MethodSettings):
     max_iterations: int = Field(2000, ge=1, le=1_000_000)
     """The most iterations; a fit that uses them all counts as unconverged. R's nnet
     has 100, and usually uses them all."""
-    tolerance: float = Field(1e-4, ge=0, le=0.1)
-    """The fit ends when a step lowers the objective by less than this share. R's nnet
-    has 1e-8."""
+    tolerance: float = Field(1e-5, ge=0, le=0.1)
+    """The fit ends when a step lowers the objective by less than this share. `lbfgs`
+    adds ten times the weight decay to the objective here. R's nnet has 1e-8."""
     gradient_tolerance: float = Field(0, ge=0, le=0.1)
     """It also ends when every slope of the objective, over the number of rows, is
     below this. It is `tol` of scikit-learn's MLP, which has 1e-4."""
@@ -72,13 +77,16 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
         decay_biases=settings.decay_biases,
         squared=settings.loss == "squared_error",
     )
+    limited = settings.optimizer == "lbfgs"
+    counted = _PENALTY_COUNTS if limited else 0
     minimum = quasi_newton.minimize(
         problem,
         start,
         max_iterations=settings.max_iterations,
         tolerance=settings.tolerance,
-        limited=settings.optimizer == "lbfgs",
+        limited=limited,
         memory=settings.memory,
+        per_square=counted * settings.decay * settings.tolerance,
         flat=settings.gradient_tolerance * len(X),
     )
     hidden, output = minimum.layers

@@ -36,11 +36,13 @@ def minimize(
     limited: bool,
     memory: int = 20,
     flat: float = 0.0,
+    per_square: float = 0.0,
 ) -> Minimum:
     """Descend from `start`, which counts as the first iteration.
 
-    If `limited`, only `memory` steps are kept. The fit also ends once every slope is
-    gentler than `flat`.
+    If `limited`, only `memory` steps are kept. A step must gain `tolerance` times the
+    objective, and `per_square` times the squared weights. The fit also ends once every
+    slope is gentler than `flat`.
     """
     weights = pack(problem, start)
     restart = max_iterations if limited else 2 * sum(layer.size for layer in start)
@@ -59,6 +61,7 @@ def minimize(
         int(restart),
         float(tolerance),
         float(flat),
+        float(per_square),
         float(np.finfo(weights.dtype).eps),
         bool(limited),
     )
@@ -80,6 +83,7 @@ def _descend(
     restart: int,
     tolerance: float,
     flat: float,
+    per_square: float,
     precision: float,
     limited: bool,
 ) -> Any:
@@ -105,7 +109,10 @@ def _descend(
         slot = updates % len(history)
         change, gradient_change = history[slot, 0], history[slot, 1]
         if moved:
-            progress = reached > PERFECT and value - reached > tolerance * value
+            least = tolerance * value
+            if per_square:
+                least += per_square * dot(trial, trial)
+            progress = reached > PERFECT and value - reached > least
             add_scaled(change, trial, -1.0, weights)
             add_scaled(gradient_change, trial_gradient, -1.0, gradient)
             set_scaled(weights, 1.0, trial)
