@@ -41,7 +41,6 @@ def write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
 
 def _fill(sheet: Any, parts: Iterable[pd.DataFrame], bold: Any) -> None:
     sheet.add_write_handler(str, _write_text)
-    sheet.add_write_handler(float, _write_infinity)
     sheet.freeze_panes(1, 1)
     row = 0
     for part in parts:
@@ -55,7 +54,9 @@ def _fill(sheet: Any, parts: Iterable[pd.DataFrame], bold: Any) -> None:
             sheet.set_column(0, len(names) - 1, 14)
             _write_row(sheet, 0, names, names, bold)
         cells = part.astype(object).where(part.notna() & (part != ""), None)
-        for values in cells.itertuples(index=False, name=None):
+        # Excel has no such numbers.
+        cells = cells.mask(part == math.inf, "inf").mask(part == -math.inf, "-inf")
+        for values in cells.to_numpy().tolist():
             row += 1
             _write_row(sheet, row, values, names)
         sheet.autofilter(0, 0, row, len(names) - 1)
@@ -83,12 +84,3 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> in
         # Whole, the library would take it for its own markup.
         return int(sheet.write_rich_string(row, column, "<", "r", text[2:]))
     return int(sheet.write_string(row, column, text, *style))
-
-
-def _write_infinity(
-    sheet: Any, row: int, column: int, value: float, *style: Any
-) -> int | None:
-    """Excel has no such number. None leaves any other to the library."""
-    if math.isinf(value):
-        return int(sheet.write_string(row, column, str(value), *style))
-    return None
