@@ -119,6 +119,16 @@ def test_a_failed_job_shows_its_cause_and_its_log(lab):
     assert "Traceback" in (lab.folder / log).read_text()
 
 
+def test_a_killed_snakemake_is_named_and_its_worker_ends(lab):
+    with held_midway(lab, RUN) as process:
+        psutil.Process(process.job).parent().kill()
+        assert process.wait() == 1
+        gate.release(lab)
+        wait_until(partial(has_ended, process.job))
+
+    assert "Snakemake was killed" in process.printed()
+
+
 def test_a_full_disk_is_named_and_leaves_the_earlier_results(lab, calm):
     shutil.rmtree(lab.results)
     shutil.copytree(calm.results, lab.results)

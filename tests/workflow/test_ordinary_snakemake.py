@@ -70,6 +70,18 @@ def test_a_dry_run_changes_nothing_and_waits_for_no_lock(lab):
     assert not (lab.folder / "new").exists()
 
 
+def test_a_study_that_is_up_to_date_starts_no_snakemake(lab):
+    lab.command()
+    shutil.rmtree(lab.results / ".snakemake", ignore_errors=True)
+
+    assert "Report: " in kotilo(lab.folder, "run", "study.yaml")
+    assert not (lab.results / ".snakemake").exists()
+
+    (lab.results / "report.html").unlink()
+    kotilo(lab.folder, "run", "study.yaml")
+    assert (lab.results / "report.html").exists()
+
+
 def test_jobs_on_a_laptop_are_cores_and_no_cluster(lab):
     lab.config["methods"] = ["lda", "knn", "naive_bayes"]
     lab.command()

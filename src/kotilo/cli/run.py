@@ -1,6 +1,7 @@
 """`kotilo run`: the same workflow as `snakemake` runs, from any folder."""
 
 import json
+import signal
 import sys
 import tempfile
 from argparse import Namespace
@@ -111,6 +112,9 @@ def _run(
     finally:
         for warning in advice.jobs_left(log.read_text("utf-8", errors="replace")):
             print(warning, file=sys.stderr)
+    if status == -signal.SIGKILL:
+        print(failure.KILLED, file=sys.stderr)
+        return 1
     if status:
         failed = failure.explain(folder.path, pending, log, started)
         print(failed.message, file=sys.stderr)

@@ -13,6 +13,7 @@ from kotilo.plan.steps import Step
 from kotilo.store import job
 
 KEPT = "The finished steps are kept."
+KILLED = f"Snakemake was killed, perhaps for lack of memory. {KEPT}"
 # SQLite has words of its own.
 FULL_DISK_WORDS = (*map(os.strerror, FULL_DISK), "database or disk is full")
 
