@@ -34,7 +34,7 @@ def draw(folder: str | None, photos: str, measured: "Measurements") -> None:
     pages = contact_sheets(photos, measured.outlines, measured.settings)
     for number, page in enumerate(pages, start=1):
         with output.drafted(real(folder) / f"sheet-{number:02}.png") as draft:
-            page.save(draft)
+            page.save(draft, compress_level=4)
     print(f"Contact sheets, the doubtful first: {folder}")
 
 

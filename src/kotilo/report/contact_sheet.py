@@ -81,7 +81,8 @@ def thumbnail(
     size: int = TILE,
 ) -> Image.Image:
     """Return a square close-up of a specimen; a grey one if the photo is gone."""
-    return _close_up(_photo(Path(folder, file), settings), outline, size)
+    photo, scale = _photo(Path(folder, file), settings, _span(outline), size)
+    return _close_up(photo, scale, outline, size)
 
 
 def _page(
@@ -93,13 +94,14 @@ def _page(
     draw = ImageDraw.Draw(page)
     draw.text((GAP, GAP), heading, INK, _font(18))
     for file, of_photo in rows.groupby("file"):
-        photo = _photo(folder / file, settings)
+        span = min(map(_span, of_photo["outline"]))
+        photo, scale = _photo(folder / file, settings, span, TILE)
         for row in of_photo.itertuples():
             x = GAP + row.Index % COLUMNS * step_x
             y = HEADING + row.Index // COLUMNS * step_y
             # A doubt is judged from the whole photo: the animal may be elsewhere.
             whole = bool(row.doubt) and not row.numbered
-            page.paste(_close_up(photo, row.outline, TILE, whole), (x, y))
+            page.paste(_close_up(photo, scale, row.outline, TILE, whole), (x, y))
             frame = (WARNING, 3) if row.doubt else ("#cccccc", 1)
             draw.rectangle((x, y, x + TILE - 1, y + TILE - 1), None, *frame)
             parent, _, name = file.rpartition("/")
@@ -112,29 +114,38 @@ def _page(
     return page
 
 
-def _photo(path: Path, settings: PhotoSettings) -> Image.Image | None:
+def _photo(
+    path: Path, settings: PhotoSettings, span: float, size: int
+) -> tuple[Image.Image | None, float]:
     from kotilo.data.photos import pixels
 
     try:
-        return Image.fromarray(pixels.read(path, settings).values)
+        values, scale = pixels.read_to_show(path, settings, span, size)
     except (pixels.PhotoError, OSError):
-        return None
+        return None, 1
+    return Image.fromarray(values), scale
+
+
+def _span(outline: ArrayLike) -> float:
+    """Return the side of a specimen's close-up, in the photo's pixels."""
+    return max(24, 1.3 * np.ptp(np.reshape(outline, (-1, 2)), axis=0).max())
 
 
 def _close_up(
     photo: Image.Image | None,
+    scale: float,
     outline: ArrayLike,
     size: int,
     whole: bool = False,
 ) -> Image.Image:
     tile = Image.new("RGB", (size, size), EMPTY)
-    points = np.asarray(outline, dtype=np.float64).reshape(-1, 2)
-    if photo is None or (points.max(axis=0) > photo.size).any():
+    points = scale * np.asarray(outline, dtype=np.float64).reshape(-1, 2)
+    if photo is None or (points.max(axis=0).astype(int) > photo.size).any():
         note = "photo moved or changed"
         ImageDraw.Draw(tile).text((size / 2, size / 2), note, FAINT, _font(12), "mm")
         return tile
     low, high = points.min(axis=0), points.max(axis=0)
-    side = max(photo.size) if whole else max(24, 1.3 * (high - low).max())
+    side = max(photo.size) if whole else scale * _span(outline)
     extent = np.minimum(int(side), photo.size)
     start = ((low + high - extent) / 2).clip(0, photo.size - extent).astype(int)
     shown = np.maximum(1, (extent * size / extent.max()).round()).astype(int)

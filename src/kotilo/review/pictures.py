@@ -10,7 +10,6 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pandas as pd
-from PIL import Image
 
 from kotilo.data.photos import faults, pixels
 from kotilo.data.photos.photo import attempt, measure_photo
@@ -102,17 +101,8 @@ class Pictures:
     def _read(
         self, shot: Shot, box: np.ndarray | None, side: int
     ) -> tuple[np.ndarray, float]:
-        """Return the pixels, a JPEG's no finer than needed, and how they shrank."""
-        path = self.folder / shot.file
-        if path.suffix.lower() not in (".jpg", ".jpeg"):
-            return pixels.read(path, self._settings).values, 1.0
-        with Image.open(path) as image:
-            short, long = sorted(image.size)
-        span = long if box is None else max(AROUND * box[2:].max(), 1)
-        values = pixels.read(
-            path, self._settings, math.ceil(short * side / span)
-        ).values
-        return values, max(values.shape[:2]) / long
+        span = None if box is None else max(AROUND * box[2:].max(), 1)
+        return pixels.read_to_show(self.folder / shot.file, self._settings, span, side)
 
     def _outline(self, shot: Shot) -> np.ndarray | None:
         found = self._outlines(shot.file) if self.has_outlines else []

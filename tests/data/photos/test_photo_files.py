@@ -128,3 +128,25 @@ def test_a_phones_heic_is_read_upright():
     path = Path(__file__).parents[2] / "cases" / "photos" / "turned.heic"
 
     assert np.abs(pixels.read(path, DEFAULTS).values.astype(int) - COLOUR).mean() < 3
+
+
+@pytest.mark.parametrize("orientation", range(10))
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_jpeg_has_the_pixels_that_pillow_shows(tmp_path, mode, orientation):
+    exif, path = Image.Exif(), tmp_path / "a.jpg"
+    exif[274] = orientation
+    image = Image.fromarray(COLOUR[1:, 3:]).convert(mode)
+    image.save(
+        path, exif=exif, progressive=orientation % 2, subsampling=orientation % 3
+    )
+    shown = ImageOps.exif_transpose(Image.open(path))
+
+    values = pixels.read(path, DEFAULTS).values
+
+    assert np.array_equal(values, shown.convert("L" if mode == "L" else "RGB"))
+
+
+def test_grey_is_the_rounded_mean_in_every_strip():
+    values = np.random.default_rng(0).integers(256, size=(701, 903, 3), dtype=np.uint8)
+
+    assert np.array_equal(pixels.to_gray(values), values.mean(axis=2).round())

@@ -303,6 +303,22 @@ def test_a_thumbnail_draws_the_outline_on_the_specimens_edge(tmp_path):
     assert not magenta(thumbnail(tmp_path / "moved", *arguments)).any()
 
 
+def test_a_large_jpeg_is_shrunk_with_its_outline(tmp_path):
+    values = np.full((2401, 3203), 230, np.uint8)
+    values[800:1600, 2000:2800] = 50
+    Image.fromarray(values).save(tmp_path / "a.jpg")
+    outline = [2000, 800, 2800, 800, 2800, 1600, 2000, 1600]
+    frame = [0, 0, 3203, 0, 3203, 2401, 0, 2401]
+
+    image = thumbnail(tmp_path, "a.jpg", outline, PhotoSettings(), 130)
+
+    rows, columns = np.nonzero(magenta(image))
+    extent = [rows.min(), rows.max(), columns.min(), columns.max()]
+    np.testing.assert_allclose(extent, [15, 115, 15, 115], atol=1)
+    assert image.getpixel((19, 19)) == (50, 50, 50)
+    assert magenta(thumbnail(tmp_path, "a.jpg", frame, PhotoSettings())).any()
+
+
 def test_sheets_are_capped_and_show_the_doubtful_first(photos, decoded):
     write_photos(photos, 17)
     name = "Ærø $x$ Жук\n" + "long " * 30 + ".png"

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from kotilo.data.photos.regions import Region, disc, find_regions
+from kotilo.data.photos.threshold import median
 
 GLANCE = 48
 """Pixels along the longer side that tell whether a photo is a close-up."""
@@ -87,13 +88,15 @@ def _distance(colours: np.ndarray) -> np.ndarray:
     rows, columns = (max(2, round(CORNER * side)) for side in lab.shape[:2])
     ends = np.concatenate((lab[:rows], lab[-rows:]))
     corners = np.concatenate((ends[:, :columns], ends[:, -columns:]), axis=1)
-    offsets = lab - np.median(corners, axis=(0, 1)).astype(np.float32)
+    usual = median(corners.reshape(-1, 3))
+    # Worked out for each of a channel's 256 levels, and then looked up.
+    offsets = (np.arange(256) - usual[:, None]).astype(np.float32)
+    offsets[1:] *= COLOUR_WEIGHT
     # Under a microscope, a specimen that is mostly dark has a bright halo.
-    lightness = offsets[..., 0]
-    if lightness.mean() < 0:
-        lightness[lightness > 0] /= 2
-    weights = np.array([[1, COLOUR_WEIGHT**2, COLOUR_WEIGHT**2]])
-    distance = np.sqrt(cv2.transform(offsets * offsets, weights))
+    if cv2.mean(lab)[0] < usual[0]:
+        offsets[0, offsets[0] > 0] /= 2
+    lightness, a, b = map(cv2.LUT, cv2.split(lab), offsets**2)
+    distance = np.sqrt(lightness + a + b)
     return cv2.convertScaleAbs(cv2.GaussianBlur(distance, (3, 3), 0))
 
 
@@ -109,7 +112,8 @@ def _with_clear_parts(
     opened = cv2.morphologyEx(body, cv2.MORPH_OPEN, disc(1))
     if not opened.any():
         return body
-    hull = cv2.convexHull(cv2.findNonZero(opened))
+    outlines, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.convexHull(np.concatenate(outlines))
     within = cv2.fillConvexPoly(np.zeros_like(body), hull, (1,))
     faint = distance > _level(distance, min_contrast) / 2
     wider = cv2.morphologyEx(body | faint, cv2.MORPH_CLOSE, brush) * within | body
@@ -118,11 +122,13 @@ def _with_clear_parts(
     count, bays = cv2.connectedComponents(
         cv2.morphologyEx(within * (1 - body), cv2.MORPH_OPEN, disc(1))
     )
-    closed = np.bincount(bays.ravel(), filled.ravel(), count)
-    is_closed = closed > 0.8 * np.bincount(bays.ravel())
+    in_bay = bays > 0
+    closed = np.bincount(bays[in_bay], filled[in_bay], count)
+    is_closed = closed > 0.8 * np.bincount(bays[in_bay], minlength=count)
     depth = cv2.distanceTransform(np.pad(within, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
     is_closed &= np.bincount(bays[depth > 0.4 * depth.max()], minlength=count) > 0
-    is_closed[0] = False
+    if not is_closed.any():
+        return body
     added = cv2.dilate(is_closed[bays.astype(int)].view(np.uint8), disc(2)) * filled
     return find_regions(body | added, 1)[0].drawn(body.shape)
 
@@ -146,9 +152,9 @@ def _has_edge(body: np.ndarray, distance: np.ndarray) -> bool:
         return False
     outline = cv2.morphologyEx(body, cv2.MORPH_GRADIENT, disc(1)).view(bool)
     steps = cv2.morphologyEx(distance, cv2.MORPH_GRADIENT, disc(2))[outline]
-    contrast = np.median(distance[body.view(bool)])
+    contrast = median(distance[body.view(bool)])
     # Noise alone gives steps all along, and one object on the slope gives the mean.
     return bool(
-        np.median(steps) > 0.45 * contrast
+        median(steps) > 0.45 * contrast
         and inside.mean() - outside.mean() > max(3, 0.35 * contrast)
     )

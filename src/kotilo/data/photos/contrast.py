@@ -8,10 +8,15 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from kotilo.data.photos.regions import Region, disc, find_regions
+from kotilo.data.photos.regions import Region, disc, find_regions, strips
 from kotilo.data.photos.settings import PhotoSettings
 from kotilo.data.photos.shadows import cut_shadow
-from kotilo.data.photos.threshold import Background, fit_background, imagej_level
+from kotilo.data.photos.threshold import (
+    Background,
+    fit_background,
+    imagej_level,
+    median,
+)
 
 TINT_SIZE = 800
 """Tint is found on at most this many pixels a side; files hold it coarsely anyway."""
@@ -42,13 +47,24 @@ class Contrast:
         else:
             cues = [_against_level(gray, settings)]
         self.cues = [cue for cue in cues if cue.strength.max() > cue.level] or cues[:1]
-        self.strength = reduce(np.maximum, (cue.strength for cue in self.cues))
-        masks = [(cue.strength > cue.level).view(np.uint8) for cue in self.cues]
-        self.binary = reduce(np.bitwise_or, masks)
+        self.binary = np.empty_like(gray)
+        for rows in strips(gray):
+            # With a row more on each side, for the neighbours of the strip's own.
+            top = max(0, rows.start - 1)
+            found = self._standing_out(slice(top, rows.stop + 1))
+            self.binary[rows] = found[rows.start - top : rows.stop - top]
+
+    def _standing_out(self, rows: slice) -> np.ndarray:
+        masks = [(cue.strength[rows] > cue.level).view(np.uint8) for cue in self.cues]
         if [cue.name for cue in self.cues[:2]] == ["darker", "paler"]:
             # Between a dark band and a pale one, the shade passes the background's.
             near_dark, near_pale = (cv2.dilate(mask, disc(1)) for mask in masks[:2])
-            self.binary |= np.bitwise_and(near_dark, near_pale)
+            masks.append(np.bitwise_and(near_dark, near_pale))
+        return reduce(np.bitwise_or, masks)
+
+    def strength_around(self, region: Region) -> np.ndarray:
+        """Return how much each pixel of the region's box stands out, by any cue."""
+        return reduce(np.maximum, (cue.strength[region.box] for cue in self.cues))
 
     def trimmed(self, region: Region) -> list[Region]:
         """Return what is left of a region without its shadow, halo and fringes."""
@@ -65,19 +81,32 @@ class Contrast:
         for cue in order:
             own, level = values[cue.name], cue.level
             if cue.name == "tinted" and (tinted := own[own > level]).size:
-                level = max(
-                    level, int(np.median(tinted[:: 1 + len(tinted) // 999]) / 2)
-                )
+                level = max(level, int(median(tinted[:: 1 + len(tinted) // 999]) / 2))
             pieces = find_regions((own > level).view(np.uint8), min_area, origin)
             is_first = not mask.any()
-            pieces = self._sharp(cue, pieces)
             if pieces and not is_first:
-                pieces = _beyond_fringe(pieces, mask, region)
+                pieces = self._beyond_fringe(cue, pieces, mask, region)
+            else:
+                pieces = self._sharp(cue, pieces)
             for piece in pieces:
                 _within(mask, piece, region)[:] |= piece.mask
             if pieces and not is_first:
                 mask = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, disc(2)) & region.mask
         return find_regions(mask, min_area, origin)
+
+    def _beyond_fringe(
+        self, cue: Cue, pieces: list[Region], mask: np.ndarray, whole: Region
+    ) -> list[Region]:
+        """Return the sharp pieces that add more than a fringe along the mask's edge."""
+        outside = 1 - mask
+        reach = max(4, FRINGE * math.sqrt(cv2.countNonZero(mask)))
+        far = (cv2.distanceTransform(outside, cv2.DIST_L2, 3) > reach).view(np.uint8)
+
+        def area(piece: Region, place: np.ndarray) -> int:
+            return cv2.countNonZero(piece.mask & _within(place, piece, whole))
+
+        sharp = self._sharp(cue, [piece for piece in pieces if area(piece, far)])
+        return [p for p in sharp if area(p, far) > 0.2 * area(p, outside)]
 
     def _sharp(self, cue: Cue, pieces: list[Region]) -> list[Region]:
         """Cut soft shadows, and drop patches of light or colour that have no edge."""
@@ -125,20 +154,6 @@ def _within(mask: np.ndarray, piece: Region, whole: Region) -> np.ndarray:
     return mask[top : top + piece.height, left : left + piece.width]
 
 
-def _beyond_fringe(
-    pieces: list[Region], mask: np.ndarray, whole: Region
-) -> list[Region]:
-    """Return the pieces that add more to the mask than a fringe along its outline."""
-    reach = max(4, FRINGE * math.sqrt(cv2.countNonZero(mask)))
-    far = (cv2.distanceTransform(1 - mask, cv2.DIST_L2, 3) > reach).view(np.uint8)
-    kept = []
-    for piece in pieces:
-        added = cv2.countNonZero(piece.mask & (1 - _within(mask, piece, whole)))
-        if cv2.countNonZero(piece.mask & _within(far, piece, whole)) > 0.2 * added:
-            kept.append(piece)
-    return kept
-
-
 def _against_background(
     colours: np.ndarray,
     gray: np.ndarray,
@@ -163,7 +178,7 @@ def _tint(colours: np.ndarray, min_contrast: int) -> Cue:
     small = cv2.resize(colours, (width // step, height // step))
     border = np.concatenate((small[0], small[-1], small[:, 0], small[:, -1]))
     # The offset makes a background near black count as grey.
-    red, green, blue = np.median(border, axis=0) + 10
+    red, green, blue = median(border) + 10
     grey = (red + green + blue) / 3
     # Two axes across the background's own colour, on which its shadows do not move.
     axes = np.array([[1, 0, 0], [0, 0, 1]]) - np.array([[red], [blue]]) / (3 * grey)

@@ -1,6 +1,7 @@
 """Decode a photo to upright 8-bit pixels."""
 
 import logging
+import math
 import re
 import struct
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ from typing import BinaryIO
 import cv2
 import numpy as np
 import simplejpeg
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from kotilo.data.photos.faults import Doubt, PhotoError, Problem
+from kotilo.data.photos.regions import strips
 from kotilo.data.photos.settings import PhotoSettings
 
 # photos.max_megapixels takes the place of Pillow's limit.
@@ -22,11 +24,18 @@ for decoder in ("imagecodecs", "tifffile"):
     logging.getLogger(decoder).setLevel(logging.CRITICAL)
 
 TIFF_STARTS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+JPEG_START = b"\xff\xd8\xff"
 PNG_START = b"\x89PNG\r\n\x1a\n"
 PNG_EXTRAS = (b"eXIf", b"type exif", b"adobe.xmp", b"tRNS", b"PLTE")
 """Marks of a rotation, a transparent colour or a palette, which Pillow applies."""
 STRAY_BYTES = re.compile(r"(\d+) extraneous bytes before marker 0x(\w\w)")
 FEW_STRAY_BYTES, MOST_STRAY_BYTES = 100, 1024
+TURNS = {
+    3: cv2.ROTATE_180,
+    6: cv2.ROTATE_90_CLOCKWISE,
+    8: cv2.ROTATE_90_COUNTERCLOCKWISE,
+}
+"""By EXIF's orientation. Its other values, past 1, are mirror images."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +70,33 @@ def read(path: Path, settings: PhotoSettings, at_least: int | None = None) -> Pi
             raise PhotoError(Problem.DAMAGED, str(error).strip()) from error
 
 
+def read_to_show(
+    path: Path, settings: PhotoSettings, span: float | None, side: int
+) -> tuple[np.ndarray, float]:
+    """Return the pixels, a JPEG's no finer than needed, and how they shrank.
+
+    `span` of the photo's pixels, or else its whole length, are to be shown on `side`.
+    """
+    with path.open("rb") as stream:
+        is_jpeg = stream.read(len(JPEG_START)) == JPEG_START
+    if not is_jpeg:
+        return read(path, settings).values, 1.0
+    with Image.open(path) as image:
+        short, long = sorted(image.size)
+    values = read(path, settings, math.ceil(short * side / (span or long))).values
+    return values, max(values.shape[:2]) / long
+
+
 def to_gray(values: np.ndarray) -> np.ndarray:
     """Return the rounded, unweighted mean of the channels, as ImageJ does."""
     if values.ndim == 2:
         return values
-    return cv2.transform(values, np.full((1, 3), 1 / 3))
+    gray = np.empty(values.shape[:2], np.uint8)
+    for rows in strips(values):
+        red, green, blue = cv2.split(values[rows])
+        total = np.add(red, green, dtype=np.uint16) + blue
+        gray[rows] = cv2.convertScaleAbs(total, alpha=1 / 3)
+    return gray
 
 
 def _decode(
@@ -102,7 +133,10 @@ def _decode(
         image.draft(None, (at_least, at_least))
     elif image.format in ("JPEG", "MPO"):
         stream.seek(0)
-        doubts = _check_jpeg(stream.read())
+        data = stream.read()
+        if (values := _flawless_jpeg(data, image)) is not None:
+            return values, ()
+        doubts = _check_jpeg(data)
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode in ("L", "RGB") and not image.has_transparency_data:
         return np.asarray(image), doubts
@@ -115,6 +149,19 @@ def _decode(
 def _check_size(pixel_count: int, settings: PhotoSettings) -> None:
     if pixel_count / 1e6 > settings.max_megapixels:
         raise PhotoError(Problem.TOO_LARGE, pixel_count / 1e6, settings.max_megapixels)
+
+
+def _flawless_jpeg(data: bytes, header: Image.Image) -> np.ndarray | None:
+    """Decode and check a usual JPEG in one pass; leave any other to Pillow."""
+    orientation = header.getexif().get(ExifTags.Base.Orientation, 1)
+    if header.mode not in ("L", "RGB") or orientation not in (1, *TURNS):
+        return None
+    try:
+        values = simplejpeg.decode_jpeg(data, "GRAY" if header.mode == "L" else "RGB")
+    except ValueError:
+        return None
+    values = values[..., 0] if header.mode == "L" else values
+    return cv2.rotate(values, TURNS[orientation]) if orientation in TURNS else values
 
 
 def _check_jpeg(data: bytes) -> tuple[Doubt, ...]:

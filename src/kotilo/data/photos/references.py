@@ -268,8 +268,11 @@ def best_of_kind(objects: list[Candidate], kind: Kind) -> list[Candidate]:
 
 
 def true_length(region: Region, strength: np.ndarray) -> float:
-    """Return an object's length in pixels, between where its edges are half strong."""
-    values = strength[region.box] * region.mask
+    """Return an object's length in pixels, between where its edges are half strong.
+
+    `strength` covers the region's box.
+    """
+    values = strength * region.mask
     rim = region.mask - cv2.erode(region.mask, disc(4), borderValue=(0,))
     half = np.quantile(values[rim.view(bool)], 0.75) / 2
     points = cv2.findNonZero((values >= half).view(np.uint8) & region.mask)

@@ -6,6 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+STRIP = 200_000
+"""Pixels that fit in the processor's cache."""
+
 
 @dataclass(frozen=True, eq=False)
 class Region:
@@ -93,6 +96,12 @@ def corners(mask: np.ndarray) -> np.ndarray:
     points = (contour[:, 0] + 1) // 2
     earlier = np.concatenate((points[-1:], points[:-1]))
     return earlier[(earlier != points).any(axis=1)]
+
+
+def strips(photo: np.ndarray) -> list[slice]:
+    """Return runs of rows: fresh memory for a whole photo costs more than the sums."""
+    rows = 1 + STRIP // photo.shape[1]
+    return [slice(top, top + rows) for top in range(0, len(photo), rows)]
 
 
 def disc(radius: float) -> np.ndarray:

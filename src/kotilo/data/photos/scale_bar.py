@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from kotilo.data.photos.contrast import Contrast
 from kotilo.data.photos.regions import Region
+from kotilo.data.photos.threshold import median
 
 EDGE_BAND = 0.25
 """A bar lies within this share of the photo from the edge that it runs along."""
@@ -38,36 +40,40 @@ class Bar:
         return min(int(np.max(darkest)), 255 - int(np.min(palest)))
 
 
-def find_bars(regions: list[Region], strength: np.ndarray) -> list[Bar]:
-    """Return what may be scale bars. `strength` is higher on objects than around."""
-    marks = {region: _marks(region, strength) for region in regions}
+def find_bars(regions: list[Region], contrast: Contrast) -> list[Bar]:
+    """Return what may be scale bars."""
+    marks = {region: _marks(region, contrast) for region in regions}
     rest = [region for region in regions if marks[region] is None]
     return [
-        Bar(bar, [r for r in rest if _is_lettering(r, bar, strength)], marked)
+        Bar(bar, [r for r in rest if _is_lettering(r, bar, contrast)], marked)
         for bar, marked in marks.items()
         if marked is not None
     ]
 
 
-def _marks(region: Region, strength: np.ndarray) -> bool | None:
+def _marks(region: Region, contrast: Contrast) -> bool | None:
     """Return whether a bar is marked as a scale, or None if the region is no bar."""
     upright = region.height > region.width
     length, thickness = sorted(region.mask.shape, reverse=True)
-    if length < max(16, 2 * thickness) or not _near_edge(region, strength, upright):
+    if length < max(16, 2 * thickness) or not _near_edge(
+        region, contrast.binary, upright
+    ):
         return None
-    if _is_frame(region, strength):
+    values = contrast.strength_around(region) * region.mask
+    # Half strength gives the true shape, without blur or JPEG ripples.
+    ink = values > values.max() // 2
+    if _is_frame(ink):
         return True
     if length < 3 * thickness:
         return None
     start = region.x if upright else region.y
-    across, along = strength.shape[::-1] if upright else strength.shape
+    shape = contrast.binary.shape
+    across, along = shape[::-1] if upright else shape
     if length == along and start in (0, across - thickness):
         return True  # A ruler, a caption strip or the edge of the stage.
 
-    values = strength[region.box] * region.mask
-    values = values.T if upright else values
-    # Half strength gives the true shape, without blur or JPEG ripples.
-    ink = values > values.max() // 2
+    if upright:
+        values, ink = values.T, ink.T
     inked = np.flatnonzero(ink.any(axis=0))
     if len(inked) < 0.8 * length:
         return None
@@ -76,7 +82,7 @@ def _marks(region: Region, strength: np.ndarray) -> bool | None:
     # An animal tapers, bends and varies in shade. A bar only gains ticks or dust.
     all_widths = ink.sum(axis=0)
     widths = all_widths[x]
-    usual = np.median(widths)
+    usual = float(median(widths))
     slack = max(1, usual / 10)
     thin = widths < max(1, usual - slack)
     plain = x[~thin & (widths <= usual + slack)]
@@ -97,10 +103,8 @@ def _quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
     return np.sort(values, axis=0)[[round(s * (len(values) - 1)) for s in shares]]
 
 
-def _is_frame(region: Region, strength: np.ndarray) -> bool:
+def _is_frame(ink: np.ndarray) -> bool:
     """Whether it is a ruled rectangle around paler parts: a chequered or boxed bar."""
-    values = strength[region.box] * region.mask
-    ink = values > values.max() // 2
     rows, columns = (np.flatnonzero(ink.any(axis=axis)) for axis in (1, 0))
     ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
     sides = ink[:2], ink[-2:], ink.T[:2], ink.T[-2:]
@@ -117,7 +121,7 @@ def _near_edge(region: Region, photo: np.ndarray, upright: bool) -> bool:
     return min(middle, 1 - middle) <= EDGE_BAND
 
 
-def _is_lettering(region: Region, bar: Region, strength: np.ndarray) -> bool:
+def _is_lettering(region: Region, bar: Region, contrast: Contrast) -> bool:
     """Whether the region lies beside the bar, in strokes of the bar's ink."""
     upright, length, size = bar.height > bar.width, max(bar.mask.shape), region.height
     gap_y, gap_x = (
@@ -130,12 +134,12 @@ def _is_lettering(region: Region, bar: Region, strength: np.ndarray) -> bool:
         or max(region.mask.shape) > length
         or across > 2 * max(region.mask.shape)
         or along > length
-        or not _near_edge(region, strength, upright)
+        or not _near_edge(region, contrast.binary, upright)
     ):
         return False
-    values = strength[region.box] * region.mask
+    values = contrast.strength_around(region) * region.mask
     peak = int(values.max())
-    if peak < 0.7 * strength[bar.box].max():
+    if peak < 0.7 * contrast.strength_around(bar).max():
         return False
     ink = np.pad(values > peak // 2, 1).astype(np.uint8)
     half_stroke = cv2.distanceTransform(ink, cv2.DIST_L2, 3).max()

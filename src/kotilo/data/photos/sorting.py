@@ -111,7 +111,8 @@ class Sorting:
             raise PhotoError(Problem.NO_SCALE, kind)
         if len(whole) > 1:
             self.doubts.append(Doubt.UNSURE_SCALE)
-        return references.true_length(whole[0], self.contrast.strength) / millimetres
+        strength = self.contrast.strength_around(whole[0])
+        return references.true_length(whole[0], strength) / millimetres
 
     def _trimmed(self, regions: list[Region]) -> dict[Region, list[Region]]:
         """Return each region's parts. Dust is not worth the time, and stays whole."""
@@ -129,7 +130,7 @@ class Sorting:
         is_named = self.scale_kind == "scale bar"
         if not (self.settings.skip_scale_bar or is_named):
             return regions
-        bars = find_bars(regions, self.contrast.strength)
+        bars = find_bars(regions, self.contrast)
         if not bars:
             return regions
         pieces = {piece for bar in bars for piece in (bar.region, *bar.lettering)}

@@ -97,6 +97,12 @@ def darkness(gray: np.ndarray) -> int:
     return (darker > brighter) - (darker < brighter)
 
 
+def median(levels: np.ndarray) -> np.ndarray:
+    """Return np.median along the first axis, several times sooner for 8-bit levels."""
+    ordered, count = np.sort(levels, axis=0, kind="stable"), len(levels)
+    return ordered[(count - 1) // 2] / 2 + ordered[count // 2] / 2
+
+
 def _fit(terms: np.ndarray, values: np.ndarray, used: np.ndarray) -> np.ndarray:
     count = terms.shape[1]
     weighted = terms.T * used
