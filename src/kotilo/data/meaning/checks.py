@@ -207,7 +207,8 @@ def _near_identical(numbers: dict[str, np.ndarray]) -> list[Finding]:
     ranks = pd.DataFrame({name: sample(numbers[name]) for name in names}).rank()
     centred = np.nan_to_num(ranks.to_numpy() - ranks.mean().to_numpy())
     centred = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)
-    close = np.triu(np.abs(centred.T @ centred) >= NEAR_IDENTICAL, 1)
+    correlations = centred.T @ centred
+    close = np.triu(np.abs(correlations, out=correlations) >= NEAR_IDENTICAL, 1)
     sets = []
     seen: set[int] = set()
     for first, row in enumerate(close):

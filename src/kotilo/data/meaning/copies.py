@@ -22,7 +22,7 @@ Features = Iterable[np.ndarray | pd.Categorical]
 def equal_rows(columns: Features, rows: int) -> np.ndarray:
     """Return codes, from 0 in order of appearance, that equal rows share."""
     hashes = np.zeros(rows, dtype=np.uint64)
-    for column in columns:
+    for number, column in enumerate(columns, start=1):
         # Zero has two signs and NaN many bit patterns.
         values = (
             np.where(np.isnan(column), np.inf, column + 0.0)
@@ -30,10 +30,15 @@ def equal_rows(columns: Features, rows: int) -> np.ndarray:
             else column.codes.astype(np.int64)
         )
         hashes = pd.util.hash_array(hashes) + pd.util.hash_array(values) * np.uint64(3)
-    # Most tables have none, which sorting shows several times sooner.
-    if np.diff(np.sort(hashes)).all():
-        return np.arange(rows)
-    return pd.factorize(hashes)[0]
+        # Mostly, the first few columns already tell all rows apart.
+        if number % 8 == 0 and _all_differ(hashes):
+            break
+    return np.arange(rows) if _all_differ(hashes) else pd.factorize(hashes)[0]
+
+
+def _all_differ(hashes: np.ndarray) -> bool:
+    """Sorting shows it several times sooner than `factorize`."""
+    return bool(np.diff(np.sort(hashes)).all())
 
 
 def continuous(features: Features) -> list[np.ndarray]:

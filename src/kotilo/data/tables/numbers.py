@@ -87,6 +87,8 @@ def marks_in(columns: Iterable[pa.Array]) -> str:
         if "." in found and not _matches(cells, r".*(?:,|\..*\.).*").any():
             continue
         cells = cells.filter(pc.not_equal(cells, ""))
+        if len(cells) == 0:
+            continue
         cells = pc.replace_substring_regex(cells, BOUND, "")
         numbers = _matches(cells, NUMBER.pattern)
         if 2 * numbers.sum() >= len(cells):

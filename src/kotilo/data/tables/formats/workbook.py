@@ -12,6 +12,8 @@ from itertools import chain
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -26,7 +28,7 @@ from kotilo.data.tables.formats.block import (
     ROWS_OF_HEAD,
     SPACES,
     CellBlock,
-    columns_of,
+    trimmed,
     unique_names,
 )
 from kotilo.data.tables.formats.file import TableFile
@@ -36,7 +38,7 @@ from kotilo.data.tables.formats.layout import (
     preamble_length,
     without_non_data_rows,
 )
-from kotilo.data.tables.numbers import is_word, marks_in
+from kotilo.data.tables.numbers import is_word, marks_in, to_text
 from kotilo.data.tables.settings import FormatSettings
 from kotilo.data.tables.stack import Parts, asked_for
 from kotilo.errors import UserError
@@ -120,9 +122,9 @@ def _read(
 
     def blocks() -> Iterator[CellBlock]:
         for start in range(header.start, len(grid), BLOCK_ROWS):
-            rows = [_texts(row, mark) for row in grid[start : start + BLOCK_ROWS]]
+            rows = grid[start : start + BLOCK_ROWS]
             places = np.arange(len(rows)) + start + 1
-            columns = columns_of(rows, width)
+            columns = _text_columns(rows, mark)
             yield CellBlock(
                 names, columns, places, words, mark, marks_are_ours=not typed
             )
@@ -132,8 +134,25 @@ def _read(
 
 def _typed_marks(rows: list[list]) -> str:
     """Return the decimal marks of numbers held as text, for true numbers to share."""
-    typed = [[cell if isinstance(cell, str) else "" for cell in row] for row in rows]
-    return marks_in(columns_of(typed, len(typed[0]))) if typed else ""
+    typed = (
+        [cell for cell in column if isinstance(cell, str)]
+        for column in zip(*rows, strict=True)
+    )
+    return marks_in(trimmed(pa.array(cells, pa.string())) for cells in typed)
+
+
+def _text_columns(rows: list[list], mark: str) -> list[pa.Array]:
+    """Return `_text` of every cell, writing the numbers of a usual size all at once."""
+    cells = list(chain.from_iterable(rows))
+    values = np.array([cell if type(cell) is float else np.nan for cell in cells])
+    # Past these, Arrow and Python turn to exponents at different points.
+    others = ~((abs(values) >= 1e-4) & (abs(values) < 1e9))
+    words = [_text(cells[place], mark) for place in np.flatnonzero(others).tolist()]
+    texts = pc.replace_with_mask(
+        to_text(values, mark), pa.array(others), pa.array(words, pa.string())
+    )
+    places = np.arange(len(cells)).reshape(len(rows), -1)
+    return [texts.take(column) for column in places.T]
 
 
 def _texts(row: list, mark: str = ".") -> list[str]:
@@ -153,13 +172,15 @@ def _choose_sheets(
     names = [sheet.name for sheet in sheets]
     if named := asked_for(form.sheet, names, source, "sheet"):
         return named
+    shown = [s.name for s in sheets if s.visible == SheetVisibleEnum.Visible]
+    if len(shown) == 1:  # Judging a sheet takes as long as reading it.
+        return shown
     label = None if form.sheet else form.label_column
     merits = {
-        sheet.name: _merit(
-            book.get_sheet_by_name(sheet.name, load_merged_cells=False), label, names
+        name: _merit(
+            book.get_sheet_by_name(name, load_merged_cells=False), label, names
         )
-        for sheet in sheets
-        if sheet.visible == SheetVisibleEnum.Visible
+        for name in shown
     }
     if not any(map(any, merits.values())):
         raise UserError(f"{source} is empty.")
