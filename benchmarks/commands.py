@@ -119,7 +119,9 @@ def write_input(path):
 
 
 def fit_and_predict(method, shape, is_peer):
-    """Return the CPU time of a fit to half of a table, and of predicting the rest."""
+    """Return the median CPU time of a fit to half a table, and of naming the rest."""
+    import numpy as np
+
     from kotilo.estimators import estimator
 
     table = simulated_table(shape)
@@ -129,12 +131,15 @@ def fit_and_predict(method, shape, is_peer):
         settings = {"probability": True} if method == "svm" else {}
         make = partial(resolve_name(f"sklearn.{ESTIMATORS[method]}"), **settings)
     make().fit(X[:80, :5], y[:80]).predict_proba(X[:80, :5])  # Imports and compiles.
-    started = time.process_time()
-    fitted = make().fit(X[::2], y[::2])
-    between = time.process_time()
-    named = fitted.classes_[fitted.predict_proba(X[1::2]).argmax(axis=1)]
-    fit, predict = 1000 * (between - started), 1000 * (time.process_time() - between)
-    return f"{fit:.0f} + {predict:.0f} ms, {(named != y[1::2]).mean():.3f}"
+    passes = []
+    while len(passes) < 9 and np.sum(passes) < 1:
+        started = time.process_time()
+        fitted = make().fit(X[::2], y[::2])
+        between = time.process_time()
+        named = fitted.classes_[fitted.predict_proba(X[1::2]).argmax(axis=1)]
+        passes.append((between - started, time.process_time() - between))
+    fit, predict = 1000 * np.median(passes, axis=0)
+    return f"{fit:.1f} + {predict:.1f} ms, {(named != y[1::2]).mean():.3f}"
 
 
 class Install:
@@ -230,7 +235,7 @@ def main():
         return any(word in name for word in options.words)
 
     def show(name, cells):
-        print(f"{name:26}", *(f"{cell:>26}" for cell in cells), flush=True)
+        print(f"{name:26}", *(f"{cell:>28}" for cell in cells), flush=True)
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()

@@ -44,4 +44,5 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
         scaled = (rows[:, None, :] - arrays["means"]) * arrays["weights"]
         return softmax(arrays["offsets"] - np.einsum("ikp,ikp->ik", scaled, scaled) / 2)
 
-    return in_blocks(posterior, X, arrays["means"].size)
+    # So little is done to each cell that only blocks within the cache are quick.
+    return in_blocks(posterior, X, 32 * arrays["means"].size)

@@ -22,11 +22,14 @@ class Moments:
         self.means = np.stack([X[y == k].mean(axis=0) for k in range(len(self.sizes))])
         self.centre = X.mean(axis=0)
         self.freedom = max(len(y) - training.n_classes, 1)
-        residuals = X - self.means[y]
-        within = np.sqrt(np.einsum("ij,ij->j", residuals, residuals) / self.freedom)
+        residuals = self.means[y]
+        np.subtract(X, residuals, out=residuals)
+        squares = np.einsum("ij,ij->j", residuals, residuals)
+        between = self.sizes @ (self.means - self.centre) ** 2
+        overall = np.sqrt((squares + between) / len(y))
         # A column that varies only between classes is the best there can be: keep it.
-        within = np.maximum(within, TOLERANCE * X.std(axis=0))
-        varies = (np.ptp(X, axis=0) > 0) & (within > 0)
+        within = np.maximum(np.sqrt(squares / self.freedom), TOLERANCE * overall)
+        varies = (X[0] != X).any(axis=0) & (within > 0)
         self.weights = np.divide(1, within, out=np.zeros_like(within), where=varies)
         """Per column, 1 over its pooled within-class SD; 0 if it is constant."""
         self.residuals = np.multiply(residuals, self.weights, out=residuals)
@@ -35,12 +38,14 @@ class Moments:
     @cached_property
     def _spectrum(self) -> tuple[np.ndarray, np.ndarray]:
         varies = self.weights > 0
-        residuals = self.residuals[:, varies] / np.sqrt(self.freedom)
+        residuals = self.residuals if varies.all() else self.residuals[:, varies]
         if residuals.shape[1] > len(residuals):
             means = ((self.means - self.centre) * self.weights)[:, varies]
-            variances, own_axes = _spectrum_in_span(residuals, means)
+            variances, own_axes = _spectrum_in_span(
+                residuals / np.sqrt(self.freedom), means
+            )
         else:
-            correlation = residuals.T @ residuals
+            correlation = residuals.T @ residuals / self.freedom
             np.fill_diagonal(correlation, 1)
             variances, own_axes = np.linalg.eigh(correlation)
         axes = np.zeros((len(self.weights), len(variances)))

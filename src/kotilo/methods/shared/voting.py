@@ -124,6 +124,11 @@ def _settle(
 
 def _precedence(training: Training) -> np.ndarray:
     """Rank classes by size, then by their sorted rows: never by name or place."""
+    sizes = np.bincount(training.y, minlength=training.n_classes)
+    least = np.full(len(sizes), np.inf)
+    np.fmin.at(least, training.y, training.X[:, 0])
+    if len(set(zip(sizes, least, strict=True))) == len(sizes):  # No need to sort.
+        return np.argsort(np.lexsort((least, -sizes)))
     X = np.where(np.isnan(training.X), np.inf, training.X)
     order = np.lexsort(X.T[::-1])
     X, y = X[order], training.y[order]
