@@ -5,7 +5,7 @@
     python benchmarks/past_one_machine.py plan    plan the study, and dry-run it
 
 Set OMP_NUM_THREADS=1 and OPENBLAS_NUM_THREADS=1. The first two print the estimates of
-planning/costs.py beside their measurements, and `plan` adds such estimates up.
+plan/costs.py beside their measurements, and `plan` adds such estimates up.
 """
 
 import argparse

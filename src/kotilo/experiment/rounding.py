@@ -1,8 +1,10 @@
 """Probabilities without the digits that no measure needs, so that they pack small."""
 
+from functools import partial
+
 import numpy as np
 
-from kotilo.methods.shared.rowwise import decide
+from kotilo.methods.shared.rowwise import decide, in_blocks
 
 # All in binary digits.
 _PLACES = 21
@@ -11,12 +13,18 @@ _NEAR_AN_END = 5
 _PLACES_OF_SUM = 27
 """Within which scikit-learn wants a row to sum to 1."""
 _PLACES_TO_NAME = 8
+_ROWS_TO_JUDGE = 1000
 
 
 def to_score(exact: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
+    some = exact[:: len(exact) // _ROWS_TO_JUDGE + 1]
     # Shares of a few votes pack small as they are, and their ties must stay ties.
-    if len(np.unique(exact[exact > 0])) < np.count_nonzero(exact) / 4:
+    if len(np.unique(some[some > 0])) < np.count_nonzero(some) / 4:
         return exact
+    return in_blocks(partial(_to_score, shares=shares), exact, 8 * exact.shape[1])
+
+
+def _to_score(exact: np.ndarray, shares: np.ndarray | None) -> np.ndarray:
     rounded = _keeping_ends(exact, _PLACES)
     largest = np.arange(len(exact)), exact.argmax(axis=1)
     rounded[largest] = 0

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from kotilo.errors import UserError
-from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.shared import inner
 from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
 from kotilo.methods.shared.rowwise import in_blocks, softmax
@@ -26,14 +26,14 @@ class Settings(MethodSettings):
     needs more specimens than features in every class."""
 
 
+def _microseconds(size: Size, settings: Settings) -> float:
+    axes = min(size.features, size.training)
+    by_class = axes**2 * size.classes * (1e-4 + 0.7 / size.training)
+    return by_class + 2e-3 * size.features * axes
+
+
 ABOUT = About(
-    "quadratic discriminant analysis with shrinkage {shrinkage}",
-    lambda size, settings: (
-        size.features
-        * min(size.features, size.training)
-        * size.classes
-        * (1e-4 + 0.7 / size.training)
-    ),
+    "quadratic discriminant analysis with shrinkage {shrinkage}", _microseconds
 )
 
 

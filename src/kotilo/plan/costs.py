@@ -4,7 +4,7 @@ The figures are fitted to what benchmarks/past_one_machine.py measures on one co
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
 from typing import Any
@@ -85,12 +85,19 @@ class Costs:
 
     def fit(self, learner: Learner, share: float) -> float:
         """Return the time to tune, fit and test on one split."""
-        each = [self._once(learner.method, c, share) for c in learner.candidates]
-        if len(each) == 1:
-            return each[0]
-        at_once = hasattr(methods.load(learner.method), "predict_each")
-        trying = max(each) if at_once else sum(each)
-        return max(each) + trying * (learner.folds - 1)
+        longest = max(self._once(learner.method, c, share) for c in learner.candidates)
+        if len(learner.candidates) == 1:
+            return longest
+        return longest + (learner.folds - 1) * self._trying(learner, share)
+
+    def sweep(self, learners: Sequence[Learner], share: float) -> float:
+        """Return the time of all these variants of one method on one split."""
+        if any(len(each.candidates) > 1 for each in learners):
+            return sum(self.fit(each, share) for each in learners)
+        candidates = [each.candidates[0] for each in learners]
+        return self._trying(
+            Learner(method=learners[0].method, candidates=candidates), share
+        )
 
     def selection(self, selector: Selector, share: float) -> float:
         module = selections.load(selector.selection)
@@ -103,12 +110,17 @@ class Costs:
             self.of(recipe.inputs).fit(each, share) for each in recipe.learners
         )
 
+    def _trying(self, learner: Learner, share: float) -> float:
+        each = [self._once(learner.method, c, share) for c in learner.candidates]
+        at_once = hasattr(methods.load(learner.method), "predict_each")
+        return max(each) if at_once else sum(each)
+
     def _once(self, method: str, settings: dict[str, Any], share: float) -> float:
         scaling_and_storing = 0.02 * self.cells + 0.035 * self.probabilities
         learning = (
             self.rows * share * self._per_row(methods.load(method), settings, share)
         )
-        return 0.005 + scaling_and_storing + MICRO * learning
+        return 0.0005 + scaling_and_storing + MICRO * learning
 
     def _per_row(self, module: Any, settings: dict[str, Any], share: float) -> float:
         checked = module.Settings.model_construct(**settings)

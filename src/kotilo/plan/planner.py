@@ -69,7 +69,7 @@ def make_plan(
         RenderTask(contents=contents, data=study.data.path, fonts=_fonts(profile)),
         "writing the report",
         needs + [step for found in analyses.values() for step in found],
-        5 + len(experiments) / 2 + 2 * len(analyses) + costs.cells / 2,
+        2 + len(experiments) / 8 + len(analyses) / 3 + costs.cells / 2,
     )
     paths = {step.key: path for path, step in steps.by_path.items()}
     plan = Plan(

@@ -20,7 +20,7 @@ def plan(given: Planners) -> list[Step]:
         splits = sweep.repeats or fits.effort.splits
         task = SweepTask(learners=learners, splits=splits, **fits.common(experiment))
         what = f"sweeping {sweep.setting} of {experiment.name}"
-        seconds = sum(fits.costs.fit(learner, fits.share) for learner in learners)
+        seconds = fits.costs.sweep(learners, fits.share)
         about = {"name": name, "experiment": experiment.name, "setting": sweep.setting}
         summary = SummarizeTask(
             function="kotilo.analysis.curves:sweep",
