@@ -65,7 +65,7 @@ def test_full_gives_every_analysis_its_steps(tmp_path):
 def test_a_long_run_says_how_long_and_what_would_shorten_it(tmp_path):
     blobs().to_csv(tmp_path / "a.csv", index=False)
     config = {"data": {"path": str(tmp_path / "a.csv"), "label": "species"}}
-    methods = {"lda": {}, "backprop": {"epochs": 50_000}}
+    methods = {"lda": {}, "backprop": {"epochs": 500_000}}
     long = config | {"methods": methods, "splits": {"repeats": 20_000}}
 
     said = [

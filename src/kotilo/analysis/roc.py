@@ -39,6 +39,9 @@ def curves(sample: Sample, rounds: Iterable[list[NamedSplit]]) -> pd.DataFrame:
 
 def curve(scores: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the false and true positive rates, as the threshold falls."""
-    places = np.unique(-scores, return_inverse=True)[1]
-    false, true = (np.r_[0, np.bincount(places, side).cumsum()] for side in (~own, own))
+    order = np.argsort(-scores)
+    # The rows above each threshold; tied scores pass it together.
+    above = np.flatnonzero(np.diff(scores[order], prepend=np.inf, append=-np.inf))
+    true = np.concatenate([[0], own[order].cumsum()])[above]
+    false = above - true
     return false / false[-1], true / true[-1]

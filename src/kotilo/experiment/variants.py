@@ -96,7 +96,7 @@ def tabulate(trials: Iterable[Trial], classes: int) -> dict[str, pd.DataFrame]:
         matrix = np.bincount(truth * classes + predicted)
         cells.append(np.flatnonzero(matrix).astype(np.int32))
         counts.append(matrix[cells[-1]].astype(np.int32))
-        fits.append((*fit, np.mean(truth != predicted)))
+        fits.append((*fit, np.count_nonzero(truth != predicted) / len(truth)))
     columns = ["variant", "split", "training_rows", "variables", "failed", "error"]
     table = pd.DataFrame(fits, columns=columns)
     true, taken_for = np.divmod(np.concatenate(cells), classes)

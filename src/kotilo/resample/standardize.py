@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,7 @@ class Scaling:
         """Return the rows with any landmarks aligned, as `apply` takes them."""
         return X if self.alignment is None else self.alignment.apply(X)
 
-    @property
+    @cached_property
     def categorical(self) -> np.ndarray:
         return np.array([codes is not None for codes in self.levels], dtype=bool)
 
@@ -55,6 +56,7 @@ class Scaling:
         """Return finite numbers, with a 0/1 column for each category met."""
         Z = (np.where(np.isnan(X), self.fill, X) - self.centre) * self.factor
         if (bent := self.power != 1).any():
+            bent = slice(None) if bent.all() else bent  # A slice copies nothing.
             tamed = Z[:, bent].clip(-MOST_SDS, MOST_SDS)
             evened = yeo_johnson.transform(tamed, self.power[bent])
             Z[:, bent] = (
@@ -162,8 +164,11 @@ def learn_for_splits(
         columns = {name: getattr(scaling, name) for name in [*NUMBERS, "levels"]}
         if scaling.alignment:
             columns |= scaling.alignment.per_feature(len(sample.features))
-        parts.append({"split": split, "feature": sample.features, **columns})
-    return pd.concat(map(pd.DataFrame, parts), ignore_index=True)
+        numbers = [split] * len(sample.features)
+        parts.append({"split": numbers, "feature": sample.features, **columns})
+    return pd.DataFrame(
+        {name: [cell for part in parts for cell in part[name]] for name in parts[0]}
+    )
 
 
 def scalings(table: pd.DataFrame) -> Iterator[Scaling]:

@@ -12,16 +12,18 @@ GOLDEN = (np.sqrt(5) - 1) / 2
 
 
 def transform(X: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    return _from_logs(np.log1p(np.abs(X)), np.sign(X), powers)
+    return _from_logs(*_signed_logs(X), powers)
 
 
 def fit_powers(X: np.ndarray) -> np.ndarray:
     """Return the power of greatest normal likelihood for each column."""
-    logs, signs = np.log1p(np.abs(X)), np.sign(X)
-    mean_log = (signs * logs).mean(axis=0)
+    logs, signs = _signed_logs(X)
+    mean_log = logs.mean(axis=0)
 
     def loss(powers: np.ndarray) -> np.ndarray:
-        variance = _from_logs(logs, signs, powers).var(axis=0)
+        values = _from_logs(logs, signs, powers)
+        values -= values.sum(axis=0) / len(X)
+        variance = np.square(values, out=values).sum(axis=0) / len(X)
         return np.log(variance + 1e-300) / 2 - (powers - 1) * mean_log
 
     # Golden-section search: `best` lies within the bracket, nearer to its `near` end.
@@ -37,13 +39,18 @@ def fit_powers(X: np.ndarray) -> np.ndarray:
     return best
 
 
+def _signed_logs(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    signs = np.copysign(1, X)
+    return signs * np.log1p(np.abs(X)), signs
+
+
 def _from_logs(logs: np.ndarray, signs: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    # In place, as fresh memory for each step would cost more than its arithmetic.
-    exponents = signs * (powers - 1)
-    exponents += 1
-    exponents[exponents == 0] = 1e-12
-    result = exponents * logs
-    np.expm1(result, out=result)
-    result *= signs
-    result /= exponents
-    return result
+    """The exponent is the power above zero, and the power less 2 below it."""
+    # At an exponent of 0 the transform is its limit, the logarithm.
+    exponents = signs + np.where(
+        np.abs(powers - 1) == 1, powers - 1 + 1e-12, powers - 1
+    )
+    values = exponents * logs
+    np.expm1(values, out=values)
+    values /= exponents
+    return values

@@ -46,7 +46,7 @@ class Schedule:
 
     def delays(self, network: Network) -> bool:
         """Whether putting the sums right costs less than updating every weight."""
-        return network.X.shape[1] > 1.5 * self.reach
+        return network.X.shape[1] > 0.75 * self.reach
 
 
 def train(networks: Sequence[Network], schedule: Schedule) -> list[Layers]:

@@ -18,6 +18,8 @@ PERFECT = 1e-4
 """An objective this low ends the fit, as in R."""
 SUFFICIENT = 1e-4
 """The share of its promised fall that a step must deliver."""
+# What is kept of a step. The overlap is its gradient's change times the step before.
+_PER_CURVATURE, _OVERLAP, _WEIGHT = range(3)
 
 
 class Minimum(NamedTuple):
@@ -56,7 +58,7 @@ def minimize(
         weights,
         aligned((4, len(weights)), weights.dtype),
         aligned((memory + 1, 2, len(weights)), weights.dtype),
-        np.empty((memory + 1, 2)),
+        np.zeros((memory + 1, 3)),
         int(max_iterations),
         int(restart),
         float(tolerance),
@@ -127,7 +129,8 @@ def _descend(
             break
         curvature = dot(change, gradient_change) if progress else 0.0
         if curvature > 0 and updates < restart:
-            factors[slot, 0] = 1 / curvature
+            factors[slot, _PER_CURVATURE] = 1 / curvature
+            factors[slot, _OVERLAP] = dot(history[slot - 1, 0], gradient_change)
             updates += 1
             if limited:
                 scale = curvature / dot(gradient_change, gradient_change)
@@ -154,21 +157,27 @@ def _direct(
     updates: int,
     scale: float,
 ) -> None:
-    """Set the quasi-Newton direction, by Nocedal's two-loop recursion."""
+    """Set the quasi-Newton direction, by Nocedal's two-loop recursion.
+
+    Each update needs a product with the direction that the one before it left. Rather
+    than wait, it takes the product a pass early, and adds what that pass changed.
+    """
     kept, slots = min(updates, len(history) - 1), len(history)
     set_scaled(direction, -1.0, gradient)
-    # Each update needs a product with the direction that the one before it left. One
-    # pass makes both, so `slot` is always a step ahead.
-    slot = (updates - 1) % slots
-    product = dot(history[slot, 0], direction)
+    own, ahead = (updates - 1) % slots, (updates - 2) % slots
+    product, early = dot(history[own, 0], direction), dot(history[ahead, 0], direction)
     for _ in range(kept):
-        own, slot = slot, slot - 1 if slot else slots - 1
-        factors[own, 1] = weight = factors[own, 0] * product
-        product = add_then_dot(direction, -weight, history[own, 1], history[slot, 0])
+        further = ahead - 1 if ahead else slots - 1
+        factors[own, _WEIGHT] = weight = factors[own, _PER_CURVATURE] * product
+        product = early - weight * factors[own, _OVERLAP]
+        early = add_then_dot(direction, -weight, history[own, 1], history[further, 0])
+        own, ahead = ahead, further
     set_scaled(direction, scale, direction)
-    slot = (updates - kept) % slots
-    product = dot(history[slot, 1], direction)
+    own, ahead = (updates - kept) % slots, (updates - kept + 1) % slots
+    product, early = dot(history[own, 1], direction), dot(history[ahead, 1], direction)
     for _ in range(kept):
-        own, slot = slot, slot + 1 if slot + 1 < slots else 0
-        weight = factors[own, 1] - factors[own, 0] * product
-        product = add_then_dot(direction, weight, history[own, 0], history[slot, 1])
+        further = ahead + 1 if ahead + 1 < slots else 0
+        weight = factors[own, _WEIGHT] - factors[own, _PER_CURVATURE] * product
+        product = early + weight * factors[ahead, _OVERLAP]
+        early = add_then_dot(direction, weight, history[own, 0], history[further, 1])
+        own, ahead = ahead, further

@@ -6,6 +6,7 @@ an array's address. Where a vector meets a number or a shorter vector, that is r
 Nothing here checks bounds: callers pad their arrays.
 """
 
+import ctypes
 import math
 import operator
 import platform
@@ -34,9 +35,9 @@ def padded(size: int, multiple: int) -> int:
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """Return zeros that start on a cache line, where vectors load fastest."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % 64)
+    raw = np.zeros(math.prod(shape) + 64, dtype)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw))
+    return np.ndarray(shape, dtype, raw, -address % 64)
 
 
 class Vector(types.Type):
