@@ -36,7 +36,7 @@ def padded(size: int, multiple: int) -> int:
 def aligned(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
     """Return zeros that start on a cache line, where vectors load fastest."""
     raw = np.zeros(math.prod(shape) + 64, dtype)
-    address = ctypes.addressof(ctypes.c_char.from_buffer(raw))
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw.data))
     return np.ndarray(shape, dtype, raw, -address % 64)
 
 
