@@ -86,8 +86,7 @@ def read_lines(stream: IO[str], source: str) -> list[str]:
             f"{source} holds zero bytes, so it is damaged or not a text table. Save it "
             "again as CSV or xlsx, or name its encoding in data.encoding (--encoding)."
         )
-    *whole, last = text.removeprefix("\ufeff").split("\n")
-    lines = [line + "\n" for line in whole] + ([last] if last else [])
+    lines = re.findall(r".*\n|.+", text.removeprefix("\ufeff"))
     if max(map(len, lines), default=0) > limits.LINE_CHARACTERS:
         raise UserError(
             f"{source} has a line of over {limits.LINE_CHARACTERS:,} characters, "
