@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 from report_samples import AWKWARD, confusion_table, errors_table, photos, plots
 from viewers import missing
 from workflows import run
@@ -68,6 +69,12 @@ def earlier(first, tmp_path):
         (path := tmp_path / "earlier" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
     return tmp_path / "earlier"
+
+
+def test_a_png_is_whole_and_states_its_resolution(first):
+    with Image.open(first / "figures/confusion.png") as image:
+        assert image.info["dpi"] == pytest.approx((72, 72), abs=0.02)
+        image.verify()
 
 
 def test_any_series_of_settings_gives_the_bytes_of_a_report_from_nothing(

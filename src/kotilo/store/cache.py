@@ -50,7 +50,8 @@ def read(folder: str | Path, name: str) -> "pd.DataFrame":
     # Planning imports this module, and must not wait for pandas.
     import pyarrow.parquet as pq
 
-    return pq.ParquetFile(Path(folder) / f"{name}.parquet").read().to_pandas()
+    table = pq.ParquetFile(Path(folder) / f"{name}.parquet").read(use_threads=False)
+    return table.to_pandas(use_threads=False)
 
 
 def read_joined(folders: Iterable[str | Path], name: str) -> "pd.DataFrame":

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from kotilo.data.meaning.specimens import Profile, Specimens
 from kotilo.data.photos.learned.names import Inputs
@@ -14,12 +13,17 @@ from kotilo.resample.sample import Sample
 from kotilo.store import cache
 
 LEARNED_FILE = "learned.npy"
-NUMBERS_FILE = "numbers.float64"
-"""The features that are numbers, one column after another."""
 
 
 def write_specimens(folder: Path, specimens: Specimens) -> None:
-    _write_features(folder, specimens.features)
+    # Every job reads the features, and unpacked numbers load several times sooner.
+    specimens.features.to_parquet(
+        folder / "features.parquet",
+        index=False,
+        compression=None,
+        use_dictionary=list(specimens.features.select_dtypes(exclude="number")),
+        write_statistics=False,
+    )
     cache.write(folder, {"rows": specimens.rows})
     if specimens.learned is not None:
         np.save(folder / LEARNED_FILE, specimens.learned)
@@ -30,30 +34,9 @@ def read_specimens(folder: str | Path) -> Specimens:
     profile = Profile.model_validate_json((Path(folder) / "profile.json").read_bytes())
     # Mapped, since most jobs never look at them.
     learned = np.load(Path(folder, LEARNED_FILE), "r") if profile.learned else None
-    rows = cache.read(folder, "rows")
-    return Specimens(_read_features(Path(folder), len(rows)), rows, profile, learned)
-
-
-def _write_features(folder: Path, features: pd.DataFrame) -> None:
-    """Every job reads them, and plain numbers load ten times sooner than Parquet."""
-    is_number = (features.dtypes == np.float64).to_numpy()
-    with (folder / NUMBERS_FILE).open("wb") as file:
-        for name in features.columns[is_number]:
-            file.write(features[name].to_numpy("<f8").tobytes())
-    columns = pd.DataFrame({"name": features.columns, "is_number": is_number})
-    cache.write(folder, {"columns": columns})
-    if not is_number.all():
-        cache.write(folder, {"categories": features.loc[:, ~is_number]})
-
-
-def _read_features(folder: Path, rows: int) -> pd.DataFrame:
-    columns = cache.read(folder, "columns")
-    names = columns["name"][columns["is_number"]].tolist()
-    numbers = np.fromfile(folder / NUMBERS_FILE, "<f8").reshape(len(names), rows)
-    features = pd.DataFrame(numbers.T, columns=names, copy=False)
-    if columns["is_number"].all():
-        return features
-    return features.join(cache.read(folder, "categories"))[columns["name"].tolist()]
+    return Specimens(
+        cache.read(folder, "features"), cache.read(folder, "rows"), profile, learned
+    )
 
 
 def read_sample(

@@ -5,14 +5,13 @@ take a quarter of the time of drawing it again.
 """
 
 import struct
-import zlib
 from collections.abc import Callable
 from functools import lru_cache
 from io import BytesIO
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from kotilo.report.plots.canvas import lay_out
 from kotilo.report.plots.style import USUAL_DPI, Asked, dpi, styled
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 _PREVIEW_WIDTH = 1400
 _WEBP_LIMIT = 16_000
+_PNG_HEADER = 33
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
@@ -79,20 +79,11 @@ def _pixels(pdf: bytes, per_inch: int) -> np.ndarray:
 
 
 def _png(pixels: np.ndarray, per_inch: int) -> bytes:
-    """Pillow filters each row, which takes ten times as long and shrinks no plot."""
-    from imagecodecs import zlibng_encode
+    """Pillow filters each row, which takes over twice as long and shrinks no plot."""
+    from imagecodecs import PNG, png_encode
 
-    height, width, _ = pixels.shape
-    # A zero before a row says that it is not filtered.
-    rows = np.pad(pixels.reshape(height, -1), ((0, 0), (1, 0)))
-    per_metre = round(per_inch / 0.0254)
-    chunks = [
-        b"IHDR" + struct.pack(">2I5B", width, height, 8, 2, 0, 0, 0),  # 8-bit RGB
-        b"pHYs" + struct.pack(">2IB", per_metre, per_metre, 1),
-        b"IDAT" + zlibng_encode(rows.tobytes(), level=3),
-        b"IEND",
-    ]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
-        for chunk in chunks
-    )
+    png = png_encode(np.ascontiguousarray(pixels), level=3, filter=PNG.FILTER.NONE)
+    # The library has no word for the resolution, by which Word sizes a figure.
+    file, per_metre = BytesIO(), round(per_inch / 0.0254)
+    PngImagePlugin.putchunk(file, b"pHYs", struct.pack(">2IB", per_metre, per_metre, 1))
+    return bytes(png[:_PNG_HEADER] + file.getvalue() + png[_PNG_HEADER:])
