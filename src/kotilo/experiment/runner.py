@@ -54,11 +54,10 @@ def run(learner: Learner, splits: Iterable[Split], seed: int) -> Iterator[Outcom
 def average(members: Sequence[Iterable[Outcome]]) -> Iterator[Outcome]:
     """Yield the mean probabilities of members that ran on the same splits."""
     for outcomes in zip(*members, strict=True):
-        on_test = mean_probabilities(o.probabilities for o in outcomes)
         on_own = mean_probabilities(o.training_probabilities for o in outcomes)
         yield replace(
             outcomes[0],
-            probabilities=rounding.to_score(on_test, None),
+            probabilities=mean_probabilities(o.probabilities for o in outcomes),
             training_probabilities=rounding.to_name(on_own, None),
             converged=all(o.converged for o in outcomes),
             failure=next((o.failure for o in outcomes if o.failure), ""),
