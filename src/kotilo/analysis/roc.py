@@ -41,7 +41,8 @@ def curve(scores: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the false and true positive rates, as the threshold falls."""
     order = np.argsort(-scores)
     # The rows above each threshold; tied scores pass it together.
-    above = np.flatnonzero(np.diff(scores[order], prepend=np.inf, append=-np.inf))
+    falling = np.concatenate([[np.inf], scores[order], [-np.inf]])
+    above = np.flatnonzero(falling[1:] != falling[:-1])
     true = np.concatenate([[0], own[order].cumsum()])[above]
     false = above - true
     return false / false[-1], true / true[-1]

@@ -80,7 +80,10 @@ def _f1_lost(made: Decisions) -> np.ndarray:
 def _mean_of(
     row_losses: Callable[[Decisions], np.ndarray], by_class: bool = False
 ) -> Criterion:
-    return Criterion(lambda made: float(row_losses(made).mean()), row_losses, by_class)
+    def loss(made: Decisions) -> float:
+        return float(row_losses(made).sum()) / len(made.truth)
+
+    return Criterion(loss, row_losses, by_class)
 
 
 CRITERIA: dict[RankBy, Criterion] = {

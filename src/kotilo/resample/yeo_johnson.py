@@ -9,6 +9,7 @@ import numpy as np
 # Stronger powers squash one tail flat and blow up unseen values in the other.
 POWERS = (-2.0, 4.0)
 GOLDEN = (np.sqrt(5) - 1) / 2
+_NUDGE = 0.01
 
 
 def transform(X: np.ndarray, powers: np.ndarray) -> np.ndarray:
@@ -30,13 +31,18 @@ def fit_powers(X: np.ndarray) -> np.ndarray:
     near, far = (np.full(X.shape[1], end) for end in POWERS)
     best = far + GOLDEN * (near - far)
     lowest = loss(best)
-    for _ in range(18):
+    for _ in range(8):
         trial = near + GOLDEN * (far - near)
         value = loss(trial)
         better = value < lowest
         near, far = np.where(better, best, trial), np.where(better, far, near)
         best, lowest = np.where(better, trial, best), np.minimum(value, lowest)
-    return best
+    # Within so small a bracket the loss is all but a parabola, whose bottom is known.
+    below, above = loss(best - _NUDGE), loss(best + _NUDGE)
+    step = (
+        _NUDGE * (below - above) / np.maximum(2 * (below + above - 2 * lowest), 1e-12)
+    )
+    return (best + step).clip(np.minimum(near, far), np.maximum(near, far))
 
 
 def _signed_logs(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -44,16 +44,7 @@ def read(folder: str | Path) -> Iterator[Outcome]:
     tested = _each_split(folder, "predictions")
     trained = _each_split(folder, "training")
     for fit, test, own in zip(fits, tested, trained, strict=True):
-        yield Outcome(
-            fit.split,
-            test["row"],
-            _probabilities(test),
-            own["row"],
-            _probabilities(own),
-            fit.converged,
-            fit.failure,
-            fit.tuned,
-        )
+        yield Outcome(fit.split, *test, *own, fit.converged, fit.failure, fit.tuned)
 
 
 def read_all(folders: Iterable[str | Path]) -> Iterator[Outcome]:
@@ -61,18 +52,20 @@ def read_all(folders: Iterable[str | Path]) -> Iterator[Outcome]:
         yield from read(folder)
 
 
-def _probabilities(part: dict[str, np.ndarray]) -> np.ndarray:
-    return np.column_stack([part[name] for name in part if name.startswith("p_")])
-
-
-def _each_split(folder: str | Path, table: str) -> Iterator[dict[str, np.ndarray]]:
+def _each_split(
+    folder: str | Path, table: str
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield each split's rows and their probabilities."""
     file = pq.ParquetFile(Path(folder) / f"{table}.parquet")
+    classes = [name for name in file.schema.names if name.startswith("p_")]
     for group in range(file.num_row_groups):
-        read = file.read_row_group(group)
-        arrays = {name: read[name].to_numpy() for name in read.column_names}
-        starts = np.flatnonzero(np.diff(arrays["split"], prepend=-1))
-        for start, stop in zip(starts, [*starts[1:], len(read)], strict=True):
-            yield {name: values[start:stop] for name, values in arrays.items()}
+        read = file.read_row_group(group, ["split", "row", *classes], use_threads=False)
+        split, rows, *columns = (column.to_numpy() for column in read.columns)
+        starts = np.flatnonzero(np.diff(split)) + 1
+        probabilities = np.column_stack(columns)
+        yield from zip(
+            np.split(rows, starts), np.split(probabilities, starts), strict=True
+        )
 
 
 class _Writer:
