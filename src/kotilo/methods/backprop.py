@@ -68,22 +68,21 @@ def _size(part: Any) -> Any:
     return None
 
 
-def _weights(size: Size, settings: Settings) -> float:
+def _sizes(size: Size, settings: Settings) -> list[float]:
     is_wide = size.features > WIDE * size.training
     hidden = settings.layer_sizes(size.features, size.classes)
-    sizes = [size.training if is_wide else size.features, *hidden, size.classes]
-    return sum((below + 1) * above for below, above in pairwise(sizes))
+    return [size.training if is_wide else size.features, *hidden, size.classes]
 
 
 def _company(size: Size, settings: Settings) -> int:
-    weights = _weights(size, settings)
-    pays = nanoseconds(weights, True) < SIDE_BY_SIDE * nanoseconds(weights, False)
+    sizes = _sizes(size, settings)
+    pays = nanoseconds(sizes, True) < SIDE_BY_SIDE * nanoseconds(sizes, False)
     return SIDE_BY_SIDE if pays and size.rows * size.features < _MOST_CELLS else 1
 
 
 def _microseconds(size: Size, settings: Settings) -> float:
     company = _company(size, settings)
-    step = nanoseconds(_weights(size, settings), company > 1) / company
+    step = nanoseconds(_sizes(size, settings), company > 1) / company
     return settings.epochs * step / 1000
 
 

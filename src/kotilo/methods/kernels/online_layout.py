@@ -65,9 +65,8 @@ def train(networks: Sequence[Network], schedule: Schedule) -> list[Layers]:
 
 def _pays(networks: Sequence[Network]) -> bool:
     """Whether these train faster side by side than one by one."""
-    weights = [sum(layer.size for layer in each.start) for each in networks]
-    alone = sum(nanoseconds(size, side_by_side=False) for size in weights)
-    return nanoseconds(max(weights), side_by_side=True) < alone
+    alone = sum(nanoseconds(each.sizes, side_by_side=False) for each in networks)
+    return max(nanoseconds(each.sizes, side_by_side=True) for each in networks) < alone
 
 
 class _Batch:
