@@ -10,21 +10,19 @@ plan/costs.py beside their measurements, and `plan` adds such estimates up.
 
 import argparse
 import json
-import re
 import resource
 import subprocess
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import suppress
 from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-import psutil
+from peer_tools.clock import logged_costs, timed
 
 from kotilo.data.meaning.reasons import Reason
 from kotilo.data.meaning.specimens import ColumnUse, Profile
@@ -127,7 +125,7 @@ def fits(names):
 
 
 def steps(folder, rows=100_000):
-    """Run a study of quick methods, and watch each rule's most costly job."""
+    """Run a study of quick methods, and give each rule's most costly job."""
     sample = simulate(rows, FEATURES, CLASSES)
     table = pd.DataFrame(sample.X, columns=sample.features)
     table.assign(kind=np.array(sample.classes)[sample.y]).to_parquet(
@@ -139,25 +137,14 @@ def steps(folder, rows=100_000):
         "splits": {"repeats": 2},
     }
     (folder / "study.json").write_text(json.dumps(config))
-    command = [*SNAKEMAKE, "--cores", "1", "--quiet", "all"]
-    run = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    most = defaultdict(lambda: np.zeros(2))
-    while run.poll() is None:
-        with suppress(psutil.Error):
-            for job in run.children(recursive=True):
-                if rule := re.search(r"\.(\w+)\.py$", " ".join(job.cmdline())):
-                    used = sum(job.cpu_times()[:4]), job.memory_info().rss / 1e6
-                    most[rule[1]] = np.maximum(most[rule[1]], used)
-        time.sleep(0.05)
-    if run.returncode:
-        sys.exit("The run failed.")
+    timed([*SNAKEMAKE, "--cores", 1], folder)
     planned = Plan.model_validate_json(
         ResultsFolder(folder / "results").plan.read_bytes()
     )
     print(f"{'':13}seconds estimate peak MB estimate stored MB")
     by_cost = sorted(planned.steps.values(), key=lambda step: step.seconds)
     for rule, step in {step.rule: step for step in by_cost}.items():
-        seconds, peak = most[rule]
+        seconds, peak = logged_costs(folder / "results" / step.log)
         stored = sum(
             f.stat().st_size for f in (folder / "results" / step.path).rglob("*")
         )

@@ -7,7 +7,6 @@ Each job writes its own CPU time and peak memory at the end of its log.
 
 import argparse
 import json
-import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -15,9 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from peer_tools.clock import timed
-
-from kotilo.store.job import DONE
+from peer_tools.clock import logged_costs, timed
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from simulated_tables import correlated
@@ -36,10 +33,11 @@ CASES = {
 def jobs(results: Path) -> Iterator[dict]:
     plan = json.loads((results / ".kotilo" / "plan.json").read_bytes())
     for step in plan["steps"].values():
-        log = (results / "logs" / step["rule"] / f"{step['key']}.log").read_text()
-        seconds, mb = re.findall(rf"{DONE}([\d.]+) s .* (\d+) MB", log)[-1]
+        seconds, mb = logged_costs(
+            results / "logs" / step["rule"] / f"{step['key']}.log"
+        )
         work = step["task"]["learner"]["method"] if step["rule"] == "fit" else None
-        yield {"work": work or step["rule"], "seconds": float(seconds), "MB": int(mb)}
+        yield {"work": work or step["rule"], "seconds": seconds, "MB": mb}
 
 
 def simulated_table(rows: int, features: int, classes: int) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """Time a command and all that it starts."""
 
+import re
 import resource
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+
+from kotilo.store.job import DONE
 
 
 @dataclass(frozen=True)
@@ -35,3 +38,9 @@ def timed(
         raise SystemExit(f"{done.stderr[-4000:]}\nThat command failed.")
     cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - sum(before[:2])
     return Took(cpu, time.perf_counter() - started, done.stdout)
+
+
+def logged_costs(log: Path) -> tuple[float, int]:
+    """Return a job's CPU seconds, and the most MB that its process had held by then."""
+    seconds, mb = re.findall(rf"{DONE}([\d.]+) s .* (\d+) MB", log.read_text())[-1]
+    return float(seconds), int(mb)
