@@ -154,3 +154,14 @@ def test_layers_are_read_as_written_and_survive_json(hidden, sizes):
 def test_other_layers_are_refused_with_an_example(hidden):
     with pytest.raises(ValidationError, match='"20,10"'):
         backprop.Settings(hidden=hidden)
+
+
+@pytest.mark.parametrize(("start", "converged"), [(0, True), (100, False)])
+def test_a_network_that_saturates_is_unconverged(start, converged):
+    training, settings = blobs(60, 5, 3), backprop.Settings()
+    drawn = backprop.Start.draw(training, settings, np.random.default_rng(0))
+    drawn.layers[-1][0] += start
+
+    (fit,) = backprop.fit_from([training], settings, [drawn])
+
+    assert fit.converged == converged

@@ -9,6 +9,8 @@ from kotilo.analysis.settings import ExploreSettings, NeighbourSettings
 from kotilo.data.meaning.specimens import Specimens
 
 MOST_ROWS = 50_000
+MOST_PAIRED = 1000
+"""Variables that are compared two by two, which grows with their square."""
 
 
 def explore(specimens: Specimens, settings: ExploreSettings) -> dict[str, pd.DataFrame]:
@@ -18,6 +20,7 @@ def explore(specimens: Specimens, settings: ExploreSettings) -> dict[str, pd.Dat
         return tables
     pairs = settings.pairs or separating_pairs(numbers, labels)
     matrix = settings.matrix or list(dict.fromkeys(np.ravel(pairs).tolist()))[:4]
+    numbers = numbers.iloc[:, :: math.ceil(numbers.shape[1] / MOST_PAIRED)]
     within = numbers - numbers.groupby(labels).transform("mean")
     return tables | {
         "pairs": pd.DataFrame(pairs, columns=["x", "y"]),
@@ -29,20 +32,32 @@ def explore(specimens: Specimens, settings: ExploreSettings) -> dict[str, pd.Dat
 
 def summaries(specimens: Specimens) -> pd.DataFrame:
     """Return a row per variable and class; a category gives its commonest value."""
-    parts = []
-    for name, column in specimens.features.items():
-        by_class = column.groupby(specimens.rows["label"])
-        table = pd.DataFrame({"n": by_class.count()})
-        table["missing"] = by_class.size() - table["n"]
-        if isinstance(column.dtype, pd.CategoricalDtype):
-            table["commonest"] = [
-                next(iter(values.mode()), None) for _, values in by_class
-            ]
-        else:
-            table = table.join(by_class.agg(["mean", "std", "min", "median", "max"]))
-        parts.append(table.rename_axis("class").reset_index().assign(variable=name))
+    features, labels = specimens.features, specimens.rows["label"]
+    by_class = features.groupby(labels)
+    numbers = features.select_dtypes("number").groupby(labels)
+    figures = {
+        name: numbers.agg(name) for name in ("mean", "std", "min", "median", "max")
+    }
+    figures["n"] = by_class.count()
+    figures["missing"] = figures["n"].rsub(by_class.size(), axis=0)
+    figures["commonest"] = pd.DataFrame(
+        {
+            name: [next(iter(values.mode()), None) for _, values in by_class[name]]
+            for name in features.select_dtypes("category")
+        },
+        index=figures["n"].index,
+    )
+    cells = {
+        name: table.reindex(columns=features.columns).to_numpy().T.ravel()
+        for name, table in figures.items()
+    }
+    rows = pd.MultiIndex.from_product(
+        [features.columns, figures["n"].index], names=["variable", "class"]
+    )
+    stacked = (
+        pd.DataFrame(cells, index=rows).reset_index().rename(columns={"std": "sd"})
+    )
     columns = ["variable", "class", "n", "missing", "mean", "sd", "min", "median"]
-    stacked = pd.concat(parts, ignore_index=True).rename(columns={"std": "sd"})
     return stacked.reindex(columns=[*columns, "max", "commonest"])
 
 
@@ -52,6 +67,9 @@ def separating_pairs(
     """Return the pairs of least Wilks' lambda on ranks, no variable twice."""
     ranks = numbers.rank(pct=True).fillna(0.5)
     within = ranks - ranks.groupby(labels).transform("mean")
+    if ranks.shape[1] > MOST_PAIRED:
+        best = (within.var() / ranks.var()).nsmallest(MOST_PAIRED).index
+        ranks, within = ranks[best], within[best]
 
     def pair_determinants(centred: np.ndarray) -> np.ndarray:
         products = centred.T @ centred
@@ -64,9 +82,9 @@ def separating_pairs(
     wilks = (pair_determinants(within.to_numpy()) + floor) / (total + floor)
     np.fill_diagonal(wilks, np.inf)
     pairs = []
-    for _ in range(min(count, numbers.shape[1] // 2)):
+    for _ in range(min(count, ranks.shape[1] // 2)):
         both = sorted(np.unravel_index(wilks.argmin(), wilks.shape))
-        pairs.append((numbers.columns[both[0]], numbers.columns[both[1]]))
+        pairs.append((ranks.columns[both[0]], ranks.columns[both[1]]))
         wilks[both, :] = wilks[:, both] = np.inf
     return pairs
 

@@ -56,6 +56,11 @@ def wilson(
     n = float(units)
     if 0 < share < 1 and variance > 0:
         n = min(float(specimens), float(share * (1 - share) / variance))
+        # Under one specimen's worth, the share shrinks faster than its variance, and n
+        # with it. That must not leave more doubt than no error at all does.
+        one = 1 / specimens
+        if min(share, 1 - share) < one:
+            n = max(n, min(float(units), one * (1 - one) / variance))
     z = t_quantile(units - 1)
     centre = share + z**2 / (2 * n)
     reach = z * np.sqrt(max(share * (1 - share), 0) / n + z**2 / (4 * n**2))

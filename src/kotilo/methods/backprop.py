@@ -19,6 +19,8 @@ MOST_UNITS = 2000
 MOST_LAYERS = 10
 WIDE = 2
 """Variables per training row, past which training within the rows' span pays."""
+_ROWS_TO_JUDGE = 2000
+_SATURATED = 1e-6
 _MOST_CELLS = 500_000
 """Of a table of which 16 splits are held in memory at once."""
 
@@ -150,10 +152,20 @@ def fit_from(
     for view, start, network, trained in zip(
         views, starts, networks, train(networks, schedule), strict=True
     ):
+        is_stuck = _is_stuck(_outputs(trained, network.X[:_ROWS_TO_JUDGE]))
         trained[0] = view.widen(start.layers[0], network.start[0], trained[0])
         weights = {f"weights_{i}": layer for i, layer in enumerate(trained)}
-        fits.append(Fit(view.scaling | weights))
+        fits.append(Fit(view.scaling | weights, converged=not is_stuck))
     return fits
+
+
+def _is_stuck(outputs: np.ndarray) -> bool:
+    """Whether some class's unit lies at 0 or 1 for every row, where it learns no more."""
+    all_off, all_on = (
+        outputs.max(axis=0) < _SATURATED,
+        outputs.min(axis=0) > 1 - _SATURATED,
+    )
+    return bool((all_off | all_on).any())
 
 
 class _Inputs:
@@ -189,7 +201,13 @@ class _Inputs:
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
-    units = layers.scaled(arrays, X)
-    for i in range(sum(name.startswith("weights_") for name in arrays)):
-        units = layers.logistic(layers.weigh(units, arrays[f"weights_{i}"]))
+    count = sum(name.startswith("weights_") for name in arrays)
+    weights = [arrays[f"weights_{i}"] for i in range(count)]
+    units = _outputs(weights, layers.scaled(arrays, X))
     return units / units.sum(axis=1, keepdims=True)
+
+
+def _outputs(weights: list[np.ndarray], units: np.ndarray) -> np.ndarray:
+    for layer in weights:
+        units = layers.logistic(layers.weigh(units, layer))
+    return units

@@ -48,7 +48,12 @@ class _Model:
 
 ABOUT = About(
     "stepwise logistic regression with score and Wald tests",
-    lambda size, settings: 0.06 * size.features**2 * size.classes,
+    lambda size, settings: (
+        0.06
+        * size.features
+        * size.classes
+        * min(size.features, size.training / 4, settings.max_variables)
+    ),
 )
 
 

@@ -135,7 +135,7 @@ def _errors(results: Results) -> Table:
             "A training error far below it shows overfitting. A failed fit "
             "counts as naming the commonest class, and bars its method from the "
             "ranking; an unconverged one stopped at its limit of iterations, as is "
-            "usual without a penalty, and is used as it is.",
+            "usual without a penalty, or got stuck, and is used as it is.",
             results.best["splits"],
         ),
         errors[[*leading, *errors.columns.drop(leading)]],

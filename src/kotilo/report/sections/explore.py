@@ -21,7 +21,7 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
     yield _summaries(results, tables)
     if "pairs" in tables:
         yield from _scatter(results, tables)
-        yield from _correlations(tables)
+        yield from _correlations(results, tables)
 
 
 def _summaries(results: Results, tables: Tables) -> Table:
@@ -94,7 +94,7 @@ def _scatter(results: Results, tables: Tables) -> Iterator[Figure]:
     )
 
 
-def _correlations(tables: Tables) -> Iterator[Block]:
+def _correlations(results: Results, tables: Tables) -> Iterator[Block]:
     kinds = {
         "correlations": ("Correlations", "over all specimens"),
         "correlations_within": (
@@ -102,6 +102,7 @@ def _correlations(tables: Tables) -> Iterator[Block]:
             "after each class's mean is subtracted",
         ),
     }
+    numbers = results.specimens.features.select_dtypes("number").shape[1]
     for name, (title, how) in kinds.items():
         matrix = tables[name]
         matrix = matrix.set_axis(matrix.columns)
@@ -109,6 +110,11 @@ def _correlations(tables: Tables) -> Iterator[Block]:
             f"Pearson correlations {how}. Variables near 1 or −1 with each other tell "
             "much the same, so one of them may do."
         )
+        if len(matrix) < numbers:
+            caption += (
+                f" Of the {numbers:,} variables, these are {len(matrix):,} at even "
+                "steps through the table."
+            )
         yield Figure(
             name,
             title,
@@ -118,7 +124,9 @@ def _correlations(tables: Tables) -> Iterator[Block]:
         )
         shown = matrix.iloc[:MOST_TYPESET, :MOST_TYPESET]
         if len(shown) < len(matrix):
-            caption += f" The first {MOST_TYPESET} are typeset; the CSV file has all."
+            caption += (
+                f" The first {MOST_TYPESET} are typeset; the CSV file has the rest."
+            )
         yield Table(
             name,
             f"{title}, as a table",
