@@ -39,7 +39,7 @@ METHODS = {
     "logit": LogisticRegression(C=5),
     "knn": KNeighborsClassifier(),
     "lda": LinearDiscriminantAnalysis(solver="eigen", shrinkage="auto"),
-    "qda": QuadraticDiscriminantAnalysis(solver="eigen", shrinkage="auto"),
+    "qda": QuadraticDiscriminantAnalysis(solver="eigen", shrinkage=0.1),
     "svm": CalibratedClassifierCV(SVC(C=10), cv=3, ensemble=False),
     "forest": ExtraTreesClassifier(150),
 }

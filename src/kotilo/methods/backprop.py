@@ -160,11 +160,9 @@ def fit_from(
 
 
 def _is_stuck(outputs: np.ndarray) -> bool:
-    """Whether some class's unit lies at 0 or 1 for every row, where it learns no more."""
-    all_off, all_on = (
-        outputs.max(axis=0) < _SATURATED,
-        outputs.min(axis=0) > 1 - _SATURATED,
-    )
+    """Whether a class's unit is 0 or 1 for every row, where it learns no more."""
+    all_off = outputs.max(axis=0) < _SATURATED
+    all_on = outputs.min(axis=0) > 1 - _SATURATED
     return bool((all_off | all_on).any())
 
 
