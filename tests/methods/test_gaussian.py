@@ -114,3 +114,17 @@ def test_a_wide_table_gets_the_probabilities_of_the_full_covariances(name, seed)
 
     found = predicted(name, training, new, shrinkage=0.4)
     assert_allclose(found, softmax(np.transpose(logs), axis=1), rtol=0, atol=1e-6)
+
+
+def test_qda_tries_its_shrinkages_by_the_probabilities_that_they_would_give():
+    rng = np.random.default_rng(0)
+    y = np.repeat(np.arange(4), [1, 2, 7, 40])
+    training, X = Training.of(rng.normal(size=(50, 12)), y), rng.normal(size=(9, 12))
+    pooled = qda.best_correlation_shrinkage(training, np.random.default_rng(1))
+
+    tried = softmax(qda._scores(training, X, pooled), axis=-1)
+
+    for shrinkage, found in zip(qda._SHRINKAGES, tried, strict=True):
+        settings = qda.Settings(shrinkage=shrinkage)
+        fit = qda.fit(training, settings, np.random.default_rng(1))
+        np.testing.assert_allclose(found, qda.predict(fit.arrays, X), atol=1e-8)

@@ -9,7 +9,11 @@ from pydantic import Field
 from kotilo.errors import UserError
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.shared import inner
-from kotilo.methods.shared.gaussian import Moments, best_correlation_shrinkage
+from kotilo.methods.shared.gaussian import (
+    Moments,
+    best_correlation_shrinkage,
+    principal_axes,
+)
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 _SHRINKAGES = np.array([1, 0.8, 0.6, 0.4, 0.25, 0.1, 0.03, 0.01, 0.001])
@@ -73,14 +77,18 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
 
 
 def _spectra(
-    training: Training, moments: Moments, whiten: np.ndarray
+    training: Training, moments: Moments, whiten: np.ndarray, thin: bool = False
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield each class's variances and axes, where the pooled variance is 1.
 
-    Every shrinkage then shares the axes, and only moves the variances toward 1.
+    Every shrinkage then shares the axes, and only moves the variances toward 1. If
+    `thin`, axes along which a small class has no variance are left out.
     """
     for code, size in enumerate(moments.sizes):
         rows = moments.residuals[training.y == code] @ whiten
+        if thin and 1 < size < rows.shape[1]:
+            yield principal_axes(rows / np.sqrt(size - 1))
+            continue
         own = rows.T @ rows / (size - 1) if size > 1 else np.eye(rows.shape[1])
         variances, turn = np.linalg.eigh(own)
         yield np.maximum(variances, 0), turn
@@ -95,8 +103,14 @@ def _scores(training: Training, X: np.ndarray, pooled: float) -> np.ndarray:
         ((rows - moments.centre) * moments.weights) @ whiten
         for rows in (X, moments.means)
     )
-    for code, (variances, turn) in enumerate(_spectra(training, moments, whiten)):
-        variances = (1 - shares) * variances + shares
-        squares = (1 / variances) @ np.square((points - means[code]) @ turn).T
-        scores[..., code] = -(squares + np.log(variances).sum(axis=1)[:, None]) / 2
+    spectra = _spectra(training, moments, whiten, thin=True)
+    for code, (variances, turn) in enumerate(spectra):
+        variances, gaps = (1 - shares) * variances + shares, points - means[code]
+        on_axes = np.square(gaps @ turn)
+        # Along the axes that were left out, the variance is the shrinkage alone.
+        beyond = np.square(gaps).sum(axis=1) - on_axes.sum(axis=1)
+        squares = (1 / variances) @ on_axes.T + beyond / shares
+        volumes = np.log(variances).sum(axis=1, keepdims=True)
+        volumes += (len(turn) - turn.shape[1]) * np.log(shares)
+        scores[..., code] = -(squares + volumes) / 2
     return scores + moments.log_priors

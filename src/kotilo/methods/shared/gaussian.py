@@ -99,13 +99,14 @@ def _spectrum_in_span(
     columns = np.flatnonzero(lacking > TOLERANCE**2)
     filling = np.zeros((len(columns), len(lacking)))
     filling[np.arange(len(columns)), columns] = np.sqrt(lacking[columns])
-    variances, axes = _principal_axes(np.vstack([residuals, filling]))
+    variances, axes = principal_axes(np.vstack([residuals, filling]))
     rest = means - (means @ axes) @ axes.T
-    _, others = _principal_axes(rest / max(1, np.abs(rest).max()))
+    _, others = principal_axes(rest / max(1, np.abs(rest).max()))
     return np.pad(variances, (0, others.shape[1])), np.hstack([axes, others])
 
 
-def _principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the sums of squares and the axes of rows that are fewer than columns."""
     squares, mixtures = np.linalg.eigh(rows @ rows.T)
     kept = squares > TOLERANCE**2
     return squares[kept], rows.T @ (mixtures[:, kept] / np.sqrt(squares[kept]))
