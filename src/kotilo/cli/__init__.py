@@ -1,13 +1,12 @@
 """The `kotilo` command. It imports a subcommand's module only to run it."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
+from kotilo import garbage
 from kotilo.cli.parser import make_parser
 from kotilo.errors import UserError, file_trouble
 from kotilo.launch.cores import limit_threads
@@ -15,9 +14,7 @@ from kotilo.launch.stopping import Stopped, signals_interrupt
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # Looking for garbage among the libraries as they load would take a fifth longer.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    garbage.collect_seldom()
     parser = make_parser()
     options, further = parser.parse_known_args(arguments)
     if options.version:

@@ -1,7 +1,5 @@
 """What every job's script runs inside: its log, and its step's draft folder."""
 
-import atexit
-import gc
 import os
 import resource
 import shutil
@@ -15,6 +13,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from kotilo import garbage
 from kotilo.errors import UserError
 from kotilo.store import cache
 from kotilo.store.drafts import drafted
@@ -25,10 +24,7 @@ REFUSED = "Cannot go on: "
 FAILED = "Failed: "
 T = TypeVar("T", bound=BaseModel)
 
-# Looking for garbage among the libraries' objects, as they load and again at the end,
-# would take a fifth of a short job's time.
-gc.set_threshold(50_000)
-atexit.register(gc.freeze)
+garbage.collect_seldom()
 
 
 def peak_mb() -> float:
