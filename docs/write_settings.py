@@ -2,7 +2,8 @@
 
 import json
 import textwrap
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, get_args
 
@@ -15,6 +16,9 @@ from kotilo.selection import lookup as selections
 from kotilo.selection.registry import SELECTIONS
 from kotilo.study.settings import OPTIONAL, Study
 
+Row = tuple[str, str, str]
+"""A setting's key, default and meaning."""
+
 PAGE = Path(__file__).with_name("settings.md")
 INTRODUCTION = """\
 # Settings
@@ -23,7 +27,7 @@ INTRODUCTION = """\
 
 A study is a YAML file, run with `kotilo run study.yaml` or
 `snakemake --cores 8 --configfile study.yaml`. `kotilo init` writes one to start from,
-and `--set splits.seed=2` sets any key from the command line. Only `data` is needed:
+and `--set splits.folds=5` sets any key from the command line. Only `data` is needed:
 
 ```yaml
 data: {path: snails.csv, label: Species}
@@ -41,12 +45,14 @@ doubtful: false                            # and false turns one off
 ```
 
 A relative input path is looked for beside the study, and then in the working folder.
-The baseline `majority` is always compared, on `all`.
+`auto` is decided from your data. A value that is out of range is refused, with the
+nearest valid one; the [schema](../workflow/schemas/config.schema.yaml) has the ranges.
+Some keys are also options, such as `--repeats`, `--seed` and `measure`'s `--threshold`.
 """
 
 
 def page() -> str:
-    lines = [INTRODUCTION, "## The top level", "", *_table(Study)]
+    lines = [INTRODUCTION, "## The top level", "", *_table(_keys(Study))]
     for name, field in Study.model_fields.items():
         if section := _section(field.annotation):
             named = get_args(field.annotation)[:1] == (str,)
@@ -57,13 +63,13 @@ def page() -> str:
             for key, own in section.model_fields.items():
                 if (inner := _section(own.annotation)) and not own.description:
                     lines += _described(f"### {name}.{key}", inner)
-    for kind, lookup, names in [
-        ("methods", methods, METHODS),
-        ("selections", selections, SELECTIONS),
+    for kind, section, lookup, names in [
+        ("methods", "methods", methods, METHODS),
+        ("selections", "variables", selections, SELECTIONS),
     ]:
-        lines += [f"## Settings of the {kind}", ""]
-        for name in names:
-            lines += _described(f"### {name}", lookup.load(name).Settings)
+        about = f"These go under `{section}`. [Methods](methods.md) describes each."
+        models = {name: lookup.load(name).Settings for name in names}
+        lines += [f"## Settings of the {kind}", "", about, "", *_table(_shared(models))]
     return "\n".join(lines)
 
 
@@ -76,45 +82,45 @@ def _section(annotation: Any) -> type[BaseModel] | None:
 
 def _described(heading: str, model: type[BaseModel], more: str = "") -> list[str]:
     about = textwrap.fill(" ".join((model.__doc__ or "").split()) + more, 88)
-    return [heading, "", about, "", *_table(model)]
+    return [heading, "", about, "", *_table(_keys(model))]
 
 
-def _table(model: type[BaseModel]) -> Iterator[str]:
-    if not model.model_fields:
-        return
+def _shared(models: dict[str, type[BaseModel]]) -> Iterator[Row]:
+    """Give one row to a setting that several methods have in the same form."""
+    owners = defaultdict(list)
+    for name, model in models.items():
+        for entry in _keys(model):
+            owners[entry].append(name)
+    for (key, default, meaning), names in owners.items():
+        yield "`, `".join(f"{name}.{key}" for name in names), default, meaning
+
+
+def _table(rows: Iterable[Row]) -> list[str]:
+    lines = [f"| `{key}` | {default} | {meaning} |" for key, default, meaning in rows]
+    return ["| Key | Default | Meaning |", "|---|---|---|", *lines, ""]
+
+
+def _keys(model: type[BaseModel]) -> Iterator[Row]:
     # In this mode a setting shows its full form, not its short ones.
     schemas = model.model_json_schema(mode="serialization")
-    yield "| Key | Default | Values | Meaning |"
-    yield "|---|---|---|---|"
     for name, field in model.model_fields.items():
         if _section(field.annotation) and (model is Study or not field.description):
             continue
         default = "needed"
         if not field.is_required():
             value = to_jsonable_python(field.get_default(call_default_factory=True))
-            default = "" if value in (None, [], {}) else f"`{json.dumps(value)}`"
+            default = "" if value is None else f"`{json.dumps(value)}`"
         meaning = " ".join(str(field.description).split())
-        values = _values(schemas["properties"][name])
-        yield f"| `{name}` | {default} | {values} | {meaning} |"
-    yield ""
+        choices = [f"`{choice}`" for choice in _choices(schemas["properties"][name])]
+        if not all(c in meaning + default.replace('"', "") for c in choices):
+            meaning += f" Choices: {', '.join(choices)}."
+        yield name, default, meaning
 
 
-def _values(schema: dict[str, Any]) -> str:
+def _choices(schema: dict[str, Any]) -> list[str]:
     if "anyOf" in schema:
-        return " or ".join(dict.fromkeys(filter(None, map(_values, schema["anyOf"]))))
-    if choices := schema.get("enum") or ("const" in schema and [schema["const"]]):
-        return ", ".join(f"`{choice}`" for choice in choices)
-    kinds = {"integer": "whole number", "boolean": "true or false", "string": "text"}
-    kinds |= {"array": "list", "object": "mapping", "null": ""}
-    kind = schema.get("type", "object")
-    bounds = {
-        "minimum": "from",
-        "exclusiveMinimum": "above",
-        "maximum": "to",
-        "exclusiveMaximum": "below",
-    }
-    ends = [f"{word} {schema[k]:,.10g}" for k, word in bounds.items() if k in schema]
-    return " ".join([kinds.get(kind, kind), *ends]).strip()
+        return [choice for option in schema["anyOf"] for choice in _choices(option)]
+    return schema.get("enum") or ([schema["const"]] if "const" in schema else [])
 
 
 if __name__ == "__main__":

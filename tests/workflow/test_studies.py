@@ -69,14 +69,26 @@ def test_the_tutorials_commands_work(tmp_path):
     shutil.copytree(ROOT / "resources" / "tutorial", tmp_path, dirs_exist_ok=True)
     path = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
-    # The pages wait for a person, so tests/review/ drives them in a browser instead.
+    # The page waits for a person, so tests/review/ drives it in a browser instead.
     for commands in re.findall(r"```sh\n(.*?)```", page, re.S):
-        if not commands.startswith(
-            ("kotilo review", "kotilo label", "kotilo run photos")
-        ):
+        if not commands.startswith("kotilo review"):
             run(tmp_path, "sh", "-ec", commands, env=path)
 
     named = pd.read_excel(tmp_path / "named.xlsx", engine="calamine")
     truth = pd.read_csv(ROOT / "resources/leaves.csv")["species"][2::4].to_numpy()
     assert (named["predicted"] == truth)[~named["review"]].mean() > 0.93
     assert pd.read_csv(tmp_path / "counts.csv")["raw"].sum() == len(truth)
+
+
+def test_the_notebook_pages_python_works(tmp_path, monkeypatch):
+    page = (ROOT / "docs" / "notebooks.md").read_text("utf-8")
+    shutil.copytree(ROOT / "resources/tutorial", tmp_path / "resources/tutorial")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+
+    for cell in re.findall(r"```python\n(.*?)```", page, re.S):
+        exec(cell, names)
+
+    assert names["named"]["review"].sum() == 50
+    assert names["counts"]["raw"].sum() == len(names["new"])
+    assert names["counts"]["low"].notna().all()

@@ -105,9 +105,8 @@ $defs:
           - number
         - type: 'null'
         default: null
-        description: The workbook's sheet or the R file's data frame, by name or by
-          number from 1, or `all` to put them one under another. Needed only when
-          several hold tables.
+        description: The workbook's sheet or the R file's data frame, by name or number,
+          or `all` to put them one under another.
       encoding:
         anyOf:
         - minLength: 1
@@ -142,8 +141,7 @@ $defs:
         - pattern: ^([pP][oO][iI][nN][tT]|[dD][oO][tT]|[cC][oO][mM][mM][aA])$
           type: string
         default: null
-        description: 'The decimal mark: point or comma. It settles whether 1,234 is
-          about one or over a thousand.'
+        description: The decimal mark, `.` or `,`.
       header_row:
         anyOf:
         - maximum: 1000
@@ -167,7 +165,7 @@ $defs:
           - type: 'null'
         default: []
         description: Further words or numbers that stand for a missing measurement,
-          such as -999. Empty cells, NA, NaN, n/a and the like always do.
+          such as -999.
       undetected:
         anyOf:
         - items:
@@ -182,12 +180,11 @@ $defs:
           - type: 'null'
         default: []
         description: Further words that stand for too little to detect, such as ND,
-          and are read as 0. <LOD, BDL and the like always do.
+          and are read as 0.
       path:
         default: ''
-        description: The table of specimens, a folder of tables, or a folder with
-          one folder of photos per class. A survey may leave it out, and get all its
-          names from the page.
+        description: The table of specimens, or a folder of tables or of photos. A
+          survey may leave it out.
         type:
         - string
         - number
@@ -209,7 +206,6 @@ $defs:
         - type: 'null'
         default: null
         description: The column that names each specimen's site, sample or animal.
-          A group stays on one side of every split.
       label_part:
         anyOf:
         - minLength: 1
@@ -243,8 +239,7 @@ $defs:
         - type: 'null'
         default: null
         description: For a table with a row per measurement, its columns of names
-          and of values, as in `[trait, value]`. By default they are looked for; `false`
-          keeps every row apart.
+          and of values, as in `[trait, value]`. `false` keeps every row apart.
       landmarks:
         anyOf:
         - type: boolean
@@ -261,8 +256,8 @@ $defs:
           nothing.
       guess_group:
         default: true
-        description: Whether a column that looks like a grouping is used as one when
-          none is named, and rows that look like repeated measurements are kept together.
+        description: Whether to guess a group if none is named, and keep repeated
+          measurements together.
         type: boolean
       id:
         anyOf:
@@ -272,8 +267,7 @@ $defs:
           - number
         - type: 'null'
         default: null
-        description: The column that identifies specimens in the results. By default
-          an id column if there is one, and otherwise the row's number.
+        description: The column that identifies specimens in the results.
       features:
         anyOf:
         - items:
@@ -287,8 +281,7 @@ $defs:
             - number
           - type: 'null'
         default: []
-        description: Use only these columns as features. By default every trait is
-          used.
+        description: Use only these columns as features.
       include:
         anyOf:
         - items:
@@ -386,18 +379,15 @@ $defs:
           - number
         default: null
         description: Words that stand for no label. By default NA, N/A, NaN, NULL
-          and ?, except that NA is a class among two-letter codes; `[]` makes them
-          all classes.
+          and ?, except that NA is a class among two-letter codes.
       validated_only:
         default: true
-        description: Whether an EcoTaxa label counts only if its status is `validated`.
-          The others are a model's guesses.
+        description: Whether an EcoTaxa label counts only if it is `validated`.
         type: boolean
       letter_case:
         default: auto
-        description: Whether labels that differ only in letter case are the same class
-          or different ones. `auto` joins a rare spelling to the usual one, and asks
-          if both are common.
+        description: Whether labels that differ only in letter case are the `same`
+          class or `different` ones.
         enum:
         - auto
         - same
@@ -405,8 +395,7 @@ $defs:
         type: string
       keep_copies_together:
         default: true
-        description: Whether rows that are exact copies in three or more continuous
-          features stay on one side of every split.
+        description: Whether copied rows stay on one side of every split.
         type: boolean
       smallest_class:
         default: 4
@@ -422,8 +411,8 @@ $defs:
           - number
         - type: 'null'
         default: null
-        description: For photos, a table with a column of file names. Its other columns,
-          such as site or animal, are joined to the specimens.
+        description: For photos, a table with a column of file names, and others such
+          as site.
       views:
         anyOf:
         - type: boolean
@@ -437,10 +426,9 @@ $defs:
             - number
           type: array
         default: true
-        description: Which photos are views of one animal, and so one specimen. `true`
-          finds them from their names, and `false` takes none. A list names the views,
-          as in `[top, side]`; `folder` takes each folder's photos, and a number takes
-          so many photos in a row.
+        description: Which photos are views of one animal. `true` finds them from
+          their names. A list names the views, as in `[top, side]`; `folder` takes
+          each folder's photos, and a number takes so many photos in a row.
     title: DataSettings
     type: object
   DoubtSettings:
@@ -633,8 +621,8 @@ $defs:
         description: One of the study's variable sets. By default the best ranked.
       accuracy:
         default: 0.95
-        description: The share of right names wanted among the specimens not marked
-          for review.
+        description: The share of right names wanted among the specimens that the
+          model does not doubt.
         maximum: 0.999
         minimum: 0.5
         type: number
@@ -685,11 +673,9 @@ $defs:
     properties:
       finding:
         default: auto
-        description: '`plain` takes what stands out from a plain background. `network`
-          finds specimens on any background, with the network of the learned features.
-          `auto` decides once for the set. Two more are only stored: `offline` is
-          `plain` for want of the network, and `legacy` is the plain way of models
-          that lack this setting.'
+        description: '`plain` takes what stands out from a plain background, and `network`
+          finds specimens on any. A model may also store `offline`, if the network
+          could not be had, or `legacy`, the plain way of older models.'
         enum:
         - auto
         - plain
@@ -707,16 +693,14 @@ $defs:
           minimum: 0
           type: integer
         default: background
-        description: '`background` takes what differs from the photo''s own background,
-          allowing for uneven light and soft shadows. `imagej` is ImageJ''s Default
-          threshold, and a grey level from 0 to 255 takes that level and all darker
-          (or brighter) ones.'
+        description: '`background` takes what differs from the photo''s own background.
+          `imagej` is ImageJ''s Default threshold, and a grey level from 0 to 255
+          takes that level and all darker (or brighter) ones.'
       polarity:
         default: auto
         description: '`either` takes what is darker, paler or of another colour than
           the background. `dark` and `bright` go by brightness alone. `auto` is `either`
-          with the `background` threshold; with another, both decide between dark
-          and bright once for the set.'
+          with the `background` threshold, and otherwise `dark` or `bright`.'
         enum:
         - auto
         - either
@@ -725,8 +709,8 @@ $defs:
         type: string
       specimens:
         default: auto
-        description: Measure the largest object of each photo, or every specimen in
-          it. `auto` is `every` if most photos hold three or more like objects.
+        description: Measure the `largest` object of each photo, or `every` specimen
+          in it.
         enum:
         - auto
         - largest
@@ -784,9 +768,8 @@ $defs:
           type: string
         - type: boolean
         default: auto
-        description: Whether sizes can be compared between photos. If not, they are
-          measured, but not used for classifying. `auto` is false for photos taken
-          from any distance.
+        description: Whether sizes can be compared between photos, and so used for
+          classifying.
       margin:
         anyOf:
         - maximum: 100000
@@ -820,21 +803,20 @@ $defs:
       min_share:
         default: 0.02
         description: An object below this share of the largest one's area is dust
-          too. It is not used with the `imagej` threshold, as ImageJ has no such rule.
+          too, except with the `imagej` threshold.
         maximum: 1
         minimum: 0
         type: number
       min_contrast:
         default: 8
-        description: With the `background` threshold, a specimen differs from the
-          background by more than this many grey levels. A noisy photo gets a higher
-          value.
+        description: The least difference in grey levels between a specimen and its
+          background.
         maximum: 254
         minimum: 1
         type: integer
       remove_shadows:
         default: true
-        description: With the `background` threshold, cut soft shadows from dark specimens.
+        description: Cut soft shadows from dark specimens, with the `background` threshold.
         type: boolean
       skip_scale_bar:
         default: true
@@ -842,8 +824,8 @@ $defs:
         type: boolean
       skip_references:
         default: true
-        description: Leave out a colour card, label, ruler or coin that lies beside
-          the specimen. It is not used with the `imagej` threshold.
+        description: Leave out a colour card, label, ruler or coin, except with the
+          `imagej` threshold.
         type: boolean
       recurring:
         anyOf:
@@ -853,20 +835,19 @@ $defs:
             $ref: '#/$defs/Look'
           type: array
         default: auto
-        description: Objects to leave out because they recur unchanged beside the
-          specimens. `auto` finds them in the set, and a model stores them; `[]` looks
-          for none.
+        description: Objects to leave out because they look the same in most photos.
+          `[]` looks for none.
       removed:
         default: []
-        description: Objects to leave out because a person removed their like from
-          a tray. kotilo fills it in from mended outlines, and a model stores it.
+        description: 'Filled in by kotilo: the kinds of object that a person removed
+          from trays.'
         items:
           $ref: '#/$defs/Look'
         type: array
       taught:
         default: false
-        description: Whether mended outlines have changed `min_area`, `min_share`
-          or `removed`. kotilo fills it in.
+        description: 'Filled in by kotilo: whether mended outlines changed `min_area`,
+          `min_share` or `removed`.'
         type: boolean
       specimen_map:
         anyOf:
@@ -874,8 +855,8 @@ $defs:
           type: string
         - type: 'null'
         default: null
-        description: What the network's way of finding has learned of the set's specimens.
-          kotilo fills it in, and a model stores it.
+        description: 'Filled in by kotilo: what the network has learned about finding
+          these specimens.'
       bit_depth:
         anyOf:
         - const: auto
@@ -884,26 +865,24 @@ $defs:
           minimum: 8
           type: integer
         default: auto
-        description: The bits that the camera fills in 16-bit files, often 12. `auto`
-          decides once for the whole set, and 8-bit files are not affected.
+        description: The bits that the camera fills in 16-bit files, often 12.
       colour_profiles:
         anyOf:
         - const: auto
           type: string
         - type: boolean
         default: auto
-        description: Whether colours are converted to sRGB from a photo's ICC profile,
-          such as a phone's Display P3. `auto` does so, except with the `imagej` threshold.
+        description: Whether to convert colours to sRGB. `auto` does so, except with
+          the `imagej` threshold.
       max_megapixels:
         default: 120
-        description: A larger photo is named and left out, without being decoded.
+        description: A larger photo is named and left out.
         exclusiveMinimum: 0
         maximum: 1000
         type: number
       learned:
         default: true
-        description: Also describe each specimen by the features of a pretrained network,
-          for the variable sets `learned` and `combined`.
+        description: Whether to add the features of a pretrained network.
         type: boolean
       weights:
         anyOf:
@@ -929,21 +908,18 @@ $defs:
           - number
         - type: 'null'
         default: null
-        description: The heading of the report. By default it is made from the data
-          file's name.
+        description: The heading of the report.
       language:
         default: en
-        description: 'The language of the reports, their tables and their figures:
-          `en` for English or `fi` for Finnish. Data files keep their English column
-          names.'
+        description: 'The language of the reports: `en` for English, or `fi` for machine-translated
+          Finnish.'
         type:
         - string
         - number
       decimal_mark:
         default: .
-        description: 'The decimal mark on the page, in figures and in typeset tables.
-          Unless it is given, it is the language''s: a comma in Finnish. CSV files
-          always have a point, and Excel follows the computer''s own setting.'
+        description: '`.` or `,` in the report, figures and typeset tables. Unless
+          it is given, it is the language''s.'
         enum:
         - .
         - ','
@@ -954,7 +930,7 @@ $defs:
         type: boolean
       svg:
         default: false
-        description: Write each figure as SVG too. PDF and PNG are always written.
+        description: Write each figure as SVG too.
         type: boolean
       dpi:
         default: 200
@@ -971,9 +947,9 @@ $defs:
     properties:
       protocol:
         default: random
-        description: 'How the methods are compared: on `random` splits, by repeated
-          `k_fold` cross-validation, or leaving out each specimen (or group) in turn.
-          Sweeps, subsets and the duel always take random splits.'
+        description: Compare the methods on `random` splits, by repeated `k_fold`
+          cross-validation, or by `leave_one_out`. Sweeps, subsets and the duel always
+          take random splits.
         enum:
         - random
         - k_fold
@@ -1016,8 +992,7 @@ $defs:
           type: integer
         - type: 'null'
         default: null
-        description: Splits per job; it never changes a result. By default it follows
-          the table's size.
+        description: Splits per job. It never changes a result.
     title: SplitSettings
     type: object
   StandardizeSettings:
@@ -1078,7 +1053,7 @@ $defs:
           - string
           - number
         description: A pattern such as `incoming/*`, or a list of them, from the study's
-          folder. Each match is a folder of photos or a table.
+          folder.
       sample:
         anyOf:
         - items:
@@ -1153,7 +1128,8 @@ $defs:
           type: string
         - type: 'null'
         default: null
-        description: How to read a date such as 3/6/2025, if no other date shows it.
+        description: Whether a date such as 3/6/2025 has the `day first` or the `month
+          first`.
       archive:
         $ref: '#/$defs/ArchiveSettings'
         default:
@@ -1176,7 +1152,7 @@ $defs:
           - number
         default: null
         description: The most specimens of a batch that you are asked to look at,
-          such as 200 or 20%. By default as many as `kotilo predict` asks for.
+          such as 200 or 20%.
       seed:
         default: 1
         description: The random seed of the choice of specimens to look at.
@@ -1184,8 +1160,8 @@ $defs:
         type: integer
       retrain:
         default: true
-        description: Whether a run trains the model on the names given since the last
-          run. With `false` they reach the counts alone.
+        description: Whether a run trains the model on new names. With `false` they
+          reach only the counts.
         type: boolean
     required:
     - batches
@@ -1404,13 +1380,11 @@ properties:
         - string
         - number
       - type: 'null'
-    description: Predictions files whose `corrected` column a person has filled in.
-      Those rows join the labelled specimens.
+    description: Reviewed predictions files to learn from too, as with `--add`.
   rank_by:
     default: error
-    description: The measure that ranks, tunes and tests the methods, and picks the
-      model. With `balanced_error`, they and the model also decide as if the classes
-      were equally common, which finds more of the rare ones.
+    description: 'The measure that ranks and tunes the methods: `error`, `balanced_error`,
+      `macro_f1` or `log_loss`.'
     enum:
     - error
     - balanced_error

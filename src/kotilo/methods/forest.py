@@ -14,7 +14,7 @@ class Settings(MethodSettings):
     """Random forest."""
 
     trees: int = Field(150, ge=1, le=10_000)
-    """How many trees vote. R's `randomForest` has 500."""
+    """How many trees vote."""
     features: Annotated[int, Field(ge=1, le=1_000_000)] | Literal["sqrt"] = "sqrt"
     """How many columns are tried at each split; `sqrt` is the root of their number."""
     min_leaf: int = Field(1, ge=1, le=1_000_000)

@@ -14,8 +14,8 @@ class Settings(MethodSettings):
     """Linear discriminant analysis."""
 
     shrinkage: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] = "auto"
-    """The share by which correlations are shrunk toward zero; 0 is R's `lda`. `auto`
-    chooses it by cross-validation within the training rows."""
+    """The share by which correlations are shrunk toward zero. `auto` chooses it by
+    cross-validation."""
 
 
 ABOUT = About(

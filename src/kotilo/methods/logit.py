@@ -16,21 +16,19 @@ class Settings(MethodSettings):
 
     decay: float = Field(0.1, ge=0, le=1e6)
     """The ridge penalty: this times the sum of squared coefficients is added to the
-    negative log-likelihood. R's multinom has 0, which overfits."""
+    negative log-likelihood. With 0 it overfits."""
     reference: Literal["none", "first"] = "none"
-    """The class whose coefficients are fixed at zero. R's multinom takes the `first`;
-    with `none` the penalty treats all classes alike, whatever their names."""
+    """`first` fixes the first class's coefficients at zero. With `none` the penalty
+    treats all classes alike."""
     max_iterations: int = Field(5000, ge=1, le=1_000_000)
-    """The most iterations; a fit that uses them all counts as unconverged. R's
-    multinom has 100."""
+    """A fit that uses this many iterations stops, and counts as unconverged."""
     tolerance: float = Field(1e-6, ge=0, le=0.1)
-    """The fit ends when a step lowers the objective by less than this share. R's
-    multinom has 1e-8."""
+    """The fit ends when a step lowers the objective by less than this share."""
     optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"
     """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's multinom."""
     rescale: bool = True
-    """Whether to standardize the variables even if the study does not, so that the
-    penalty is the same in any units. It changes nothing in standardized data."""
+    """Whether to standardize the variables even if the study does not, since the
+    penalty depends on their units."""
 
 
 ABOUT = About(lambda size, settings: 0.003 * size.features * size.classes)

@@ -17,8 +17,7 @@ class Settings(MethodSettings):
     """Multinomial logit by maximum likelihood, as R's `vglm`."""
 
     iterations: int = Field(30, ge=1, le=1000)
-    """The most Newton steps. A fit that needs more, or whose classes are separated,
-    is counted as unconverged."""
+    """The most Newton steps."""
 
 
 @dataclass(frozen=True)

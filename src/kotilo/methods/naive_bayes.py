@@ -15,8 +15,8 @@ class Settings(MethodSettings):
     """Gaussian naive Bayes."""
 
     shrinkage: float = Field(0.1, ge=0, le=1)
-    """The share by which each class's variances are moved to the pooled ones, so
-    that a feature constant in a class cannot veto it. 0 is R's `naiveBayes`."""
+    """The share by which each class's variances are moved to the pooled ones, so that a
+    feature constant in a class cannot veto it."""
 
 
 ABOUT = About(lambda size, settings: 0.003 * size.features * size.classes)

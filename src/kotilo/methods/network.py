@@ -21,33 +21,30 @@ class Settings(MethodSettings):
     hidden: int = Field(30, ge=1, le=2000)
     """The number of hidden units."""
     decay: float = Field(0.1, ge=0, le=1e6)
-    """Weight decay: this times the sum of squared weights is added to the summed
-    loss. R's nnet has 0, which overfits."""
+    """Weight decay: this times the sum of squared weights is added to the summed loss.
+    With 0 it overfits."""
     decay_biases: bool = True
-    """Whether the biases count among those weights. They do in R's nnet, and not in
-    scikit-learn's MLP."""
+    """Whether the biases count among those weights."""
     loss: Literal["cross_entropy", "squared_error"] = "cross_entropy"
-    """How the predicted probabilities are scored against the true class."""
+    """What is minimized: `cross_entropy` or `squared_error`."""
     max_iterations: int = Field(2000, ge=1, le=1_000_000)
-    """The most iterations; a fit that uses them all counts as unconverged. R's nnet
-    has 100, and usually uses them all."""
+    """A fit that uses this many iterations stops, and counts as unconverged."""
     tolerance: float = Field(1e-5, ge=0, le=0.1)
     """The fit ends when a step lowers the objective by less than this share. `lbfgs`
-    adds ten times the weight decay to the objective here. R's nnet has 1e-8."""
+    adds ten times the weight decay to the objective here."""
     gradient_tolerance: float = Field(0, ge=0, le=0.1)
-    """It also ends when every slope of the objective, over the number of rows, is
-    below this. It is `tol` of scikit-learn's MLP, which has 1e-4."""
+    """It also ends when every slope of the objective, over the number of rows, is below
+    this."""
     start_range: Annotated[float, Field(gt=0, le=10)] | Literal["glorot"] = 0.7
-    """Weights start at random between this and its negative, as in R's nnet. `glorot`
-    is scikit-learn's range, which narrows as a layer grows."""
+    """Weights start at random between this and its negative. `glorot` is scikit-learn's
+    range."""
     optimizer: Literal["lbfgs", "bfgs"] = "lbfgs"
-    """`lbfgs` is limited-memory BFGS. `bfgs` takes the steps of R's nnet: slower,
-    but it overfits less when there is no decay."""
+    """`lbfgs` is limited-memory BFGS. `bfgs` takes the slower steps of R's nnet."""
     memory: int = Field(20, ge=2, le=1000)
-    """How many steps `lbfgs` remembers. scikit-learn's MLP has 10."""
+    """How many steps `lbfgs` remembers."""
     rescale: bool = True
     """Whether to standardize the variables even if the study does not, since raw
-    measurements saturate the units. It changes nothing in standardized data."""
+    measurements saturate the units."""
 
 
 ABOUT = About(

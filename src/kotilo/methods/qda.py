@@ -26,9 +26,9 @@ class Settings(MethodSettings):
     """Quadratic discriminant analysis."""
 
     shrinkage: Annotated[float, Field(ge=0, le=1)] | Literal["auto"] = "auto"
-    """The share by which each class's covariance is moved to that of `lda`; `auto`
-    chooses it by cross-validation within the training rows. 0 is R's `qda`, which
-    needs more specimens than features in every class."""
+    """The share by which each class's covariance is moved to that of `lda`. `auto`
+    chooses it by cross-validation. 0 needs more specimens than features in every
+    class."""
 
 
 def _microseconds(size: Size, settings: Settings) -> float:

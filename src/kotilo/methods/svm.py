@@ -27,10 +27,10 @@ class Settings(MethodSettings):
     """Support vector machine with a radial kernel."""
 
     cost: float = Field(10.0, gt=0, le=1e6)
-    """The price of a training row on the wrong side of the margin. R's `svm` has 1."""
+    """The price of a training row on the wrong side of the margin."""
     gamma: Annotated[float, Field(gt=0, le=1e6)] | Literal["auto"] = "auto"
-    """The kernel is exp(-gamma * squared distance). `auto` is 1 over the summed
-    variance of the columns, which for p standardized ones is R's 1/p."""
+    """The kernel is exp(-gamma × squared distance). `auto` is 1 over the variables'
+    summed variance."""
 
 
 def _microseconds(size: Size, settings: Settings) -> float:

@@ -52,21 +52,19 @@ class PhotoSettings(SettingsGroup):
     """How specimens are found in photos. A model stores these for new photos."""
 
     finding: Literal["auto", "plain", "network", "offline", "legacy"] = "auto"
-    """`plain` takes what stands out from a plain background. `network` finds specimens
-    on any background, with the network of the learned features. `auto` decides once
-    for the set. Two more are only stored: `offline` is `plain` for want of the network,
-    and `legacy` is the plain way of models that lack this setting."""
+    """`plain` takes what stands out from a plain background, and `network` finds
+    specimens on any. A model may also store `offline`, if the network could not be had,
+    or `legacy`, the plain way of older models."""
     threshold: Literal["background", "imagej"] | GreyLevel = "background"
-    """`background` takes what differs from the photo's own background, allowing for
-    uneven light and soft shadows. `imagej` is ImageJ's Default threshold, and a grey
-    level from 0 to 255 takes that level and all darker (or brighter) ones."""
+    """`background` takes what differs from the photo's own background. `imagej` is
+    ImageJ's Default threshold, and a grey level from 0 to 255 takes that level and all
+    darker (or brighter) ones."""
     polarity: Literal["auto", "either", "dark", "bright"] = "auto"
     """`either` takes what is darker, paler or of another colour than the background.
     `dark` and `bright` go by brightness alone. `auto` is `either` with the `background`
-    threshold; with another, both decide between dark and bright once for the set."""
+    threshold, and otherwise `dark` or `bright`."""
     specimens: Literal["auto", "largest", "every"] = "auto"
-    """Measure the largest object of each photo, or every specimen in it. `auto` is
-    `every` if most photos hold three or more like objects."""
+    """Measure the `largest` object of each photo, or `every` specimen in it."""
     pixels_per_mm: float | None = Field(default=None, ge=0.001, le=1_000_000)
     """The scale of all photos, to measure in millimetres rather than pixels."""
     scale_bar_mm: Millimetres | None = None
@@ -79,49 +77,44 @@ class PhotoSettings(SettingsGroup):
     """The distance between the finest lines of the graph paper or ruler in every photo,
     likewise. `auto` is 1 if most photos show such lines, and `null` looks for none."""
     common_scale: Literal["auto"] | bool = "auto"
-    """Whether sizes can be compared between photos. If not, they are measured, but not
-    used for classifying. `auto` is false for photos taken from any distance."""
+    """Whether sizes can be compared between photos, and so used for classifying."""
     margin: PixelCount | tuple[PixelCount, PixelCount, PixelCount, PixelCount] = 0
     """Pixels to leave out along the edges: one number, or [top, right, bottom,
     left]."""
     min_area: int = Field(default=20, ge=1, le=1_000_000_000)
     """An object of fewer pixels is dust."""
     min_share: float = Field(default=0.02, ge=0, le=1)
-    """An object below this share of the largest one's area is dust too. It is not
-    used with the `imagej` threshold, as ImageJ has no such rule."""
+    """An object below this share of the largest one's area is dust too, except with the
+    `imagej` threshold."""
     min_contrast: int = Field(default=8, ge=1, le=254)
-    """With the `background` threshold, a specimen differs from the background by more
-    than this many grey levels. A noisy photo gets a higher value."""
+    """The least difference in grey levels between a specimen and its background."""
     remove_shadows: bool = True
-    """With the `background` threshold, cut soft shadows from dark specimens."""
+    """Cut soft shadows from dark specimens, with the `background` threshold."""
     skip_scale_bar: bool = True
     """Leave out a straight, even bar along an edge, and its lettering."""
     skip_references: bool = True
-    """Leave out a colour card, label, ruler or coin that lies beside the specimen. It
-    is not used with the `imagej` threshold."""
+    """Leave out a colour card, label, ruler or coin, except with the `imagej`
+    threshold."""
     recurring: Literal["auto"] | tuple[Look, ...] = "auto"
-    """Objects to leave out because they recur unchanged beside the specimens. `auto`
-    finds them in the set, and a model stores them; `[]` looks for none."""
+    """Objects to leave out because they look the same in most photos. `[]` looks for
+    none."""
     removed: tuple[Look, ...] = ()
-    """Objects to leave out because a person removed their like from a tray. kotilo
-    fills it in from mended outlines, and a model stores it."""
+    """Filled in by kotilo: the kinds of object that a person removed from trays."""
     taught: bool = False
-    """Whether mended outlines have changed `min_area`, `min_share` or `removed`. kotilo
-    fills it in."""
+    """Filled in by kotilo: whether mended outlines changed `min_area`, `min_share` or
+    `removed`."""
     specimen_map: str | None = Field(default=None, pattern="^[A-Za-z0-9+/]{2054}==$")
-    """What the network's way of finding has learned of the set's specimens. kotilo
-    fills it in, and a model stores it."""
+    """Filled in by kotilo: what the network has learned about finding these
+    specimens."""
     bit_depth: Literal["auto"] | Annotated[int, Field(ge=8, le=16)] = "auto"
-    """The bits that the camera fills in 16-bit files, often 12. `auto` decides
-    once for the whole set, and 8-bit files are not affected."""
+    """The bits that the camera fills in 16-bit files, often 12."""
     colour_profiles: Literal["auto"] | bool = "auto"
-    """Whether colours are converted to sRGB from a photo's ICC profile, such as a
-    phone's Display P3. `auto` does so, except with the `imagej` threshold."""
+    """Whether to convert colours to sRGB. `auto` does so, except with the `imagej`
+    threshold."""
     max_megapixels: float = Field(default=120, gt=0, le=1000)
-    """A larger photo is named and left out, without being decoded."""
+    """A larger photo is named and left out."""
     learned: bool = True
-    """Also describe each specimen by the features of a pretrained network, for the
-    variable sets `learned` and `combined`."""
+    """Whether to add the features of a pretrained network."""
     weights: str | None = None
     """A folder with that network's model.safetensors, to use instead of a download."""
 

@@ -11,9 +11,8 @@ class SplitSettings(SettingsGroup):
     """The train/test splits that every method shares."""
 
     protocol: Literal["random", "k_fold", "leave_one_out"] = "random"
-    """How the methods are compared: on `random` splits, by repeated `k_fold`
-    cross-validation, or leaving out each specimen (or group) in turn. Sweeps, subsets
-    and the duel always take random splits."""
+    """Compare the methods on `random` splits, by repeated `k_fold` cross-validation, or
+    by `leave_one_out`. Sweeps, subsets and the duel always take random splits."""
     repeats: int | None = Field(default=None, ge=2, le=100_000)
     """How many splits to draw. By default 100, and fewer for a large table. With
     `k_fold`, how often to repeat all the folds; by default as many fits in all."""
@@ -26,8 +25,7 @@ class SplitSettings(SettingsGroup):
     stratify: bool = True
     """Give both sides of a split the same mix of classes."""
     block: int | None = Field(default=None, ge=1)
-    """Splits per job; it never changes a result. By default it follows the table's
-    size."""
+    """Splits per job. It never changes a result."""
 
     @property
     def in_folds(self) -> bool:

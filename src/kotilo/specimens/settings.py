@@ -18,13 +18,12 @@ class DataSettings(FormatSettings):
     """The specimens, and what their columns and labels mean."""
 
     path: str = ""
-    """The table of specimens, a folder of tables, or a folder with one folder of photos
-    per class. A survey may leave it out, and get all its names from the page."""
+    """The table of specimens, or a folder of tables or of photos. A survey may leave it
+    out."""
     label: str | None = Field(default=None, min_length=1)
     """The column that names each specimen's class. Photos need none."""
     group: str | None = Field(default=None, min_length=1)
-    """The column that names each specimen's site, sample or animal. A group stays
-    on one side of every split."""
+    """The column that names each specimen's site, sample or animal."""
     label_part: str | None = Field(default=None, min_length=1)
     """The part of each name in `label` that is the class. A part is a run of letters or
     of digits: of `alba_lake2_07.jpg`, 1 is `alba`, 2..3 is `lake2` and -1 is `07`.
@@ -33,19 +32,18 @@ class DataSettings(FormatSettings):
     """The same for `group`, which may then name the same column as `label`."""
     long: bool | tuple[str, ...] | None = None
     """For a table with a row per measurement, its columns of names and of values, as in
-    `[trait, value]`. By default they are looked for; `false` keeps every row apart."""
+    `[trait, value]`. `false` keeps every row apart."""
     landmarks: bool | tuple[str, ...] | None = None
     """The columns of landmarks to align, in the order x, y, x, y, or the first and the
     last of them. By default, columns such as x1 and y1 that show a common shape; `true`
     takes those in any case, and `false` aligns nothing."""
     guess_group: bool = True
-    """Whether a column that looks like a grouping is used as one when none is named,
-    and rows that look like repeated measurements are kept together."""
+    """Whether to guess a group if none is named, and keep repeated measurements
+    together."""
     id: str | None = Field(default=None, min_length=1)
-    """The column that identifies specimens in the results. By default an id column
-    if there is one, and otherwise the row's number."""
+    """The column that identifies specimens in the results."""
     features: tuple[str, ...] = ()
-    """Use only these columns as features. By default every trait is used."""
+    """Use only these columns as features."""
     include: tuple[str, ...] = ()
     """Columns to use although they look like codes or positions, or are in doubt."""
     exclude: tuple[str, ...] = ()
@@ -57,26 +55,23 @@ class DataSettings(FormatSettings):
     leave_out: tuple[str, ...] = ()
     """Classes whose rows are set aside, such as debris."""
     unlabelled: tuple[str, ...] | None = None
-    """Words that stand for no label. By default NA, N/A, NaN, NULL and ?, except
-    that NA is a class among two-letter codes; `[]` makes them all classes."""
+    """Words that stand for no label. By default NA, N/A, NaN, NULL and ?, except that
+    NA is a class among two-letter codes."""
     validated_only: bool = True
-    """Whether an EcoTaxa label counts only if its status is `validated`. The others
-    are a model's guesses."""
+    """Whether an EcoTaxa label counts only if it is `validated`."""
     letter_case: Literal["auto", "same", "different"] = "auto"
-    """Whether labels that differ only in letter case are the same class or different
-    ones. `auto` joins a rare spelling to the usual one, and asks if both are common."""
+    """Whether labels that differ only in letter case are the `same` class or
+    `different` ones."""
     keep_copies_together: bool = True
-    """Whether rows that are exact copies in three or more continuous features stay
-    on one side of every split."""
+    """Whether copied rows stay on one side of every split."""
     smallest_class: int = Field(default=4, ge=2, le=1_000_000)
     """Classes with fewer specimens are named and set aside."""
     metadata: str | None = Field(default=None, min_length=1)
-    """For photos, a table with a column of file names. Its other columns, such as
-    site or animal, are joined to the specimens."""
+    """For photos, a table with a column of file names, and others such as site."""
     views: ViewRule = True
-    """Which photos are views of one animal, and so one specimen. `true` finds them from
-    their names, and `false` takes none. A list names the views, as in `[top, side]`;
-    `folder` takes each folder's photos, and a number takes so many photos in a row."""
+    """Which photos are views of one animal. `true` finds them from their names. A list
+    names the views, as in `[top, side]`; `folder` takes each folder's photos, and a
+    number takes so many photos in a row."""
 
     @property
     def label_column(self) -> str | None:

@@ -23,22 +23,21 @@ class ReportSettings(SettingsGroup):
     """How the results are shown. Changing these refits nothing."""
 
     title: str | None = Field(default=None, min_length=1, max_length=200)
-    """The heading of the report. By default it is made from the data file's name."""
+    """The heading of the report."""
 
     language: str = ENGLISH
-    """The language of the reports, their tables and their figures: `en` for English or
-    `fi` for Finnish. Data files keep their English column names."""
+    """The language of the reports: `en` for English, or `fi` for machine-translated
+    Finnish."""
 
     decimal_mark: Literal[".", ","] = "."
-    """The decimal mark on the page, in figures and in typeset tables. Unless it is
-    given, it is the language's: a comma in Finnish. CSV files always have a point, and
-    Excel follows the computer's own setting."""
+    """`.` or `,` in the report, figures and typeset tables. Unless it is given, it is
+    the language's."""
 
     italic_classes: bool = False
     """Set class names in italics, as scientific names are."""
 
     svg: bool = False
-    """Write each figure as SVG too. PDF and PNG are always written."""
+    """Write each figure as SVG too."""
 
     dpi: int = Field(default=200, ge=72, le=600)
     """Dots per inch of the PNG figures, and of large point clouds in the others."""

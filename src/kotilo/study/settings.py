@@ -54,12 +54,10 @@ class Study(SettingsGroup):
     survey: SurveySettings | None = None
     photos: PhotoSettings = PhotoSettings()
     corrections: list[str] = Field(default_factory=list)
-    """Predictions files whose `corrected` column a person has filled in. Those rows
-    join the labelled specimens."""
+    """Reviewed predictions files to learn from too, as with `--add`."""
     rank_by: RankBy = "error"
-    """The measure that ranks, tunes and tests the methods, and picks the model. With
-    `balanced_error`, they and the model also decide as if the classes were equally
-    common, which finds more of the rare ones."""
+    """The measure that ranks and tunes the methods: `error`, `balanced_error`,
+    `macro_f1` or `log_loss`."""
     splits: SplitSettings = SplitSettings()
     standardize: StandardizeSettings = StandardizeSettings()
     methods: dict[str, MethodEntry] = Field(

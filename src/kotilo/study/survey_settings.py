@@ -16,8 +16,7 @@ class SurveySettings(SettingsGroup):
     """Batches of new specimens, which every run names and counts."""
 
     batches: tuple[str, ...] = Field(min_length=1)
-    """A pattern such as `incoming/*`, or a list of them, from the study's folder. Each
-    match is a folder of photos or a table."""
+    """A pattern such as `incoming/*`, or a list of them, from the study's folder."""
     sample: tuple[str, ...] = ()
     """The column of each specimen's sample, or several, such as lake and date. By
     default the first column of `samples`, or the photos' subfolders."""
@@ -33,16 +32,16 @@ class SurveySettings(SettingsGroup):
     """The size of a pixel, such as `10.6 µm`, or one for each batch by its name. For
     measurements that already have a unit, that unit, such as `mm`."""
     dates: Literal["day first", "month first"] | None = None
-    """How to read a date such as 3/6/2025, if no other date shows it."""
+    """Whether a date such as 3/6/2025 has the `day first` or the `month first`."""
     archive: ArchiveSettings = ArchiveSettings()
     budget: float | None = Field(default=None, ge=0)
-    """The most specimens of a batch that you are asked to look at, such as 200 or 20%.
-    By default as many as `kotilo predict` asks for."""
+    """The most specimens of a batch that you are asked to look at, such as 200 or
+    20%."""
     seed: int = Field(default=1, ge=0)
     """The random seed of the choice of specimens to look at."""
     retrain: bool = True
-    """Whether a run trains the model on the names given since the last run. With
-    `false` they reach the counts alone."""
+    """Whether a run trains the model on new names. With `false` they reach only the
+    counts."""
     _file: Path | None = PrivateAttr(None)
 
     @property

@@ -24,24 +24,22 @@ class FormatSettings(SettingsGroup):
     """How the file is laid out. Each is found from the file unless it is set."""
 
     sheet: str | None = Field(default=None, min_length=1)
-    """The workbook's sheet or the R file's data frame, by name or by number from 1,
-    or `all` to put them one under another. Needed only when several hold tables."""
+    """The workbook's sheet or the R file's data frame, by name or number, or `all` to
+    put them one under another."""
     encoding: str | None = Field(default=None, min_length=1)
     """The encoding of a text file, such as utf-8, cp1252 or utf-16."""
     separator: str | None = Field(default=None, min_length=1, max_length=1)
     """What stands between cells: comma, semicolon, tab, space or any one character."""
     decimal: Literal[".", ","] | None = None
-    """The decimal mark: point or comma. It settles whether 1,234 is about one or
-    over a thousand."""
+    """The decimal mark, `.` or `,`."""
     header_row: int | None = Field(default=None, ge=0, le=1000)
     """The row that names the columns, counted from 1. With 0 there is none, and the
     columns are called V1, V2 and so on."""
     missing: tuple[str, ...] = ()
-    """Further words or numbers that stand for a missing measurement, such as -999.
-    Empty cells, NA, NaN, n/a and the like always do."""
+    """Further words or numbers that stand for a missing measurement, such as -999."""
     undetected: tuple[str, ...] = ()
-    """Further words that stand for too little to detect, such as ND, and are read as 0.
-    <LOD, BDL and the like always do."""
+    """Further words that stand for too little to detect, such as ND, and are read as
+    0."""
 
     @property
     def label_column(self) -> str | None:
