@@ -11,7 +11,7 @@ from simulated_tables import blobs
 
 from kotilo.names.names import Names
 from kotilo.plan.opened import open_survey
-from kotilo.survey.recorded import record_draw, with_recorded
+from kotilo.survey.recorded import basis_entry, record_draw, with_recorded
 
 QUICK = {
     "methods": ["lda"],
@@ -92,7 +92,9 @@ def look_at(folder, name, truth):
     drawn = fresh.drawn(terms, (names["name"] == "").to_numpy())
     ((terms, _),) = drawn.draws()
     drawn = drawn.within(terms, survey.budget)
-    record_draw(survey.record, batch.name, drawn, "Aino", batch.part.basis)
+    record_draw(survey.record, batch.name, drawn, "Aino")
+    if batch.part.basis:
+        survey.record.add([basis_entry(batch.name, batch.part.basis, "Aino")])
     given = {id: truth(id) for id in drawn.rows["id"][drawn.is_asked]}
     give(folder, name, given)
     return given

@@ -281,6 +281,58 @@ def test_a_renamed_class_carries_over_to_the_verdict_and_the_counts(tables, caps
     assert counted(reviewing(tables))["Asellus"] == before["Asellus"]
 
 
+@pytest.mark.parametrize("is_undone", [True, False])
+def test_count_goes_by_the_record_where_the_file_lags_behind_a_renaming(
+    tables, is_undone
+):
+    edit(tables / "named.csv", typed(As50="Asellus", As51="Asellus"))
+    tab = reviewing(tables)
+    tab.name({"As-52": "Asellus", "As-53": "Asellus", "Ga-0": "Gammarus"})
+    expected = counted(tab), counted(tab, "named_by_hand")
+    merged = tab.ask("rename", old="Asellus", new="Gammarus")
+    if is_undone:
+        tab.written().ask("undo", entries=merged["entries"])
+
+    run_as_written(f"kotilo count {tables}/named.csv --out {tables}/n.csv")
+
+    if not is_undone:
+        expected = counted(tab), counted(tab, "named_by_hand")
+    assert expected[1].get("Asellus") == (4 if is_undone else None)
+    found = tuple(totals(tables / "n.csv", each) for each in ("raw", "named_by_hand"))
+    assert found == expected
+    assert counted(reviewing(tables), "named_by_hand") == expected[1]
+
+
+def test_a_class_can_be_typed_in_after_a_merging_with_it_was_undone(tables):
+    tab = reviewing(tables)
+    tab.name({"As-50": "Asellus", "As-51": "Asellus"})
+    merged = tab.ask("rename", old="Asellus", new="Gammarus")
+    tab.ask("undo", entries=merged["entries"])
+    tab.written()
+
+    edit(tables / "named.csv", typed(As50="Gammarus"))
+
+    assert tab.written().names() == {"As-50": "Gammarus", "As-51": "Asellus"}
+
+
+def test_two_who_agree_are_both_credited_also_in_the_file_alone(tables):
+    tab = reviewing(tables)
+    tab.name({"Ga-0": "Mysis", "Ga-1": "Mysis"})
+    tab.beside("Ben").name({"Ga-0": "Mysis", "Ga-1": "Mysis"})
+    tab.written()
+
+    again = reviewing(without_record(tables))
+    edit(tables / "named.csv", typed(Ga1="Asellus"))
+
+    tiles = again.written().tiles("named")
+    assert {id: (tile["name"], tile["who"]) for id, tile in tiles.items()} == {
+        "Ga-0": ("Mysis", "Aino | Ben"),
+        "Ga-1": ("Asellus", ""),
+    }
+    again.name({"Ga-0": ""})
+    assert again.tiles("named")["Ga-0"]["who"] == "Ben"
+
+
 def test_an_ok_typed_after_a_renaming_gives_the_new_name(tables):
     tab = reviewing(tables)
     id = next(iter(tab.tiles(name="Mysis")))

@@ -1,5 +1,6 @@
 """A study's batches and training labels on the page, and a colleague's names."""
 
+import os
 import shutil
 
 import pandas as pd
@@ -18,6 +19,7 @@ from simulated_pages import (
     write_tray,
 )
 from simulated_photos import write_photos
+from workflows import kotilo
 
 from kotilo.cli import main
 from kotilo.names.names import Names
@@ -137,7 +139,6 @@ def test_a_colleagues_record_and_file_are_merged_and_conflicts_listed(
         printed = capsys.readouterr().out
 
     assert printed.count(": 0 new entries") == 2
-    assert printed.count("its draw is not taken in") == 1
     assert "Ga-0: Mysis (Aino) or Asellus (Ben)" in printed
     names = Names(Record.of_study(tables).entries()).of(rows["specimen_key"][:3])
     assert names["name"].tolist() == ["", "Gammarus", "Gammarus"]
@@ -150,6 +151,114 @@ def test_merging_a_file_takes_the_names_that_only_its_record_has_yet(tables, stu
 
     (entry,) = Record.of_study(tables).entries()
     assert (entry.name, entry.who) == ("Mysis", "Ben")
+
+
+def typed_copy(tables, name, hour, *names):
+    """Save a copy with these names in its first rows, at that hour of a past day."""
+    rows = cells(tables / "named.csv")
+    rows.loc[: len(names) - 1, "corrected"] = names
+    rows.to_csv(tables / name, index=False)
+    os.utime(tables / name, (1.7e9 + 3600 * hour,) * 2)
+    return str(tables / name)
+
+
+def first_names(tables, column="name"):
+    keys = cells(tables / "named.csv")["specimen_key"][:2]
+    return Names(Record.of_study(tables).entries()).of(keys)[column].tolist()
+
+
+@pytest.mark.parametrize("order", ["ab", "ba", "aba", "bab", "abc"])
+def test_the_later_of_two_copies_wins_in_any_order(tables, study, order, capsys):
+    copies = {
+        "a": typed_copy(tables, "a.csv", 1, "Mysis", "Mysis"),
+        "b": typed_copy(tables, "b.csv", 2, "Asellus", "Mysis"),
+        "c": typed_copy(tables, "a copied later.csv", 3, "Mysis", "Mysis"),
+    }
+    for copy in order:
+        capsys.readouterr()
+        assert main(["merge", study, copies[copy], "--as", "Ben"]) == 0
+
+    assert first_names(tables) == ["Asellus", "Mysis"]
+    printed = capsys.readouterr().out
+    assert ("has been changed since" in printed) == (order[-1] != "b")
+    assert ("It changes 1 name" in printed) == (order == "ab")
+
+
+def test_a_later_file_may_go_back_to_a_former_name(tables, study):
+    for hour, names in enumerate([["Mysis"], ["Asellus"], ["Mysis", "Mysis"]]):
+        main(["merge", study, typed_copy(tables, "a.csv", hour, *names), "--as", "Ben"])
+
+    assert first_names(tables) == ["Mysis", "Mysis"]
+
+
+def test_a_copy_whose_time_and_contents_disagree_gives_a_conflict(tables, study):
+    whole = typed_copy(tables, "a.csv", 1, "Asellus", "Mysis")
+    begun = typed_copy(tables, "b.csv", 2, "Mysis")
+
+    main(["merge", study, whole, begun, "--as", "Ben"])
+
+    assert first_names(tables, "conflict") == [True, False]
+
+
+def test_typed_names_that_an_older_copy_was_saved_over_are_merged(tables, study):
+    for hour, names in enumerate([["Mysis"], ["Asellus", "Mysis"]]):
+        file = typed_copy(tables, "a.csv", hour, *names)
+        reviewing(tables, "a.csv")
+    typed_copy(tables, "a.csv", 1e6, "Mysis")
+
+    assert main(["merge", study, file, "--as", "Ben"]) == 0
+
+    assert first_names(tables) == ["Asellus", "Mysis"]
+    assert first_names(tables, "who") == ["Ben", "Ben"]
+
+
+def test_a_files_draw_gives_the_survey_the_files_own_counts(tables, capsys):
+    animals(KNOWN, 40, 5).to_csv(tables / "first.csv", index=False)
+    data = {"path": "first.csv", "label": "species"}
+    write_study(tables, data=data, survey={"batches": "new.csv"})
+    study, file = str(tables / "study.yaml"), str(tables / "named.csv")
+    tab = reviewing(tables, who="Ben")
+    tab.work(truth)
+    tab.beside("Aino").name(dict([agreed := next(iter(tab.names().items()))]))
+    tab.ask("rename", old="Mysis", new="Neomysis")
+    tab.written()
+    shutil.rmtree(Record.beside(tables / "named.csv").path.parent)
+    main(["count", file, "--out", str(tables / "own.csv")])
+
+    assert main(["merge", study, file, file]) == 0
+    assert capsys.readouterr().out.count("is taken in, and gives") == 2
+    kotilo(tables, "run", study, "--cores", 1)
+
+    columns = ["class", "raw", "corrected", "low", "high", "named_by_hand"]
+    own, found = (
+        pd.read_csv(tables / name)[columns].set_index("class").sort_index()
+        for name in ("own.csv", "results/survey/counts.csv")
+    )
+    assert own["low"].notna().all() and "Neomysis" in own.index
+    pd.testing.assert_frame_equal(found, own)
+    specimens = pd.read_parquet(tables / "results/survey/specimens.parquet")
+    assert specimens.set_index("id")["named_by"][agreed[0]] == "Ben | Aino"
+
+
+def test_a_draw_that_is_cut_or_a_second_one_is_not_taken_in(tables, study, capsys):
+    def said(name):
+        assert main(["merge", study, str(tables / name), "--as", "Ben"]) == 0
+        draws = Names(Record.of_study(tables).entries()).keys("draw")
+        return capsys.readouterr().out, len(draws)
+
+    predict(tables, "new.csv", "other.csv", "--seed", "7")
+    for name in ("named.csv", "other.csv"):
+        rows = cells(tables / name)
+        rows.assign(corrected=rows["id"].map(truth)).to_csv(tables / name, index=False)
+    cells(tables / "named.csv")[1:].to_csv(tables / "cut.csv", index=False)
+
+    for name, words, draws in [
+        ("cut.csv", "rows have been deleted", 0),
+        ("named.csv", "is taken in, and", 1),
+        ("other.csv", "already has one", 1),
+    ]:
+        printed, found = said(name)
+        assert words in printed and found == draws
 
 
 @pytest.mark.parametrize(

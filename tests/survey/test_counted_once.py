@@ -13,8 +13,7 @@ from simulated_tables import blobs
 
 from kotilo.cli import count
 from kotilo.model import model_file
-from kotilo.names.files import stamp
-from kotilo.names.names import Names
+from kotilo.names.names import Names, stamp
 from kotilo.names.record import Record
 from kotilo.survey.predicted import Terms
 

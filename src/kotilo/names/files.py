@@ -5,7 +5,8 @@ name that a person has typed over from one that an older copy of the file still 
 """
 
 import json
-import re
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from kotilo.core.errors import UserError
 from kotilo.core.facts import Fact, some
 from kotilo.core.text import as_saved, caseless_key, tidy
 from kotilo.names.codes import Correction
-from kotilo.names.names import Names
+from kotilo.names.names import Names, stamps_in
 from kotilo.names.record import Entry, Record
 from kotilo.names.reviewed import NO_MORE, read_back
 from kotilo.specimens.codes import Dataset
@@ -25,12 +26,6 @@ from kotilo.tables.match import text_column
 from kotilo.tables.table import CellTable
 
 TYPED = '{"from": "file"}'
-_STAMP = re.compile(r"(.*?),? ?(\d{4}-\d\d-\d\dT[\d:.]+Z\+*)?", re.DOTALL)
-
-
-def stamp(who: str, at: str) -> str:
-    """Return the cell of `named_by`."""
-    return f"{who}, {at}" if who and at else who
 
 
 def news(rows: pd.DataFrame, names: Names, who: str = "") -> list[Entry]:
@@ -39,7 +34,7 @@ def news(rows: pd.DataFrame, names: Names, who: str = "") -> list[Entry]:
     The rows have a `key`, `id`, `name` and `named_by`. `who` is the colleague whose
     file it is. Without one it is the user's own, and what they type settles conflicts.
     """
-    given = rows[rows["name"] != ""].drop_duplicates(["key", "name"])
+    given = _as_given(rows[rows["name"] != ""], names).drop_duplicates(["key", "name"])
     twice = set(given["key"][given["key"].duplicated()])
     emptied = set(names.keys()).intersection(rows["key"]) - set(given["key"])
     lacked = max((e.at for key in emptied for e in names.opinions(key)), default="")
@@ -48,13 +43,18 @@ def news(rows: pd.DataFrame, names: Names, who: str = "") -> list[Entry]:
         ["key", "id", "name", "named_by"]
     ].values:
         name, history = "" if cell == NO_MORE else cell, names.history(key)
-        person, at = _STAMP.fullmatch(named_by).groups("")  # type: ignore[union-attr]
-        stamped = next(
-            (e for e in history if at and (e.who, e.at) == (person, at)), None
-        )
-        if at and not stamped:
-            entries.append(Entry("name", key, name, person, at, specimen=specimen))
+        stamps = stamps_in(named_by)
+        signed = {(e.who, e.at): e for e in history[::-1] if (e.who, e.at) in stamps}
+        stamped = next(iter(signed.values()), None)
+        agreed = names.name_in(stamped) if stamped else name
+        entries += [
+            Entry("name", key, agreed, *own, specimen=specimen)
+            for own in stamps
+            if own not in signed
+        ]
+        if stamps and not stamped:
             continue
+        person = stamped.who if stamped else named_by
         typed = [e for e in history if e.details == TYPED and e.who in (who, person)]
         if stamped:
             typed = [e for e in typed if stamped.id in e.replaces]
@@ -71,13 +71,53 @@ def news(rows: pd.DataFrame, names: Names, who: str = "") -> list[Entry]:
             continue
         person = who if stamped else person or who
         new = names.giving(key, name, person, settles=not who, specimen=specimen)
-        replaces = (*new.replaces, stamped.id) if stamped else new.replaces
+        replaces = (*new.replaces, *(e.id for e in signed.values()))
         entries.append(replace(new, replaces=replaces, details=TYPED))
     return entries
 
 
+def in_todays_words(entry: Entry, names: Names) -> Entry:
+    """An ok beside the model's name means the class, whatever it is called by now."""
+    is_current = any(own.name == entry.name for own in names.holding("rename"))
+    if entry.details != TYPED or is_current:
+        return entry
+    return replace(entry, name=names.renamed(entry.name))
+
+
+def with_entries(rows: pd.DataFrame, names: Names) -> Iterator[tuple[int, str, Entry]]:
+    """Yield the rows whose name was written from an entry, or taken in as one."""
+    given = rows[rows["name"] != ""]
+    for row, key, name, cell in given[["key", "name", "named_by"]].itertuples():
+        stamps = stamps_in(cell)
+        for entry in reversed(names.history(key)):
+            is_own = (entry.who, entry.at) in stamps if cell else not entry.who
+            if is_own and entry.name:
+                yield row, name, entry
+                break
+
+
+def _as_given(rows: pd.DataFrame, names: Names) -> pd.DataFrame:
+    """A file may lag behind the renamings, and its words must not pass for typed ones.
+
+    A renaming changes all the cells of a class, and a person seldom most of them.
+    """
+    if not names.keys("rename"):
+        return rows
+    stale, lead = {}, Counter[str]()
+    for row, name, entry in with_entries(rows, names):
+        typed = (e.name for e in names.history(entry.key) if e.details == TYPED)
+        if _is_same(name, entry.name, names.name_in(entry)):
+            lead[entry.name] -= 1
+        elif _is_same(name, *names.ever_called(entry)):
+            is_retyped = name in typed and entry.details != TYPED
+            lead[entry.name] += -1 if is_retyped else 1
+            stale[row] = entry.name
+    given = {row: name for row, name in stale.items() if lead[name] > 0}
+    return rows.assign(name=pd.Series(given, rows.index, object).fillna(rows["name"]))
+
+
 def resolved(rows: pd.DataFrame, file: Path | None, writes: bool) -> pd.DataFrame:
-    """Return the rows' `name`, `who`, `at` and `conflict`, by the file and its record.
+    """Return the rows' names as `Names.of` does, by the file and its record.
 
     If it `writes`, the record takes in what was typed, lest an older copy erase that.
     """
@@ -94,18 +134,23 @@ def resolved(rows: pd.DataFrame, file: Path | None, writes: bool) -> pd.DataFram
     given = given[given["key"].duplicated(keep=False)]
     spellings = given["name"].map(caseless_key).groupby(given["key"]).nunique()
     disagree = rows["key"].isin(spellings.index[spellings > 1]).to_numpy()
-    found.loc[disagree] = "", "", "", True
+    found.loc[disagree] = "", "", "", "", True
     return found
 
 
 def changes(cells: pd.Series, names: pd.DataFrame, file: Path | None) -> list[Fact]:
     """Say where the `resolved` names are not those in the file's cells."""
-    differs = (cells.replace(NO_MORE, "") != names["name"]) & ~names["conflict"]
-    pairs = list(zip(cells[differs], names["name"][differs], strict=True))
-    restored = sum(not cell for cell, name in pairs)
-    changed = sum(bool(cell) and not _is_same(cell, name) for cell, name in pairs)
+    restored = int(((cells == "") & (names["name"] != "")).sum())
+    changed = outdated(cells, names)
     sizes = {Correction.RESTORED: restored, Correction.CHANGED_SINCE: changed}
     return [code(n=n, file=file) for code, n in sizes.items() if n]
+
+
+def outdated(cells: pd.Series, names: pd.DataFrame) -> int:
+    """Count the cells that hold another name than the one that now holds."""
+    differs = (cells.replace(NO_MORE, "") != names["name"]) & ~names["conflict"]
+    pairs = zip(cells[differs], names["name"][differs], strict=True)
+    return sum(bool(cell) and not _is_same(cell, name) for cell, name in pairs)
 
 
 def journal_of(file: Path) -> Path:
@@ -168,11 +213,10 @@ def of_label(table: CellTable, file: Path, writes: bool = False) -> Labelled:
     cells = {"name": reviewed.names, "named_by": reviewed.named_by}
     rows = pd.DataFrame({"id": reviewed.ids, "key": reviewed.known_keys(), **cells})
     names = resolved(rows, file, writes)
-    stamps = list(map(stamp, names["who"], names["at"]))
     columns = {name: text_column(reviewed.table, name) for name in reviewed.table.names}
     return Labelled(
         table.source,
-        rows.assign(name=names["name"], named_by=stamps),
+        rows.assign(name=names["name"], named_by=names["stamps"]),
         pd.DataFrame(columns, rows.index),
     )
 
@@ -191,6 +235,7 @@ def across_files(rows: pd.DataFrame) -> pd.DataFrame:
     )
     opinions = zip(given["key"], given["name"], who, given["at"], strict=True)
     names = Names(Entry("name", *opinion) for opinion in opinions)
-    found = names.of(rows["key"]).where(rows["key"].isin(given["key"]), own, axis=0)
+    found = names.of(rows["key"])[own.columns]
+    found = found.where(rows["key"].isin(given["key"]), own, axis=0)
     is_conflict = rows["key"].isin(rows["key"][found["conflict"] | own["conflict"]])
     return found.assign(name=found["name"].mask(is_conflict, ""), conflict=is_conflict)

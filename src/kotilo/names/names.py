@@ -1,11 +1,26 @@
 """What a record's entries come to: each specimen's name, or a conflict."""
 
+import re
 from collections.abc import Iterable
 
 import pandas as pd
 
 from kotilo.core.text import caseless_key
 from kotilo.names.record import Entry, Kind, now
+
+AND = " | "
+"""Stands between the people who gave one name, and between their stamps."""
+_STAMP = re.compile(r"(.*?),? ?(\d{4}-\d\d-\d\dT[\d:.]+Z\+*)(?: \| |$)", re.DOTALL)
+
+
+def stamp(who: str, at: str) -> str:
+    """Return one person's part of the cell `named_by`."""
+    return f"{who}, {at}" if who and at else who
+
+
+def stamps_in(cell: str) -> list[tuple[str, str]]:
+    """Return who and when. A cell that gives no time has none."""
+    return _STAMP.findall(cell)
 
 
 class Names:
@@ -55,6 +70,14 @@ class Names:
     def name_in(self, entry: Entry) -> str:
         return self.renamed(entry.name, entry.at)
 
+    def ever_called(self, entry: Entry) -> set[str]:
+        """Return all the names of its class, also by renamings that were undone."""
+        names, of_kind = {entry.name}, self._by_key.get("rename", {}).values()
+        for renaming in _in_order(e for own in of_kind for e in own.values()):
+            if renaming.at > entry.at and renaming.key in names and renaming.name:
+                names.add(renaming.name)
+        return names
+
     def is_conflict(self, key: str) -> bool:
         return len({caseless_key(self.name_in(e)) for e in self.opinions(key)}) > 1
 
@@ -63,21 +86,23 @@ class Names:
         return [k for k, own in named.items() if len(own) > 1 and self.is_conflict(k)]
 
     def of(self, keys: Iterable[str]) -> pd.DataFrame:
-        """Return each key's `name`, `who`, `at` and `conflict`.
+        """Return each key's `name`, `who`, `at`, `stamps` and `conflict`.
 
-        Until a conflict is settled, the specimen has no name.
+        All who gave the name are credited, and `at` is the last one's time. Until a
+        conflict is settled, the specimen has no name.
         """
         keys, rows = pd.Index(keys, dtype=object), {}
         for key in self._by_key.get("name", {}).keys() & set(keys):
             if self.is_conflict(key):
-                rows[key] = "", "", "", True
+                rows[key] = "", "", "", "", True
             elif opinions := self.opinions(key):
-                last = opinions[-1]
-                rows[key] = self.name_in(last), last.who, last.at, False
-        found = pd.DataFrame([*rows.values(), ("", "", "", False)])
+                last, people = opinions[-1], {e.who: e.at for e in opinions if e.who}
+                stamps = AND.join(map(stamp, people, people.values()))
+                rows[key] = self.name_in(last), AND.join(people), last.at, stamps, False
+        found = pd.DataFrame([*rows.values(), ("", "", "", "", False)])
         places = pd.Index(list(rows), dtype=object).get_indexer(keys)
         found = found.iloc[places].reset_index(drop=True)
-        return found.set_axis(["name", "who", "at", "conflict"], axis=1)
+        return found.set_axis(["name", "who", "at", "stamps", "conflict"], axis=1)
 
     def giving(
         self, key: str, name: str, who: str, settles: bool = False, **where: str

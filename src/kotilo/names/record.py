@@ -24,6 +24,7 @@ FILE = "names.sqlite"
 FORMAT = 1
 APPLICATION = int.from_bytes(b"koti")
 SECONDS_TO_WAIT = 60
+TIME = "%Y-%m-%dT%H:%M:%S.%fZ"
 _TABLES = {
     "entries": """(number INTEGER PRIMARY KEY, id TEXT UNIQUE NOT NULL,
         kind TEXT NOT NULL, key TEXT NOT NULL, name TEXT NOT NULL, who TEXT NOT NULL,
@@ -63,7 +64,7 @@ class Entry:
 
 
 def now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    return datetime.now(UTC).strftime(TIME)
 
 
 def this_user() -> str:
@@ -90,10 +91,16 @@ class Record:
 
     def entries(self, after: int = 0, until: int | None = None) -> list[Entry]:
         """Return them in the order of their arrival, in which they count from 1."""
-        query = f"SELECT {_FIELDS} FROM entries WHERE number > ? ORDER BY number"
+        most = -1 if until is None else max(until - after, 0)
+        return self._where("number > ? ORDER BY number LIMIT ?", after, most)
+
+    def renamings(self) -> list[Entry]:
+        return self._where("kind = 'rename'")
+
+    def _where(self, condition: str, *values: int) -> list[Entry]:
+        query = f"SELECT {_FIELDS} FROM entries WHERE {condition}"
         with self._reading() as database:
-            rows = database.execute(query, [after]).fetchall() if database else []
-        rows = rows if until is None else rows[: max(until - after, 0)]
+            rows = database.execute(query, values).fetchall() if database else []
         return [
             Entry(replaces=tuple(ids.split()), **dict(zip(_SAID, said, strict=True)))
             for *said, ids in rows

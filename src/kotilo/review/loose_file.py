@@ -6,9 +6,7 @@ in the record at once, and in the file soon after.
 
 import threading
 from abc import abstractmethod
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -67,8 +65,8 @@ class LooseFile(Subject):
         with session.lock:
             session.catch_up()
             session.add(self._renamings(rows, session))
-            typed = files.news(_as_stamped(rows, session), session.names)
-            session.add([_in_todays_words(entry, session.names) for entry in typed])
+            typed = files.news(rows, session.names)
+            session.add([files.in_todays_words(e, session.names) for e in typed])
 
     def reconcile(self, session: Session) -> None:
         with self._writing:
@@ -105,8 +103,8 @@ class LooseFile(Subject):
     def _renamings(self, rows: pd.DataFrame, session: Session) -> list[Entry]:
         """Return a renaming for each class that was replaced throughout the file."""
         became: dict[str, set[str]] = {}
-        for _, name, entry in _with_entries(rows, session):
-            is_known = name in _ever_called(entry, session)
+        for _, name, entry in files.with_entries(rows, session.names):
+            is_known = name in session.names.ever_called(entry)
             old = session.names.name_in(entry)
             became.setdefault(old, set()).add(old if is_known else name)
         present = {*rows["name"], NO_MORE}
@@ -122,12 +120,11 @@ class LooseFile(Subject):
         """Return each row's `name` and stamp where they are to change, and its key."""
         with_names = keys[keys.isin(names.keys())]
         found = names.of(with_names).set_axis(with_names.index)
-        found["stamp"] = list(map(files.stamp, found["who"], found["at"]))
         # Until a conflict is settled, the file keeps what it has.
         found = found[~found["conflict"].astype(bool)]
         read = self.contents.rows["name"].reindex(found.index)
         name = found["name"][found["name"] != read]
-        cells = {"name": name, NAMED_BY: found["stamp"], KEY: keys[keys != ""]}
+        cells = {"name": name, NAMED_BY: found["stamps"], KEY: keys[keys != ""]}
         return pd.DataFrame(cells, keys.index, dtype=object)
 
     def unused(self, ending: str) -> Path:
@@ -153,46 +150,3 @@ def draw_cells(predictions: Predictions) -> pd.DataFrame:
             TERMS: rows["terms"].astype(object),
         }
     )
-
-
-def _with_entries(
-    rows: pd.DataFrame, session: Session
-) -> Iterable[tuple[int, str, Entry]]:
-    """Yield the rows whose name was written from an entry, or taken in as one."""
-    given = rows[rows["name"] != ""]
-    for row, key, name, stamp in given[["key", "name", "named_by"]].itertuples():
-        history = session.names.history(key)
-        if own := [e for e in history if files.stamp(e.who, e.at) == stamp and e.name]:
-            yield row, name, own[-1]
-
-
-def _ever_called(entry: Entry, session: Session) -> set[str]:
-    """Return all the names of its class, also by renamings that have been undone."""
-    names = {entry.name}
-    known = session.names
-    renamings = (
-        e for old in known.keys("rename") for e in known.history(old, "rename")
-    )
-    for renaming in sorted(renamings, key=lambda each: each.at):
-        if renaming.at > entry.at and renaming.key in names and renaming.name:
-            names.add(renaming.name)
-    return names
-
-
-def _as_stamped(rows: pd.DataFrame, session: Session) -> pd.DataFrame:
-    """A class's name that kotilo once wrote must not pass for one typed over it."""
-    if not session.names.keys("rename"):
-        return rows
-    rows = rows.copy()
-    for row, name, entry in _with_entries(rows, session):
-        if name != entry.name and name in _ever_called(entry, session):
-            rows.loc[row, "name"] = entry.name
-    return rows
-
-
-def _in_todays_words(entry: Entry, names: Names) -> Entry:
-    """An ok beside the model's name means the class, whatever it is called by now."""
-    is_current = any(own.name == entry.name for own in names.holding("rename"))
-    if entry.details != files.TYPED or is_current:
-        return entry
-    return replace(entry, name=names.renamed(entry.name))

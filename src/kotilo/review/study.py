@@ -71,7 +71,10 @@ class Study(Subject):
             self.note_lessons(part.photos.settings)
         session.names.add(batch.entries)
         if said := self._said(batch, session.names):
-            self._draw_the_rest(batch, said.predictions, session, who or this_user())
+            who = who or this_user()
+            if part.basis and not recorded.basis_of(session.names, name):
+                session.add([recorded.basis_entry(name, part.basis, who)])
+            self._draw_the_rest(batch, said.predictions, session, who)
         return Batch(
             name,
             batch.rows[["key", "id", "sample"]],
@@ -110,7 +113,7 @@ class Study(Subject):
         rest = rest.drawn(terms.model_copy(update={"seed": self._survey.seed}), is_open)
         ((terms, _),) = rest.draws()
         rest = rest.within(terms, self._survey.budget)
-        recorded.record_draw(self.record, batch.name, rest, who, batch.part.basis)
+        recorded.record_draw(self.record, batch.name, rest, who)
         session.catch_up()
 
     def _training(self, training: OpenTraining) -> Batch:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from kotilo.core.errors import UserError
 from kotilo.core.folders import UserFile
-from kotilo.names.names import Names
+from kotilo.names.names import Names, stamps_in
 from kotilo.names.outlines import mended
 from kotilo.names.record import Entry, Record
 from kotilo.names.reviewed import OUTSIDE, UNDRAWN
@@ -83,13 +83,13 @@ def counted_here(whole: Part, batch: BatchFile) -> Part:
 def opinions_in(part: Part) -> list[Opinion]:
     """Return the names that a batch's own table gives."""
     rows = part.rows
-    who = rows["who"].mask(rows["who"] == "", TABLE)
-    said = rows.assign(name=rows["name"].mask(rows["conflict"], rows["typed"]), who=who)
-    said = said[said["name"] != ""][["key", "name", "who", "at", "named_by"]]
+    said = rows.assign(name=rows["name"].mask(rows["conflict"], rows["typed"]))
+    said = said[said["name"] != ""][["key", "name", "stamps", "named_by"]]
     # Where the cell gives no time, reading has put the present one.
     found = (
-        (key, name, who, at if at in stamp else "")
-        for key, name, who, at, stamp in said.values
+        (key, name, who, at if at in cell else "")
+        for key, name, stamps, cell in said.values
+        for who, at in stamps_in(stamps) or [(TABLE, "")]
     )
     return list(dict.fromkeys(found))
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.core.facts import some
+from kotilo.names.names import AND
 from kotilo.specimens.taxa import Taxa
 from kotilo.survey import events, season, summing, totals
 from kotilo.survey.batches import TABLE
@@ -140,9 +141,11 @@ def whole_season(
 def people(specimens: pd.DataFrame) -> pd.DataFrame:
     """Add whether each was named `by_hand`, and leave only real names in `named_by`."""
     who = specimens["named_by"]
-    return specimens.assign(
-        by_hand=who != "", named_by=who.replace([NOBODY, TABLE], "")
-    )
+    real = {
+        cell: AND.join(each for each in cell.split(AND) if each not in (NOBODY, TABLE))
+        for cell in who.unique()
+    }
+    return specimens.assign(by_hand=who != "", named_by=who.map(real).astype(who.dtype))
 
 
 def for_plates(specimens: pd.DataFrame) -> dict[str, pd.DataFrame]:

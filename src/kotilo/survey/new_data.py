@@ -34,6 +34,7 @@ from kotilo.specimens.prepare import photo_column
 from kotilo.specimens.views import new_animals
 from kotilo.survey import new_photos
 from kotilo.survey.codes import NewData
+from kotilo.survey.predicted import Terms
 from kotilo.tables import folder
 from kotilo.tables.match import find_column, match_labels, need_column, text_column
 from kotilo.tables.settings import FormatSettings
@@ -75,8 +76,8 @@ class Part:
 
     table: CellTable
     rows: pd.DataFrame
-    """`id`, `key`, `file` (of several tables), and a person's `name`, `who`, `at` and
-    `conflict`. `typed` is the name in the row's own cell."""
+    """`id`, `key`, `file` (of several tables), and a person's names as `Names.of` gives
+    them. `typed` is the name in the row's own cell."""
     notes: list[Fact] = field(default_factory=list)
     written: Reviewed | None = None
     """What a model wrote, if the table holds that."""
@@ -158,12 +159,19 @@ class Source:
             if prints:
                 rows["key"], basis = _keys(rows, Fingerprints.joined(prints), basis)
             # Only kotilo's own files get a record beside them.
-            rows, notes = self._with_names(rows, self.keeps_names and is_ours)
+            paths = self._paths(rows["file"])
+            rows, notes = self._with_names(rows, paths, self.keeps_names and is_ours)
+            renamings = {
+                name: Names(entries)
+                for name, path in paths.items()
+                if path and (entries := Record.beside(path).renamings())
+            }
             start = 0
             for part in waiting:
                 named = rows[start : start + len(part.rows)].reset_index(drop=True)
                 start += len(named)
-                yield replace(part, rows=named, notes=notes + part.notes, basis=basis)
+                part = replace(part, rows=named, notes=notes + part.notes, basis=basis)
+                yield _with_renamings(part, renamings)
 
     def of_photos(
         self,
@@ -271,14 +279,21 @@ class Source:
                 return column
         return ""
 
+    def _paths(self, names: pd.Series) -> dict[str, Path | None]:
+        """Return the file that each cell of the column `file` stands for."""
+        tables = folder.list_tables(self.path) if self.path.is_dir() else []
+        return {
+            name: _among(tables, name, self.path) if tables else self.path
+            for name in names.unique()
+        }
+
     def _with_names(
-        self, rows: pd.DataFrame, writes: bool
+        self, rows: pd.DataFrame, paths: dict[str, Path | None], writes: bool
     ) -> tuple[pd.DataFrame, list[Fact]]:
         """Set the names in the cells against those in each file's record."""
-        tables = folder.list_tables(self.path) if self.path.is_dir() else []
         found, notes = [], []
         for name, own in rows.groupby("file"):
-            file = _among(tables, str(name), self.path) if tables else self.path
+            file = paths[str(name)]
             found.append(files.resolved(own, file, writes).set_axis(own.index))
             notes += files.changes(own["name"], found[-1], file)
         rows, kept = self._with_earlier(_joined(rows, pd.concat(found)))
@@ -307,6 +322,24 @@ def carried(table: CellTable, name: str) -> pd.Series:
 
 def _joined(rows: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
     return rows.rename(columns={"name": "typed"}).join(names)
+
+
+def _with_renamings(part: Part, recorded: dict[str, Names]) -> Part:
+    """A file's terms say which classes are renamed, but its record may know better."""
+    written = part.written
+    if not recorded or not written or written.predicted is None or written.is_label:
+        return part
+    classes = getattr(written.probabilities, "columns", part.classes)
+    cells = written.predicted["terms"].to_numpy(object, copy=True)
+    for (file, cell), rows in part.rows.groupby(["file", cells]).indices.items():
+        if (names := recorded.get(file)) and (terms := Terms.read(cell)):
+            now_called = dict(terms.renamed)
+            for name in sorted({*names.keys("rename")} & {*classes}):
+                now_called[name] = names.renamed(name)
+            pairs = tuple((old, new) for old, new in now_called.items() if old != new)
+            cells[rows] = terms.model_copy(update={"renamed": pairs}).cell
+    predicted = written.predicted.assign(terms=cells)
+    return replace(part, written=replace(written, predicted=predicted))
 
 
 def _numeric(table: CellTable, but: str) -> list[str]:

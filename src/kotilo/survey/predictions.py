@@ -13,7 +13,6 @@ from kotilo.core.facts import Fact
 from kotilo.core.spool import Spool
 from kotilo.core.text import fold
 from kotilo.model.model import Model, Situation
-from kotilo.names import files
 from kotilo.names.reviewed import (
     ADDED,
     INPUT,
@@ -347,7 +346,7 @@ def added_columns(
     first = first.astype(dict.fromkeys(["id", "predicted", "reason", "corrected"], str))
     if (rows["turn"] > UNDRAWN).any():
         first[SPOT_CHECK] = rows["turn"].astype("Int64").mask(rows["turn"] == OUTSIDE)
-    stamps = pd.Series(list(map(files.stamp, names["who"], names["at"])), dtype=str)
+    stamps = names["stamps"].astype(str)
     words = rows["terms"], rows["key"].astype(str)
     last = pd.concat([stamps, whole.chances(), rows["weight"], *words], axis=1)
     probabilities = whole.probabilities.add_prefix(PROBABILITY_OF)

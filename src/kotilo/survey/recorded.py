@@ -13,7 +13,7 @@ from kotilo.core.keys import digest
 from kotilo.names.names import Names
 from kotilo.names.record import Entry, Record, now
 from kotilo.survey.new_data import KeyBasis
-from kotilo.survey.predicted import Predictions
+from kotilo.survey.predicted import Predictions, Terms
 
 
 def sizes(names: Names) -> dict[str, int]:
@@ -29,6 +29,10 @@ def basis_of(names: Names, batch: str) -> KeyBasis | None:
     """Return what the keys of a table were made of when it was first opened."""
     entries = names.history(batch, "batch")
     return KeyBasis.model_validate_json(entries[0].details) if entries else None
+
+
+def basis_entry(batch: str, basis: KeyBasis, who: str) -> Entry:
+    return Entry("batch", batch, "", who, now(), details=basis.model_dump_json())
 
 
 def with_recorded(
@@ -56,21 +60,14 @@ def with_recorded(
     return Predictions(rows, chosen.probabilities.dropna(axis=1, how="all"))
 
 
-def record_draw(
-    record: Record,
-    batch: str,
-    drawn: Predictions,
-    who: str,
-    basis: KeyBasis | None = None,
-) -> None:
-    """Record one draw, or a longer size for it, and what its keys were made of."""
+def identity_of(terms: Terms) -> str:
+    return digest([terms.model, terms.seed, terms.batch, terms.of])[:16]
+
+
+def record_draw(record: Record, batch: str, drawn: Predictions, who: str) -> None:
+    """Record one draw, or a longer size for it."""
     ((terms, _),) = drawn.draws()
-    identity = digest([terms.model, terms.seed, terms.batch, terms.of])[:16]
-    size = json.dumps({"size": terms.size})
+    identity, size = identity_of(terms), json.dumps({"size": terms.size})
     entries = [Entry("draw", identity, "", who, now(), batch=batch, details=size)]
-    if basis:
-        entries.append(
-            Entry("batch", batch, "", who, now(), details=basis.model_dump_json())
-        )
     once = drawn.take(np.flatnonzero(~drawn.rows["key"].duplicated()))
     record.add(entries, [(identity, once.as_parquet())])

@@ -58,6 +58,12 @@ class Page(Code):
     NOT_MERGEABLE = auto()
     NO_KEYS = auto()
     WHOSE = auto()
+    CHANGED = auto()
+    OUTDATED = auto()
+    DRAW_TAKEN = auto()
+    NO_DRAW = auto()
+    BROKEN_DRAW = auto()
+    OTHER_DRAW = auto()
 
 
 MESSAGES = {
@@ -202,5 +208,30 @@ MESSAGES = {
     ),
     Page.WHOSE: N_(
         "{path} does not say who gave {n:,} of its names. Say so with --as NAME."
+    ),
+    Page.CHANGED: Nn_(
+        "It changes {n:,} name that the study had.",
+        "It changes {n:,} names that the study had.",
+    ),
+    Page.OUTDATED: Nn_(
+        "{n:,} of its names has been changed since, and the later name holds.",
+        "{n:,} of its names have been changed since, and the later names hold.",
+    ),
+    Page.DRAW_TAKEN: Nn_(
+        "Its draw of {n:,} specimen is taken in, and gives the counts their intervals.",
+        "Its draw of {n:,} specimens is taken in, and gives the counts their "
+        "intervals.",
+    ),
+    Page.NO_DRAW: N_(
+        "It has no draw by `kotilo predict` that is begun, so its names give no "
+        "intervals. For those, name the specimens that `kotilo review` asks for."
+    ),
+    Page.BROKEN_DRAW: N_(
+        "Its draw is not taken in, as rows have been deleted from it. For intervals, "
+        "merge the whole file, or name the specimens that `kotilo review` asks for."
+    ),
+    Page.OTHER_DRAW: N_(
+        "Its draw is not taken in, as the study already has one from these specimens. "
+        "For intervals, name those that `kotilo review` asks for."
     ),
 }

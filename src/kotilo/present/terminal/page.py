@@ -50,18 +50,11 @@ def closing(named: int, left: int, path: Path, command: str) -> Iterator[Text]:
     yield text("Next: {command}", command=command)
 
 
-def merged(path: Path, added: int) -> Text:
-    return ntext(
+def merged(path: Path, added: int, notes: Sequence[Fact]) -> Iterator[Text]:
+    yield ntext(
         "{path}: {n:,} new entry.", "{path}: {n:,} new entries.", n=added, path=path
     )
-
-
-def draw_not_merged(command: str) -> Text:
-    return text(
-        "Names from a predictions file count as certain, but its draw is not taken in. "
-        "A batch gets its intervals from the specimens that `{command}` asks for.",
-        command=command,
-    )
+    yield from ("  " + say(note) for note in notes)
 
 
 def conflicts(

@@ -13,6 +13,7 @@ import pandas as pd
 
 from kotilo.core.facts import Fact, some
 from kotilo.core.quantities import CUBIC_METRES, SQUARE_METRES
+from kotilo.names.names import AND
 from kotilo.specimens.taxa import Taxa
 from kotilo.survey.codes import Archive
 from kotilo.survey.exports import eml, files
@@ -143,7 +144,8 @@ def _events(samples: pd.DataFrame) -> pd.DataFrame:
 def _records(counts: pd.DataFrame, specimens: pd.DataFrame) -> pd.DataFrame:
     """Return the rows of `counts` once for each status that they have."""
     people = specimens[specimens["named_by"] != ""][[*SAMPLE, "name", "named_by"]]
-    people = people.drop_duplicates().sort_values("named_by")
+    people["named_by"] = people["named_by"].str.split(AND, regex=False)
+    people = people.explode("named_by").drop_duplicates().sort_values("named_by")
     people = people.groupby([*SAMPLE, "name"])["named_by"].agg(" | ".join)
     by_hand, rest = counts["named_by_hand"], counts["raw"] - counts["named_by_hand"]
     validated = counts.assign(status=VALIDATED, number=by_hand)[by_hand > 0]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from kotilo.names.names import AND
 from kotilo.specimens.taxa import Taxa
 from kotilo.survey import sizes
 from kotilo.survey.exports import crops, files
@@ -81,7 +82,10 @@ def _rows(batch: Batch, samples: pd.DataFrame, taxa: Taxa) -> pd.DataFrame:
             "object_annotation_status": np.where(
                 own["by_hand"], "validated", "predicted"
             ),
-            "object_annotation_person_name": own["named_by"],
+            # EcoTaxa takes one person, who must be a user of it.
+            "object_annotation_person_name": [
+                people.rpartition(AND)[2] for people in own["named_by"]
+            ],
             "object_annotation_date": named_on,
             "object_annotation_time": named_at,
         }
