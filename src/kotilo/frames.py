@@ -32,7 +32,7 @@ from kotilo.survey import loose, predictions
 from kotilo.survey.classifier import SavedClassifier
 from kotilo.survey.counts import Counts
 from kotilo.survey.new_data import Source
-from kotilo.survey.samples import Sampling
+from kotilo.survey.samples import OF_PYTHON, Sampling
 from kotilo.survey.summing import Summing
 from kotilo.tables.formats.columnar import store_frame
 from kotilo.tables.settings import FormatSettings
@@ -85,7 +85,7 @@ def sampling(
     volume: str | None,
 ) -> Sampling:
     table = None if samples is None else _cells(samples, "samples")
-    return Sampling(as_list(sample), fraction, volume, table)
+    return Sampling(as_list(sample), fraction, volume, table, OF_PYTHON)
 
 
 def count(

@@ -232,3 +232,17 @@ def test_numbers_mean_what_a_user_of_r_means(tmp_path):
     assert [each["k"] for each in knn["candidates"]] == [1, 2, 3]
     assert svc["candidates"][0]["parameters"] == {"C": 0.01}
     assert task["settings"]["data"]["leave_out"] == ["010"]
+
+
+@pytest.mark.parametrize(
+    ("line", "option"),
+    [
+        ("run t.csv --label sp --add a.csv b.csv", "--add"),
+        ("check --add a.csv b.csv t.csv", "--add"),
+        ("count a.csv --out n.csv --sample lake date", "--sample"),
+    ],
+)
+def test_an_option_that_is_given_two_values_is_to_be_repeated(line, option, capsys):
+    assert main(line.split()) == 2
+
+    assert f"`{option} A {option} B`" in capsys.readouterr().err

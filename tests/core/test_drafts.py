@@ -58,8 +58,8 @@ def test_a_file_that_is_held_open_is_waited_for(tmp_path, monkeypatch, refusals,
     monkeypatch.setattr(drafts, "PAUSES", [0] * 3)
     if kept == "old":
         with pytest.raises(PermissionError):
-            drafts.write_lasting(file, "new")
+            drafts.write_whole(file, "new")
     else:
-        drafts.write_lasting(file, "new")
+        drafts.write_whole(file, "new")
 
     assert file.read_text() == kept and list(tmp_path.iterdir()) == [file]

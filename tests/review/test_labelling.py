@@ -24,6 +24,8 @@ from simulated_scenes import Scene, oval
 
 from kotilo.cli import main
 from kotilo.core.errors import UserError
+from kotilo.photos.settings import PhotoSettings
+from kotilo.review.label_file import Folder
 from kotilo.review.mending import OpenPhoto, Tool
 
 
@@ -152,6 +154,22 @@ def test_label_leaves_another_kind_of_file_alone(fresh, capsys):
     path.write_text("id,name,suggested,probability\nb.jpg,mine,,\n")
     with pytest.raises(UserError, match="about other photos"):
         labelling(fresh)
+
+
+@pytest.mark.parametrize("has_keys", [True, False])
+def test_a_wrong_folder_is_refused_unmeasured(fresh, tmp_path, capsys, has_keys):
+    labelling(fresh).written()
+    path, other = fresh / "names.csv", tmp_path / "other"
+    write_photos(other if has_keys else other / "deeper", 2, size=(160, 120), seed=9)
+    if not has_keys:
+        cells(path).drop(columns="specimen_key").to_csv(path, index=False)
+    command = ["label", str(other), "--set", "photos.learned=false"]
+
+    assert main([*command, "--out", str(path)]) == 2
+
+    printed = capsys.readouterr()
+    assert "about other photos" in printed.err and "Measuring" not in printed.out
+    Folder(fresh / "photos", PhotoSettings()).check_file(path)
 
 
 def mend(tab, tool, *places, **asked):

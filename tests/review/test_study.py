@@ -49,6 +49,7 @@ def test_a_survey_is_reviewed_batch_by_batch_and_its_labels_checked(tmp_path):
     data = {"path": "named.csv", "label": "species"}
     write_study(tmp_path, data=data, survey={"batches": "in/*", "budget": 25})
     before = (tmp_path / "named.csv").read_bytes()
+    assert "kotilo review" in kotilo(tmp_path, "run", *OPEN[1:], "--repeats", 3)
 
     with served(*OPEN, folder=tmp_path) as server:
         page = server.person()
@@ -82,7 +83,10 @@ def test_a_survey_is_reviewed_batch_by_batch_and_its_labels_checked(tmp_path):
         )
         assert main(["merge", *(str(tmp_path / f) for f in (OPEN[1], "ben.csv"))]) == 0
         assert server.person(batch=second).names() == {"As-50": "Mysis"}
-        assert f"Next: kotilo run {tmp_path}/study.yaml" in server.stop()
+        printed = server.stop()
+        assert f"Next: kotilo run {tmp_path}/study.yaml" in printed
+        assert "Counts: " in printed and "kotilo review" not in printed
+        assert printed.count("The last run had other settings") == 1
 
     counts = pd.read_csv(tmp_path / "results/survey/counts.csv").query(
         "batch == @first"

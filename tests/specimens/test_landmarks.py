@@ -176,7 +176,7 @@ def test_a_tps_file_cut_short_is_never_read_without_a_word(tmp_path, lost):
     try:
         notes = tps(tmp_path, (TPS * 3)[:-lost]).notes
     except UserError as error:
-        assert error.fact["row"] >= 15
+        assert error.fact["row"] >= 15 and "cut short" in str(error)
     else:
         assert TableNote.TPS_CUT in [note.code for note in notes]
 

@@ -194,7 +194,7 @@ def test_monthly_files_keep_their_samples_apart(kotilo, files):
     kotilo("predict months --out all.csv")
 
     assert list(totals(by=["batch", "sample"]).values()) == [20] * 6
-    assert "add --sample 'file'" in kotilo("count all.csv --sample haul --out m.csv")
+    assert "too with --sample" in kotilo("count all.csv --sample haul --out m.csv")
 
 
 def test_samples_that_differ_in_case_are_said_to_be_joined(kotilo):

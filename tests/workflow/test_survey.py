@@ -20,6 +20,7 @@ from simulated_surveys import (
     truth_of,
     write_study,
 )
+from simulated_tables import blobs
 from workflows import BIN, ROOT, kotilo, run
 
 from kotilo.model import model_file
@@ -28,9 +29,7 @@ from kotilo.names.outlines import mending
 from kotilo.names.record import Entry, Record, now
 from kotilo.plan.planner import make_plan
 from kotilo.specimens.keys import photo_of
-from kotilo.store.season import read_evidence
 from kotilo.study.yaml_file import load_study, read_config
-from kotilo.survey import counts
 
 FIRST, BATCHES = season(["june", "july", "august"])
 TRUTH = truth_of(*BATCHES.values())
@@ -143,16 +142,6 @@ def test_retraining_leaves_an_opened_batch_as_it_was(june):
     error = (june["unseen"]["name"] != june["unseen"]["id"].map(TRUTH)).mean()
     assert row.error_low <= error <= row.error_high
     assert result(folder, "specimens")["predicted"].equals(june["unseen"]["predicted"])
-
-
-def test_a_batchs_estimate_can_be_had_again_from_its_step(june):
-    survey, batch = opened(june["folder"], "june.csv")
-
-    again = counts.count(read_evidence(survey.out / batch.steps.count)).table
-
-    assert np.allclose(
-        again["corrected"], result(june["folder"], "counts")["corrected"]
-    )
 
 
 def test_deleting_the_results_loses_nothing(june, folder):
@@ -354,3 +343,14 @@ def test_a_survey_of_tables_can_begin_with_no_names(tmp_path):
 
     july = result(tmp_path, "specimens", JULY)
     assert (july["name"] == july["id"].map(TRUTH)).mean() > 0.7
+
+
+def test_a_survey_names_its_own_setting_for_the_samples(tmp_path):
+    (tmp_path / "in").mkdir()
+    blobs(30).drop(columns="species").to_csv(tmp_path / "in/june.csv", index=False)
+    study = {"survey": {"batches": "in/*", "sample": "haul"}}
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
+
+    printed = kotilo(tmp_path, "run", "study.yaml", "--cores", 1, status=2)
+
+    assert "survey.sample" in printed and "--sample" not in printed

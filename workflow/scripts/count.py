@@ -9,4 +9,4 @@ with job.step(snakemake, CountTask) as (task, folder):
     batch, names = season.gathered(
         read, task.batch, task.record, task.trained_at, *fresh
     )
-    write_counted(folder, batch, season.count(read, batch, names, read_taxa(task.taxa)))
+    write_counted(folder, season.count(read, batch, names, read_taxa(task.taxa)))

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 
-from kotilo.cli.parser import make_parser
+from kotilo.cli.parser import REPEATED, make_parser
 from kotilo.core import garbage
 from kotilo.core.errors import UserError, file_trouble
 from kotilo.core.facts import Fact
 from kotilo.launch.console import escape_unprintable
 from kotilo.launch.cores import limit_threads
 from kotilo.launch.stopping import Stopped, signals_interrupt
-from kotilo.store.run_codes import Running
+from kotilo.store.run_codes import Launching, Running
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -28,6 +28,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     if options.command is None:
         parser.print_help()
+        return 2
+    if option := _given_several(
+        sys.argv[1:] if arguments is None else arguments, further
+    ):
+        print(_said(Launching.REPEAT(word=further[0], option=option)), file=sys.stderr)
         return 2
     if further and options.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(further)}")
@@ -58,6 +63,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with suppress(OSError):  # The terminal may be gone.
             print(_said(stopped), file=sys.stderr)
         return stop.status if isinstance(stop, Stopped) else 130
+
+
+def _given_several(words: Sequence[str], left_over: list[str]) -> str | None:
+    """Return the option that a word was left over from, if that can be repeated."""
+    if not left_over or left_over[0].startswith("-") or left_over[0] not in words:
+        return None
+    before = words[: words.index(left_over[0])]
+    option = next((word for word in reversed(before) if word.startswith("-")), "")
+    return option if option in REPEATED else None
 
 
 def _drop_unprintable() -> None:

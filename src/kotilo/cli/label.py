@@ -1,6 +1,7 @@
 """`kotilo label`: naming photos from nothing, in the browser."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from kotilo.cli import page
@@ -25,12 +26,13 @@ def main(options: Namespace) -> int:
     settings = photo_settings_from(options)
     check_size(size := len(list_photos(photos)), str(photos))
     with page.workspace(path) as own, server.listening(options.port) as listener:
+        cores = options.cores or usable_cores()
+        folder = Folder(photos, settings, None, cores, own / "memory")
+        folder.check_file(path)
         print(shown.measuring(size), flush=True)
         network, notes = _network(settings)
-        cores = options.cores or usable_cores()
-        folder = Folder(photos, settings, network, cores, own / "memory")
         for_run = [word for assignment in options.set for word in ("--set", assignment)]
-        file = LabelFile(folder, path, for_run)
+        file = LabelFile(replace(folder, network=network), path, for_run)
         file.notes += notes
         return page.serve(file, listener, options)
 

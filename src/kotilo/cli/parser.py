@@ -3,6 +3,8 @@
 import argparse
 
 DATA = "a table, a folder of tables or of photos, or a study's .yaml"
+REPEATED = ("--add", "--set", "--select", "--sample")
+"""These take one value each time that they are given."""
 
 
 def make_parser() -> argparse.ArgumentParser:

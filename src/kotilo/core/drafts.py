@@ -68,14 +68,6 @@ def write_whole(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def write_lasting(path: Path, text: str) -> None:
-    """Like `write_whole`, but the file is on the disk itself when this returns."""
-    with drafted(path) as draft:
-        draft.write_bytes(text.encode())
-        flush(draft)
-    flush(path.parent)
-
-
 def link(source: str | Path, target: str | Path) -> None:
     """Share a file's room, on a disk that can."""
     try:

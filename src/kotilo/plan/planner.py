@@ -80,9 +80,8 @@ def _survey(
         data=digest(
             [reading, [*first.fingerprints.values()], first.weights.file is None]
         ),
-        settings=digest(
-            [study.model_dump(exclude=PLACES | {"survey": True}), full, planner.of_taxa]
-        ),
+        settings=settings_digest(study, full),
+        taxa=digest(planner.of_taxa),
     )
     last = Plan.read(ResultsFolder(previews.out).published_plan)
     kept = last.survey
@@ -123,12 +122,19 @@ def _survey(
     )
 
 
+def settings_digest(study: Study, full: bool = False) -> str:
+    return digest([study.model_dump(exclude=PLACES | {"survey": True}), full])
+
+
 def _still_stands(last: Plan, now: SurveySteps, is_told: bool, out: Path) -> bool:
     """Whether the last run's comparison and model can be taken just as they are."""
     assert last.survey
     return (
         last.survey.data == now.data
-        and (is_told or last.survey.settings == now.settings)
+        and (
+            is_told
+            or (last.survey.settings, last.survey.taxa) == (now.settings, now.taxa)
+        )
         and all(
             cache.is_whole(out / s.path) for s in last.leading_to(last.survey.report)
         )

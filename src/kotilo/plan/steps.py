@@ -73,6 +73,8 @@ class SurveySteps(BaseModel, frozen=True):
     """A hash of the first specimens, and of how they are read."""
     settings: str = ""
     """A hash of the settings of the comparison."""
+    taxa: str = ""
+    """Likewise of the table of taxa."""
 
 
 class Plan(BaseModel, frozen=True):

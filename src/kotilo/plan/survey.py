@@ -47,7 +47,7 @@ from kotilo.survey.batch_file import BatchFile, NamedBatches
 from kotilo.survey.batches import unit_of
 from kotilo.survey.codes import Sampled, Size
 from kotilo.survey.new_data import Layout
-from kotilo.survey.samples import Sampling, key_of, spellings_of
+from kotilo.survey.samples import OF_SURVEY, Sampling, key_of, spellings_of
 from kotilo.survey.season_codes import Batches
 from kotilo.survey.training import layout_of
 from kotilo.tables.settings import FormatSettings
@@ -307,7 +307,7 @@ class SurveyPlanner:
     def _sampling(self) -> Sampling:
         survey, path = self.survey, self.survey.samples_path
         table = read_table(path, FormatSettings()) if path else None
-        return Sampling(survey.sample, survey.fraction, survey.volume, table)
+        return Sampling(survey.sample, survey.fraction, survey.volume, table, OF_SURVEY)
 
     @cached_property
     def _samples(self) -> dict[str, str]:

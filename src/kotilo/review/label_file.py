@@ -29,7 +29,7 @@ from kotilo.photos.cache import PhotoCache
 from kotilo.photos.decode.content import content_hashes
 from kotilo.photos.learned.folder import describe_folder
 from kotilo.photos.learned.network import Network
-from kotilo.photos.listing import Photo, list_photos
+from kotilo.photos.listing import Photo, list_photos, printable
 from kotilo.photos.measure.measurements import Measurements
 from kotilo.photos.settings import PhotoSettings
 from kotilo.present.messages.review import Page
@@ -68,6 +68,19 @@ class Folder:
         measured = describe_folder(self.path, *how, mended, teaches=True)
         measured.check_any(self.path)
         return measured, hashes
+
+    def check_file(self, path: Path) -> None:
+        """Refuse a file of names that is about other photos, before any is measured."""
+        if not path.exists():
+            return
+        rows = names_file(path).read(at_once=True).rows
+        hashes = self._hashes(list_photos(self.path))
+        by_content = rows["key"].map(photo_of).isin(map(photo_key, hashes.values()))
+        files = {tidy(printable(file)) for file in hashes}
+        by_name = rows[ID].str.replace(r" #\d+$", "", regex=True).isin(files)
+        if not by_content.where(rows["key"] != "", by_name).any():
+            where = {"source": path.name, "folder": self.path}
+            raise UserError(Page.OTHER_PHOTOS(id=rows[ID][0], **where))
 
     def _hashes(self, photos: list[Photo]) -> dict[str, str]:
         recipe, form = "content", TypeAdapter(str)

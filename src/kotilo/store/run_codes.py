@@ -25,6 +25,7 @@ class Launching(Code):
     DATA_NOT_MADE = auto()
     WORKING_FOLDER = auto()
     STRAY_WORD = auto()
+    REPEAT = auto()
     NO_OPTION = auto()
     USE_SET = auto()
     NO_DIRECTORY = auto()

@@ -12,9 +12,8 @@ from kotilo.core.facts import Fact
 from kotilo.specimens.taxa import Taxa
 from kotilo.store import cache
 from kotilo.store.inputs import check_unchanged
-from kotilo.survey import counts
 from kotilo.survey.predicted import Predictions
-from kotilo.survey.samples import Effort, Sampling
+from kotilo.survey.samples import OF_SURVEY, Effort, Sampling
 from kotilo.survey.season import COLUMNS, How, Read, Tables
 from kotilo.survey.season_codes import SUMMARY, Summary
 from kotilo.survey.tallies import Tallies
@@ -39,7 +38,7 @@ def read_sampling(
 ) -> Sampling:
     table = next((read_table(path, FormatSettings()) for path in files), None)
     check_unchanged(files)
-    return Sampling(sample, fraction, volume, table)
+    return Sampling(sample, fraction, volume, table, OF_SURVEY)
 
 
 def read_taxa(files: dict[str, str]) -> Taxa:
@@ -66,12 +65,9 @@ def read_predictions(folder: str | Path) -> Predictions:
     return Predictions.from_parquet(Path(folder, PREDICTIONS).read_bytes())
 
 
-def write_counted(folder: Path, batch: counts.Batch, counted: Tables) -> None:
-    write_predictions(folder, batch.predictions)
-    cache.write(
-        folder, counted.tables | {"names": batch.names.assign(sample=batch.samples)}
-    )
-    _write_about(folder, batch.efforts, counted.notes, counted.how)
+def write_counted(folder: Path, counted: Tables) -> None:
+    cache.write(folder, counted.tables)
+    _write_about(folder, {}, counted.notes, counted.how)
     _write_tallies(folder, counted.tallies)
 
 
@@ -94,15 +90,6 @@ def _write_tallies(folder: Path, tallies: Tallies) -> None:
     }
     arrays["draws"] = tallies.draws.astype(np.min_scalar_type(int(tallies.draws.max())))
     np.savez(folder / TALLIES, classes=np.array(tallies.classes, str), **arrays)
-
-
-def read_evidence(folder: str | Path) -> counts.Batch:
-    """Return all that a `count` step rested on, which gives the same estimate again."""
-    names = cache.read(folder, "names")
-    samples = names.pop("sample")
-    return counts.Batch(
-        read_predictions(folder), names, samples, _about(folder).efforts
-    )
 
 
 def write_season(

@@ -18,7 +18,6 @@ RATIO = re.compile(r"(\d+) ?[/:⁄] ?([1-9]\d*)")
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d+[-. ]+[^\W\d]{3,}|\d+:\d\d:\d\d")
 # The columns of a table of samples that need no option, less any unit in their names.
 USUAL_NAMES = {"fraction": ("fraction",), "amount": ("volume", "area")}
-OPTIONS = {"fraction": ["--fraction"], "amount": ["--volume", "--area"]}
 # Past these sizes, by quantity and unit, a column may as well describe the whole lake.
 LARGEST_SAMPLE = {
     ("area", ""): 1,

@@ -1,6 +1,6 @@
 """Which sample each specimen is from, and how much water or ground that stands for."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
@@ -31,6 +31,13 @@ from kotilo.tables.table import CellTable
 BATCH, EMPTY, BETWEEN = "batch", "empty", " / "
 OF_SAMPLES = " (samples)"
 OF_FILES = "source file", "file"
+OF_COMMAND = {
+    "sample": ["--sample"],
+    "fraction": ["--fraction"],
+    "amount": ["--volume", "--area"],
+}
+OF_PYTHON = {"sample": ["sample"], "fraction": ["fraction"], "amount": ["volume"]}
+OF_SURVEY = {kind: [f"survey.{name}"] for kind, (name,) in OF_PYTHON.items()}
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ class SampleTable:
 
     @classmethod
     def of(
-        cls, table: CellTable, columns: Sequence[str], samples: pd.Series
+        cls, table: CellTable, columns: Sequence[str], samples: pd.Series, setting: str
     ) -> "SampleTable":
         """Join by the columns of these names, or by the one that holds `samples`."""
         keys = list(filter(None, (find_column(table, name) for name in columns)))
@@ -67,16 +74,18 @@ class SampleTable:
                         source=table.source, sample=samples.iloc[0], columns=columns
                     )
                 )
-        return cls.by(table, keys)
+        return cls.by(table, keys, setting)
 
     @classmethod
-    def by(cls, table: CellTable, keys: list[str]) -> "SampleTable":
+    def by(cls, table: CellTable, keys: list[str], setting: str) -> "SampleTable":
         first, *others = (text_column(table, name) for name in keys)
         names = first.str.cat(others, sep=BETWEEN) if others else first
         names = names[first != ""]
         if len(again := names[names.map(key_of).duplicated()]):
             place = table.where(again.index[0], keys[0])
-            raise UserError(Sampled.REPEATED(place=place, sample=again.iloc[0]))
+            raise UserError(
+                Sampled.REPEATED(place=place, sample=again.iloc[0], setting=setting)
+            )
         return cls(table, keys, names)
 
     def rows(self, samples: Sequence[str]) -> np.ndarray:
@@ -128,6 +137,8 @@ class Sampling:
     """The volume or area that the sample was taken from."""
     table: CellTable | None = None
     """One row per sample. Its fraction and amount go before the specimens' own."""
+    options: Mapping[str, list[str]] = field(default_factory=OF_COMMAND.copy)
+    """What the user calls the three, for messages."""
     batch: str = ""
     by: Sequence[str] = ()
     """The table's columns by which its samples are added up, if any are."""
@@ -145,12 +156,17 @@ class Sampling:
             if not is_own.any():
                 raise UserError(Sampled.NO_BATCH(source=table.source, batch=name))
             table = table.take(np.flatnonzero(is_own))
-        return Sampling(self.sample, self.fraction, self.amount, table, name, self.by)
+        return Sampling(
+            self.sample, self.fraction, self.amount, table, self.options, name, self.by
+        )
 
     def batches_in(self, part: Part) -> dict[str, np.ndarray]:
         """Return a folder's tables apart if they use one name for different samples."""
         self._find_groups(part)
-        files, trial = part.rows["file"], Sampling(self.sample, table=self.table)
+        files, trial = (
+            part.rows["file"],
+            Sampling(self.sample, table=self.table, options=self.options),
+        )
         if files.nunique() > 1 and (
             columns := self.sample or trial._usual_sample(part)
         ):
@@ -168,7 +184,7 @@ class Sampling:
             samples[:] = self._as_one_sample(self.table, part)
         if self.table is not None and not self._joined:
             columns = self.sample or self.table.names[:1]
-            self._joined = SampleTable.of(self.table, columns, samples)
+            self._joined = SampleTable.of(self.table, columns, samples, self._setting)
         if self._joined:
             self._joined.check_not_empty(samples.unique())
         self._samples.update(samples.unique())
@@ -179,7 +195,7 @@ class Sampling:
                 rows = pd.Series(names, self._joined.rows(names))
                 self._note(self._joined.table, rows, kind, column)
             elif name:
-                column = _column(part.table, name, "/".join(divisors.OPTIONS[kind]))
+                column = _column(part.table, name, "/".join(self.options[kind]))
                 self._note(part.table, samples, kind, column)
         return samples
 
@@ -202,7 +218,11 @@ class Sampling:
 
     def as_read(self, keys: list[str], by: Sequence[str]) -> "Sampling":
         """Return it with its table joined and grouped as an earlier reading found."""
-        joined = SampleTable.by(self.table, keys) if self.table and keys else None
+        joined = (
+            SampleTable.by(self.table, keys, self._setting)
+            if self.table and keys
+            else None
+        )
         return replace(self, by=by, _joined=joined)
 
     def of_empty(
@@ -219,8 +239,10 @@ class Sampling:
         known = {key: batch for batch in batches for key in spellings_of(batch)}
         for cell, rows in cells.groupby(cells, sort=False).indices.items():
             batch = known.get(key_of(cell), cell)
-            own = Sampling((), self.fraction, self.amount, table, batch, self.by)
-            own._joined = joined = SampleTable.by(table.take(rows), keys)
+            own = Sampling(
+                (), self.fraction, self.amount, table, self.options, batch, self.by
+            )
+            own._joined = joined = SampleTable.by(table.take(rows), keys, self._setting)
             for kind, name in (("fraction", self.fraction), ("amount", self.amount)):
                 if column := own._in_table(joined, kind, name):
                     # Nothing of nothing is nothing, whatever the fraction.
@@ -229,7 +251,7 @@ class Sampling:
                     )
                     own._note(joined.table, joined.names[is_given], kind, column)
                 elif name and kind == "amount":
-                    need_column(table, name, "/".join(divisors.OPTIONS[kind]))
+                    need_column(table, name, "/".join(self.options[kind]))
             for name in joined.names if self.fraction or own._values else ():
                 own._values.setdefault((name, "fraction"), 1)
             yield own, list(joined.names)
@@ -288,13 +310,17 @@ class Sampling:
         }
         return counts.join(pd.DataFrame(added).reindex(rows).set_axis(counts.index))
 
+    @property
+    def _setting(self) -> str:
+        return self.options["sample"][0]
+
     def _find_groups(self, part: Part) -> None:
         """A sample column that only the table has groups the samples that it lists."""
         table = self.table
         own = [name for name in self.sample if find_column(part.table, name)]
         others = [name for name in self.sample if name not in own]
         if table is not None and any(find_column(table, name) for name in others):
-            self.by = [need_column(table, name, "--sample") for name in self.sample]
+            self.by = [need_column(table, name, self._setting) for name in self.sample]
             first = next(name for name in table.names if fold(name) != BATCH)
             self.sample = () if find_column(part.table, first) else own
 
@@ -314,9 +340,11 @@ class Sampling:
             if not folders.isin(["", *part.classes]).all() and all(folders):
                 self._notes.append(Sampled.BY_FOLDER())
                 return ["Class"]
-            self._notes.append(Sampled.POOLED(column="Class"))
+            self._notes.append(Sampled.POOLED(column="Class", setting=self._setting))
         elif part.rows["file"].nunique() > 1:
-            self._notes.append(Sampled.POOLED(column=part.table.origin[-1]))
+            self._notes.append(
+                Sampled.POOLED(column=part.table.origin[-1], setting=self._setting)
+            )
         return []
 
     def _note_joined_files(self, part: Part, samples: pd.Series) -> None:
@@ -326,7 +354,9 @@ class Sampling:
             files = text_column(part.table, column)
             is_spread = (files.groupby(samples).nunique() > 1).any()
             if is_spread and 2 * files.nunique() < len(files):
-                self._notes.append(Sampled.ACROSS_FILES(column=column))
+                self._notes.append(
+                    Sampled.ACROSS_FILES(column=column, setting=self._setting)
+                )
 
     def _as_one_sample(self, table: CellTable, part: Part) -> str:
         """Return the name under which the table lists the whole batch."""
@@ -334,12 +364,14 @@ class Sampling:
         if len(own := first[first.map(key_of).isin(spellings_of(self.batch))]):
             return str(own.iloc[0])
         known = {"source": part.table.source, "table": table.source}
-        raise UserError(Sampled.NO_KEY(column=table.names[0], **known))
+        raise UserError(
+            Sampled.NO_KEY(column=table.names[0], setting=self._setting, **known)
+        )
 
     def _names_in(self, part: Part, columns: Sequence[str]) -> pd.Series:
         samples = pd.Series("all", index=part.rows.index)
         for place, key in enumerate(columns):
-            names = self._names(part, _column(part.table, key, "--sample"))
+            names = self._names(part, _column(part.table, key, self._setting))
             samples = samples + BETWEEN + names if place else names
         return samples
 
@@ -357,15 +389,19 @@ class Sampling:
                 Sampled.WHICH_DIVISOR(
                     source=table.source,
                     columns=some(usual),
-                    options=divisors.OPTIONS[kind],
+                    options=self.options[kind],
                 )
             )
         if not usual:
             code = Sampled.NO_FRACTION if kind == "fraction" else Sampled.NO_AMOUNT
-            self._notes.append(code(source=table.source))
+            self._notes.append(code(source=table.source, options=self.options[kind]))
             return None
         if divisors.may_be_the_sites(table, usual[0]):
-            raise UserError(Sampled.MAY_BE_SITE(source=table.source, column=usual[0]))
+            raise UserError(
+                Sampled.MAY_BE_SITE(
+                    source=table.source, column=usual[0], options=self.options[kind]
+                )
+            )
         self._notes.append(Sampled.DIVIDED(column=usual[0], source=table.source))
         return usual[0]
 
@@ -409,7 +445,9 @@ class Sampling:
             earlier = self._values.setdefault((sample, kind), value)
             if not np.isclose(earlier, value):
                 raise UserError(
-                    Sampled.TWO_VALUES(sample=sample, earlier=earlier, **at)
+                    Sampled.TWO_VALUES(
+                        sample=sample, earlier=earlier, setting=self._setting, **at
+                    )
                 )
 
 

@@ -41,6 +41,7 @@ class Table(Code):
     TPS_NUMBERS = auto()
     TPS_COUNT = auto()
     TPS_ENDS = auto()
+    TPS_ENDS_IN_ROW = auto()
     TPS_EMPTY = auto()
     TPS_UNLIKE = auto()
     BAD_PARQUET = auto()

@@ -101,7 +101,8 @@ def obtain(hub, tmp_path):
         environment["HF_ENDPOINT"] = f"http://127.0.0.1:{hub.server_port}"
         environment["HF_HOME"] = str(tmp_path / "home")
         command = [sys.executable, "-c", OBTAIN]
-        return subprocess.check_output(command, env=environment | settings).strip()
+        how = {"env": environment | settings, "stderr": subprocess.STDOUT}
+        return subprocess.check_output(command, **how).strip()
 
     return printed
 
@@ -162,4 +163,5 @@ def test_the_true_cause_is_named(obtain, hub, deaf, tmp_path, faults, settings, 
     said = obtain(**{n: v.format(**places) for n, v in settings.items()}).decode()
 
     assert cause in said and "photos.weights=FOLDER" in said
+    assert len(said.splitlines()) == 1
     assert ("internet" in said) == ("internet" in cause)

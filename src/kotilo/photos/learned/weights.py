@@ -3,6 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -69,7 +70,9 @@ def _named(place: Path) -> Path:
 def _download() -> Path:
     why: Fact
     try:
-        if _is_whole(file := Path(_fetched())):
+        with _quietly():
+            file = Path(_fetched())
+        if _is_whole(file):
             return file
         why = Download.DAMAGED()
     except Exception as error:  # The client, its transports and the disk raise many.
@@ -81,13 +84,26 @@ def _download() -> Path:
     )
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """The library warns of every retry. A user's own HF_HUB_VERBOSITY still holds."""
+    from huggingface_hub import logging
+
+    before = logging.get_verbosity()
+    logging.set_verbosity(logging.ERROR if before == logging.WARNING else before)
+    try:
+        yield
+    finally:
+        logging.set_verbosity(before)
+
+
 def _fetched() -> str:
     """The weights are public, so no token is sent: a stale one would be refused."""
     import huggingface_hub as hub
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        # Asked once first: offline, a download would retry aloud for minutes.
+        # Asked once first: offline, a download would retry for minutes.
         address = hub.hf_hub_url(REPOSITORY, FILE, revision=REVISION)
         hub.get_hf_file_metadata(address, token=False)
     except Exception as error:

@@ -53,6 +53,10 @@ MESSAGES = {
         "{word:quote} belongs to no option. Put --label before the class column, "
         "quotes around a name with spaces, and commas alone between methods."
     ),
+    Launching.REPEAT: N_(
+        "{word:quote} belongs to no option. {option} takes one value, so repeat it for "
+        "each, as in `{option} A {option} B`. Put quotes around a value with spaces."
+    ),
     Launching.NO_OPTION: N_("There is no option {word}. {remedy}"),
     Launching.USE_SET: N_("Write --set {key}=VALUE."),
     Launching.NO_DIRECTORY: N_(

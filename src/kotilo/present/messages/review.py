@@ -29,6 +29,7 @@ class Page(Code):
     NOT_FOR_STUDY = auto()
     NO_BATCHES = auto()
     RUN_FAILED = auto()
+    OTHER_SETTINGS = auto()
     UNREADABLE = auto()
     HOST = auto()
     SECRET = auto()
@@ -132,6 +133,12 @@ MESSAGES = {
     ),
     Page.NO_BATCHES: N_(
         "{path} has nothing to look at. Name its batches under `survey: batches:`."
+    ),
+    Page.OTHER_SETTINGS: N_(
+        "The last run had other settings than {path} has, such as options that were "
+        "given with the command. The study is now run as the file has it, which "
+        "replaces that report and model. To keep those settings, press Ctrl-C and put "
+        "them in the file. {settings} lists them."
     ),
     Page.RUN_FAILED: N_(
         "The study could not be brought up to date. The terminal says why."

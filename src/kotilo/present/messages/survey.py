@@ -110,24 +110,24 @@ MESSAGES = {
         "The column `batch` of {source} does not list {batch:quote}. Add its samples."
     ),
     Sampled.POOLED: N_(
-        "All are counted as one sample. To count the folders or files apart, add "
-        "--sample {column}."
+        "All are counted as one sample. To count the folders or files apart, name the "
+        "column {column:quote} with {setting}."
     ),
     Sampled.ACROSS_FILES: N_(
         "Samples of one name are counted as one, though their rows differ in the "
-        "column {column:quote}. To count them apart, add --sample {column:quote}."
+        "column {column:quote}. To count them apart, name it too with {setting}."
     ),
     Sampled.SPELT_TWO_WAYS: N_(
         "The samples {samples:quote} are counted as one, as they differ only in "
         "capitals or spaces. If they are two, rename one."
     ),
     Sampled.WHICH_KEY: N_(
-        "--samples: which column of {source} names the samples, such as "
+        "Which column of {source} names the samples, such as "
         "{sample:quote}? Call it {columns:quote}."
     ),
     Sampled.REPEATED: N_(
         "{place} repeats the sample {sample:quote}. Keep one row for each sample, or "
-        "add the column that tells them apart with --sample."
+        "add the column that tells them apart with {setting}."
     ),
     Sampled.NO_ROW: Nn_(
         "{source} has no row for {n:,} sample: {samples:quote}. Add a row for it, or "
@@ -147,8 +147,8 @@ MESSAGES = {
     Sampled.BY_COLUMN: N_("Samples are told apart by {column:quote}."),
     Sampled.BY_FOLDER: N_("Each folder of photos is counted as a sample."),
     Sampled.NO_KEY: N_(
-        "--samples: {source} has no column {column:quote}, the first of {table}. Name "
-        "the column that holds each specimen's sample with --sample."
+        "{source} has no column {column:quote}, the first of {table}. Name "
+        "the column that holds each specimen's sample with {setting}."
     ),
     Sampled.WHICH_DIVISOR: N_(
         "{source} has the columns {columns:quote}. Say which one the counts are "
@@ -156,16 +156,17 @@ MESSAGES = {
     ),
     Sampled.NO_FRACTION: N_(
         "Counts are not divided by a fraction. If {source} has one, name its column "
-        "with --fraction."
+        "with {options:or}."
     ),
     Sampled.NO_AMOUNT: N_(
         "Counts are not divided by a volume or area. If {source} has one, name its "
-        "column with --volume or --area."
+        "column with {options:or}."
     ),
     Sampled.MAY_BE_SITE: N_(
         "{source} has the column {column:quote}, which may be the size of the sample "
-        "or of the whole site. To divide the counts by it, name it with --volume or "
-        "--area. If it is the site's, put that in its name, as in 'Site {column}'."
+        "or of the whole site. To divide the counts by it, name it with "
+        "{options:or}. If it is the site's, put that in its name, as in "
+        "'Site {column}'."
     ),
     Sampled.DIVIDED: N_("Counts are divided by {column:quote} of {source}."),
     Sampled.BLANK: N_(
@@ -190,7 +191,7 @@ MESSAGES = {
     Sampled.TWO_VALUES: N_(
         "{place} holds {cell:quote}, but an earlier row of the sample {sample:quote} "
         "has {earlier:g}. A sample has one value: correct it, or add the column that "
-        "tells the samples, or a sample's sieves, apart with --sample."
+        "tells the samples, or a sample's sieves, apart with {setting}."
     ),
     Sampled.DATE: N_(
         "{place} holds {cell:quote}: a spreadsheet has taken a fraction for a date or "

@@ -115,6 +115,10 @@ MESSAGES = {
         "{source}, row {row} promises {n:,} landmarks, but {found} follow. Correct "
         "that record.",
     ),
+    Table.TPS_ENDS_IN_ROW: N_(
+        "{source} seems to be cut short: it ends in the middle of row {row}, after "
+        "{line:quote}. Copy or save it again."
+    ),
     Table.TPS_ENDS: Nn_(
         "{source} seems to be cut short: row {row} promises {n:,} point, but the file "
         "ends after {found}. Copy or save it again.",

@@ -143,8 +143,10 @@ def cluster_waits(states: Iterable[Fact]) -> Text:
     return joined(counted, "; ")
 
 
-def answer(plan: Plan, out: Path, shown: Path, is_published: bool) -> Text:
-    """Return the ranking, the answer and where the rest is."""
+def answer(
+    plan: Plan, out: Path, shown: Path, is_published: bool, advises: bool = True
+) -> Text:
+    """Return the ranking, the answer, where the rest is, and what to do next."""
     if not is_published:
         return text(
             "Only a part of the study was run, so {out} has no new report.", out=shown
@@ -156,11 +158,13 @@ def answer(plan: Plan, out: Path, shown: Path, is_published: bool) -> Text:
     if (out / "model.kotilo").exists():
         lines.append(text("Model:  {path}", path=shown / "model.kotilo"))
     if plan.survey:
-        lines += _season(plan.survey, out, shown)
+        lines += _season(plan.survey, out, shown, advises)
     return joined(lines, "\n")
 
 
-def _season(survey: SurveySteps, out: Path, shown: Path) -> Iterator[Words]:
+def _season(
+    survey: SurveySteps, out: Path, shown: Path, advises: bool
+) -> Iterator[Words]:
     """Say what was counted, what is left to look at, and the command for that."""
     from kotilo.present.terminal.predict import notices
 
@@ -171,6 +175,8 @@ def _season(survey: SurveySteps, out: Path, shown: Path) -> Iterator[Words]:
     yield from notices([*summary.facts, *survey.notes])
     if survey.for_archives:
         yield from notices(summary.missing)
+    if not advises:
+        return
     study = shlex.quote(path_from(".", survey.file)) if survey.file else "STUDY"
     if survey.batches and not survey.model:
         yield say(Batches.NOTHING_NAMED(n=len(survey.batches), study=study))

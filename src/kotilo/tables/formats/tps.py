@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import IO
 
 import numpy as np
@@ -28,6 +29,7 @@ DIMENSIONS = {"LM": 2, "LM3": 3}
 TEXTS = ("ID", "IMAGE", "COMMENT")
 SKIPPED = -1
 """What tpsDig writes for each coordinate of a landmark that was passed over."""
+LINE_ENDS = ("\n", "\r")
 NO_COORDINATE = ("NA", "NAN", "?")
 
 
@@ -103,7 +105,7 @@ def _ends_early(records: list[Record]) -> bool:
     if set.intersection(*(record.keywords for record in others)) - last.keywords:
         return True
     shortest = min(len(record.last_line.strip(SPACES)) for record in others)
-    return not last.last_line.endswith(("\n", "\r")) and len(last.last_line) < shortest
+    return not last.last_line.endswith(LINE_ENDS) and len(last.last_line) < shortest
 
 
 def _records(lines: list[str], stream: IO[str], source: Source) -> Iterator[Record]:
@@ -111,25 +113,26 @@ def _records(lines: list[str], stream: IO[str], source: Source) -> Iterator[Reco
     points: list[list[float]] | None = None
     for place, written in _numbered(lines, stream, source):
         line = written.strip(SPACES)
+        numbers = partial(_numbers, written=written, source=source, row=place)
         if not (found := KEYWORD.fullmatch(line)):
             record.last_line = written
             if points is not None:
-                points.append(_numbers(line, record.dimensions, source, place))
+                points.append(numbers(line, record.dimensions))
             continue
         keyword, value = found[1].upper(), found[2]
         if keyword in DIMENSIONS:
             if record.place:
                 yield record
             record = Record(
-                place, DIMENSIONS[keyword], int(_positive(value, source, place))
+                place, DIMENSIONS[keyword], int(_positive(*numbers(value, 1)))
             )
             limits.check_size(source, 0, record.promised * record.dimensions)
             points, section = record.landmarks, "CURVES"
         elif keyword == "POINTS" and section == "CURVES":
             record.curves.append(points := [])
-            record.curve_sizes.append((place, int(_positive(value, source, place))))
+            record.curve_sizes.append((place, int(_positive(*numbers(value, 1)))))
         elif keyword == "SCALE":
-            record.scale = (_positive(value, source, place) if value else 0) or math.nan
+            record.scale = (_positive(*numbers(value, 1)) if value else 0) or math.nan
         elif keyword in TEXTS:
             record.fields[keyword] = value
         else:
@@ -155,7 +158,10 @@ def _numbered(
         lines = read_lines(stream, source)
 
 
-def _numbers(line: str, wanted: int, source: Source, row: int) -> list[float]:
+def _numbers(
+    line: str, wanted: int, written: str, source: Source, row: int
+) -> list[float]:
+    """Read a part of the row that is `written`, with its line end if it has one."""
     cells = [cell.rstrip(",") for cell in line.replace(";", " ").split()]
     if len(cells) == 1 < wanted:
         cells = line.split(",")
@@ -167,12 +173,14 @@ def _numbers(line: str, wanted: int, source: Source, row: int) -> list[float]:
     except ValueError:
         values = []
     if len(values) != wanted or any(map(math.isinf, values)):
+        if len(cells) <= wanted and not written.endswith(LINE_ENDS):
+            start = written.strip(SPACES)
+            raise UserError(Table.TPS_ENDS_IN_ROW(source=source, row=row, line=start))
         raise UserError(Table.TPS_NUMBERS(source=source, row=row, line=line, n=wanted))
     return values
 
 
-def _positive(text: str, source: Source, row: int) -> float:
-    (value,) = _numbers(text, 1, source, row)
+def _positive(value: float) -> float:
     return value if value > 0 else 0
 
 
