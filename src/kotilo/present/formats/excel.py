@@ -24,7 +24,6 @@ from kotilo.present.report.items import Table
 from kotilo.present.report.names import Entry
 from kotilo.present.text import Words, text
 from kotilo.study.report_settings import ReportSettings
-from kotilo.tables.xlsx import write_cell
 
 _MOST_ROWS, _MOST_COLUMNS = 100_000, 16_000
 _HEADER_ROW = 3
@@ -51,9 +50,9 @@ def write(entries: Iterable[Entry], settings: ReportSettings, file: IO[bytes]) -
             name = f"{entry.number} {stem}"[:31]
             title = plain(spans(entry.item.title, settings))
             contents.write_url(row, 0, f"internal:'{name}'!A1", string=entry.label)
-            write_cell(contents, row, 1, title)
+            _write_text(contents, row, 1, title)
             sheet = book.add_worksheet(name)
-            write_cell(sheet, 0, 0, f"{entry.label}. {title}", style(bold=True))
+            _write_text(sheet, 0, 0, f"{entry.label}. {title}", style(bold=True))
             _fill(sheet, entry.item, settings, style)
         for sheet in book.worksheets():
             sheet.set_landscape()
@@ -70,7 +69,7 @@ def _fill(
         cell = spans(words, settings)
         look["italic"] = bool(cell) and all(span.italic for span in cell)
         look["bold"] = look.get("bold") or (bool(cell) and all(s.bold for s in cell))
-        write_cell(sheet, row, column, plain(cell), style(**look))
+        _write_text(sheet, row, column, plain(cell), style(**look))
         return len(plain(cell))
 
     every = [part for column in columns_of(table) for part in _parts(column)]
@@ -94,7 +93,7 @@ def _fill(
                 if suffix:
                     mark = "".join(f"\\{c}" for c in plain(spans(suffix, settings)))
                     code = ";".join(section + mark for section in code.split(";"))
-                write_cell(sheet, at, place, value, style(num_format=code, **look))
+                sheet.write_number(at, place, value, style(num_format=code, **look))
             elif not is_missing(value) or suffix:
                 words = source.one(value) + suffix
                 width = max(width, put(at, place, words, **side, **look))
@@ -110,6 +109,18 @@ def _fill(
     letters = put(1, 0, caption, text_wrap=True, valign="top")
     sheet.set_row(1, 15 * math.ceil(1.05 * letters / room))
     sheet.freeze_panes(_HEADER_ROW + 1, table.labels)
+
+
+def _write_text(
+    sheet: Worksheet, row: int, column: int, words: str, style: Format | None = None
+) -> None:
+    """Write text as text, never as a formula or a link."""
+    if words.startswith("<r>") and words.endswith("</r>"):
+        # Whole, the library would take it for its own markup.
+        pieces = ["<", "r", words[2:], *filter(None, [style])]
+        sheet.write_rich_string(row, column, *pieces)
+    else:
+        sheet.write_string(row, column, words, style)
 
 
 def _parts(source: Values) -> Iterator[_Part]:

@@ -11,7 +11,7 @@ from html import unescape
 from itertools import compress
 from pathlib import Path
 from xml.etree import ElementTree
-from xml.sax.saxutils import escape, quoteattr
+from xml.sax.saxutils import quoteattr
 
 from python_calamine import CalamineWorkbook
 from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
@@ -23,6 +23,7 @@ from kotilo.tables.edit import Edits, LayoutError, Value, formulas
 from kotilo.tables.edit.formulas import Area
 from kotilo.tables.formats.block import ROWS_OF_HEAD
 from kotilo.tables.formats.workbook import shown_sheets
+from kotilo.tables.xlsx import escaped
 
 ROW_START = re.compile(r'<(?:\w+:)?row\b[^>]*?\br="(\d+)"[^>]*>')
 CELL = re.compile(r"<((?:\w+:)?c)\b([^>]*?)(?:/>|>.*?</\1>)", re.S)
@@ -263,8 +264,5 @@ def _cell(prefix: str, attributes: str, value: Value) -> str:
         return element("c", element("v", str(int(value))), f' {attributes} t="b"')
     if not isinstance(value, str):
         return element("c", element("v", str(value)), f" {attributes}")
-    # Excel reads _x0041_ as A, unless its first sign is written so too.
-    text = re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", escape(value))
-    return element(
-        "c", element("is", element("t", text)), f' {attributes} t="inlineStr"'
-    )
+    text = element("is", element("t", escaped(value)))
+    return element("c", text, f' {attributes} t="inlineStr"')

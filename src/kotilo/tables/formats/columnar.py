@@ -54,9 +54,10 @@ def store_frame(frame: pd.DataFrame, path: Path) -> None:
 
 def as_arrow(series: pd.Series) -> pa.Array:
     try:
-        return pa.array(series, from_pandas=True)
+        cells = pa.array(series, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # Numbers mixed with words.
-        return pa.array(series.astype("string"), from_pandas=True)
+        cells = pa.array(series.astype("string"), from_pandas=True)
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
 
 
 def read_frame(frame: pd.DataFrame, form: Fact) -> CellBlock:
@@ -74,9 +75,7 @@ def with_value_labels(codes: pd.Series, labels: Mapping[Any, str]) -> pd.Series:
     return codes.map(names).astype("string")
 
 
-def _cells(cells: pa.Array | pa.ChunkedArray) -> pa.Array | np.ndarray:
-    if isinstance(cells, pa.ChunkedArray):
-        cells = cells.combine_chunks()
+def _cells(cells: pa.Array) -> pa.Array | np.ndarray:
     if pa.types.is_dictionary(cells.type):
         cells = cells.dictionary_decode()
     kind = cells.type
