@@ -27,8 +27,7 @@ def measured(model, table):
 
 
 def unlike(model, rows):
-    why = naming.name(model, rows, 0.95).why
-    return np.array([Reason.UNLIKE in [r.code for r in own] for own in why])
+    return naming.name(model, rows, 0.95).flags[Reason.UNLIKE]
 
 
 def test_the_batch_finds_more_of_a_new_species_with_no_more_marks(model):

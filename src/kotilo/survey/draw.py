@@ -25,7 +25,12 @@ def weights(probabilities: np.ndarray, unlike: np.ndarray) -> np.ndarray:
 
 def clocks(keys: Iterable[str], weights: np.ndarray, seed: int) -> np.ndarray:
     """Return each specimen's place in time. The earliest is asked first."""
-    return -np.log1p(-random_numbers(keys, seed)) / weights
+    return waits(keys, seed) / weights
+
+
+def waits(keys: Iterable[str], seed: int) -> np.ndarray:
+    """Return the specimens' clocks at a weight of 1."""
+    return -np.log1p(-random_numbers(keys, seed))
 
 
 def turns(clocks: np.ndarray) -> np.ndarray:

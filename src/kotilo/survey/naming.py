@@ -15,7 +15,7 @@ from kotilo.photos.learned.columns import has_learned, read_learned
 from kotilo.resample.sample import as_matrix
 from kotilo.specimens import pixel_size
 from kotilo.survey.codes import NewData, Reason
-from kotilo.survey.reasons import Reasons, as_cell, flags
+from kotilo.survey.reasons import as_cell, from_cell, having, with_reason
 from kotilo.tables.match import find_column, match_features, match_labels, text_column
 from kotilo.tables.table import CellTable
 
@@ -77,8 +77,8 @@ class Naming:
     """Class names, and "" for such a row."""
     probability: np.ndarray
     """Of the class that is named; a balanced model may name a less probable one."""
-    why: list[Reasons]
-    """Why each row needs review, if it does."""
+    reasons: np.ndarray
+    """Why each row needs review, if it does: its cell in the column `reason`."""
     other_units: dict[str, float]
     """The columns that seem to be in other units, and by what factor."""
     shifted: bool
@@ -86,12 +86,7 @@ class Naming:
 
     @cached_property
     def flags(self) -> dict[str, np.ndarray]:
-        return flags(self.why)
-
-    @property
-    def reasons(self) -> np.ndarray:
-        """Each row's cell in the column `reason`."""
-        return np.array(list(map(as_cell, self.why)), dtype=object)
+        return {code: having(self.reasons, code) for code in Reason}
 
 
 def name(model: Model, rows: Measured, accuracy: float) -> Naming:
@@ -103,12 +98,12 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
     sureness = probabilities[np.arange(len(X)), named]
     strangeness = model.reference.strangeness(X, uncalibrated.argmax(axis=1))
 
-    is_empty, empty = rows.is_empty, (Reason.EMPTY(),)
-    why: list[Reasons] = [empty if own else () for own in is_empty]
+    is_empty, why = rows.is_empty, np.full(len(X), "", object)
+    why[is_empty] = as_cell((Reason.EMPTY(),))
 
     def flag(which: np.ndarray, reason: Fact) -> None:
-        for row in np.flatnonzero(which & ~is_empty):
-            why[row] += (reason,)
+        which = which & ~is_empty
+        why[which] = with_reason(why[which], reason)
 
     for situation, own in model.situations(rows.groups).items():
         assessment = card.assessments[situation]
@@ -137,7 +132,8 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
         flag(has_them, Reason.OTHER_UNITS(columns=some(features[columns], 3)))
         wild[:, columns] = False
     for row in np.flatnonzero(wild.any(axis=1) & ~is_empty):
-        why[row] += (Reason.WILD(columns=some(features[wild[row]], 3)),)
+        reason = Reason.WILD(columns=some(features[wild[row]], 3))
+        why[row] = as_cell((*from_cell(why[row]), reason))
     parts = np.hsplit(np.isnan(X), [len(card.own_features)])
     own, learned = (part.sum(axis=1) > MOST_MISSING * part.shape[1] for part in parts)
     flag(own | learned, Reason.MISSING())

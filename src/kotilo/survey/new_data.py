@@ -148,7 +148,7 @@ class Source:
                 part = self._unkeyed(chunk, layout, before, basis)
                 basis, is_ours = part.basis, is_ours or part.written is not None
                 assert basis
-                waiting.put(part)
+                waiting.put(replace(part, rows=pd.DataFrame()))
                 held.append(part.rows)
                 if len(keyless := np.flatnonzero(part.rows["key"] == "")):
                     own = _fingerprints(part.table, basis, layout.features)
@@ -156,6 +156,7 @@ class Source:
                 before += len(chunk)
             assert basis
             rows = pd.concat(held, ignore_index=True)
+            held.clear()
             if prints:
                 rows["key"], basis = _keys(rows, Fingerprints.joined(prints), basis)
             # Only kotilo's own files get a record beside them.
@@ -168,7 +169,7 @@ class Source:
             }
             start = 0
             for part in waiting:
-                named = rows[start : start + len(part.rows)].reset_index(drop=True)
+                named = rows[start : start + len(part.table)].reset_index(drop=True)
                 start += len(named)
                 part = replace(part, rows=named, notes=notes + part.notes, basis=basis)
                 yield _with_renamings(part, renamings)
@@ -261,7 +262,7 @@ class Source:
         }
         return Part(
             table,
-            pd.DataFrame(rows).astype(object),
+            pd.DataFrame(rows).astype({name: object for name in rows if name != "id"}),
             [finding.fact for finding in file_findings(table)],
             None if reviewed.predicted is None else reviewed,
             redundant=column if is_spare and fold(column) == "id" else None,

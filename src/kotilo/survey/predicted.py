@@ -2,11 +2,13 @@
 
 import io
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pydantic import BaseModel, ValidationError
 
 from kotilo.core.keys import digest
@@ -14,7 +16,7 @@ from kotilo.model.model import Card
 from kotilo.names.reviewed import OUTSIDE, PROBABILITY_OF, UNDRAWN
 from kotilo.survey import draw
 from kotilo.survey.codes import Reason
-from kotilo.survey.reasons import from_cell
+from kotilo.survey.reasons import having
 
 MOST_WITH_MARKED = 2
 
@@ -71,7 +73,34 @@ class Terms(BaseModel, frozen=True):
 
     def column(self, rows: int) -> pd.Series:
         """Return the cell for so many rows, which share it in memory."""
-        return pd.Series([self.cell] * rows, dtype=object)
+        return pd.Series(np.array([self.cell], object).repeat(rows), dtype=object)
+
+
+class _Specimens:
+    """What follows from the rows' keys alone, and takes seconds for a million."""
+
+    def __init__(self, keys: pd.Series) -> None:
+        self.codes, self.keys = pd.factorize(
+            keys.to_numpy(object), use_na_sentinel=False
+        )
+        self._waits: dict[int, np.ndarray] = {}
+
+    def waits(self, rows: np.ndarray, seed: int) -> np.ndarray:
+        if seed not in self._waits:
+            self._waits[seed] = draw.waits(self.keys, seed)
+        return self._waits[seed][self.codes[rows]]
+
+    def first_rows(self, rows: np.ndarray) -> np.ndarray:
+        """Return these places, less those that repeat an earlier one's specimen."""
+        if len(self.keys) == len(self.codes):
+            return rows
+        return rows[~pd.Index(self.codes[rows]).duplicated()]
+
+    def batch(self, rows: np.ndarray) -> tuple[int, str]:
+        """Return how many specimens these places have, and a hash of their keys."""
+        keys = self.keys[self.codes[self.first_rows(rows)]]
+        order = pc.sort_indices(pa.array(keys, pa.string())).to_numpy()
+        return len(keys), digest(keys[order].tolist())[:6]
 
 
 @dataclass(frozen=True)
@@ -101,6 +130,16 @@ class Predictions:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @cached_property
+    def _specimens(self) -> _Specimens:
+        return _Specimens(self.rows["key"])
+
+    def assign(self, **columns: object) -> "Predictions":
+        """Return the same specimens with other cells."""
+        changed = Predictions(self.rows.assign(**columns), self.probabilities)
+        vars(changed)["_specimens"] = self._specimens
+        return changed
 
     def take(self, rows: np.ndarray) -> "Predictions":
         parts = self.rows, self.probabilities
@@ -133,9 +172,12 @@ class Predictions:
         return {old: new for terms, _ in self.draws() for old, new in terms.renamed}
 
     def having(self, *reasons: Reason) -> np.ndarray:
-        codes, cells = pd.factorize(self.rows["reason"])
-        has = [any(r.code in reasons for r in from_cell(cell)) for cell in cells]
-        return np.array(has, bool)[codes]
+        return having(self.rows["reason"], *reasons)
+
+    @property
+    def is_repeated(self) -> np.ndarray:
+        """Whether each row is a specimen that an earlier row is too."""
+        return pd.Index(self._specimens.codes).duplicated()
 
     @property
     def is_measured(self) -> np.ndarray:
@@ -175,17 +217,20 @@ class Predictions:
             if terms.size and turns.max() == OUTSIDE:
                 whole = whole.restated(terms, size=0)
             elif not terms.of and turns.max() > UNDRAWN:
-                keys = sorted(set(self.rows["key"].iloc[places][turns != OUTSIDE]))
-                size, batch = int(turns.max()), digest(keys)[:6]
-                of = len(keys) + size - turns[turns > UNDRAWN].nunique()
+                of, batch = self._specimens.batch(places[turns != OUTSIDE])
+                size = int(turns.max())
+                of += size - turns[turns > UNDRAWN].nunique()
                 whole = whole.restated(terms, size=size, of=of, batch=batch)
         return whole
 
     def restated(self, terms: Terms, **changes: object) -> "Predictions":
         """Return them with some of a draw's terms changed."""
-        cells = self.rows["terms"].astype(object)
-        cells = cells.mask(cells == terms.cell, terms.model_copy(update=changes).cell)
-        return replace(self, rows=self.rows.assign(terms=cells))
+        cells = self.rows["terms"].to_numpy(object, copy=True)
+        cells[self._of(terms)] = terms.model_copy(update=changes).cell
+        return self.assign(terms=pd.Series(cells, dtype=object))
+
+    def _of(self, terms: Terms) -> np.ndarray:
+        return self.rows["terms"].to_numpy(object) == np.array(terms.cell, object)
 
     def drawn(self, terms: Terms, is_open: np.ndarray) -> "Predictions":
         """Return them with a new draw from the open rows, of size 0."""
@@ -195,39 +240,50 @@ class Predictions:
         weights = draw.weights(self.probabilities.fillna(0).to_numpy(), odd).round(3)
         if terms.accepted_only:
             among, weights = among & ~self.is_marked, np.ones(len(self))
-        keys = sorted(set(self.rows["key"][among]))
-        terms = terms.model_copy(update={"of": len(keys), "batch": digest(keys)[:6]})
-        rows = self.rows.assign(
+        of, batch = self._specimens.batch(np.flatnonzero(among))
+        terms = terms.model_copy(update={"of": of, "batch": batch})
+        return self.assign(
             # This model may have learnt the named rows, so they say nothing of it.
             reason=self.rows["reason"].where(is_open | ~self.is_measured, ""),
             turn=np.where(among, UNDRAWN, OUTSIDE),
             weight=np.where(among, weights, np.nan),
             terms=terms.column(len(self)),
         )
-        return replace(self, rows=rows)
 
-    def in_turn(self, terms: Terms) -> pd.DataFrame:
-        """Return a draw's specimens, once each, in the order of asking."""
-        rows = self.rows[self.rows["terms"] == terms.cell]
-        rows = rows[rows["turn"] != OUTSIDE].drop_duplicates("key")
-        clocks = draw.clocks(rows["key"], rows["weight"].to_numpy(), terms.seed)
-        order = np.lexsort((clocks, rows["turn"], rows["turn"] == UNDRAWN))
-        return rows.assign(clock=clocks).iloc[order]
+    def _clocks(self, terms: Terms) -> tuple[np.ndarray, np.ndarray]:
+        """Return the places of a draw's specimens, once each, and their clocks."""
+        is_in = self._of(terms) & (self.rows["turn"].to_numpy() != OUTSIDE)
+        rows = self._specimens.first_rows(np.flatnonzero(is_in))
+        waits = self._specimens.waits(rows, terms.seed)
+        return rows, waits / self.rows["weight"].to_numpy()[rows]
+
+    def in_turn(self, terms: Terms) -> np.ndarray:
+        """Return the places of a draw's specimens, once each, as they are asked."""
+        rows, clocks = self._clocks(terms)
+        turns = self.rows["turn"].to_numpy()[rows]
+        return rows[np.lexsort((clocks, turns, turns == UNDRAWN))]
 
     def extended(self, terms: Terms, size: int) -> "Predictions":
         """Return them with so many of this draw asked for, or as many as were."""
-        rows = self.in_turn(terms)
-        added = rows["key"][rows["turn"] == UNDRAWN].iloc[: max(size - terms.size, 0)]
-        turns = pd.Series(terms.size + 1 + np.arange(len(added)), added.to_numpy())
-        new = self.rows["key"].map(turns).where(self.rows["terms"] == terms.cell)
-        rows = self.rows.assign(turn=new.fillna(self.rows["turn"]).astype(int))
-        return replace(self, rows=rows).restated(terms, size=terms.size + len(added))
+        rows, turns = self.in_turn(terms), self.rows["turn"].to_numpy(int)
+        added = rows[turns[rows] == UNDRAWN][: max(size - terms.size, 0)]
+        new = self._with_copies(terms, added, terms.size + 1 + np.arange(len(added)))
+        whole = self.assign(turn=np.where(np.isnan(new), turns, new).astype(int))
+        return whole.restated(terms, size=terms.size + len(added))
+
+    def _with_copies(
+        self, terms: Terms, rows: np.ndarray, values: np.ndarray
+    ) -> np.ndarray:
+        """Give the values of these places to all their specimens' rows in the draw."""
+        codes, by_code = self._specimens.codes, np.full(len(self), np.nan)
+        by_code[codes[rows]] = values
+        return np.where(self._of(terms), by_code[codes], np.nan)
 
     def shortened(self, terms: Terms, size: int) -> "Predictions":
         """Return them with this draw stopped after `size` turns."""
-        is_cut = (self.rows["terms"] == terms.cell) & (self.rows["turn"] > size)
-        rows = self.rows.assign(turn=self.rows["turn"].mask(is_cut, UNDRAWN))
-        return replace(self, rows=rows).restated(terms, size=min(size, terms.size))
+        is_cut = self._of(terms) & (self.rows["turn"] > size)
+        whole = self.assign(turn=self.rows["turn"].mask(is_cut, UNDRAWN))
+        return whole.restated(terms, size=min(size, terms.size))
 
     def within(self, terms: Terms, budget: float | None) -> "Predictions":
         """Return them with at most so many asked for, or below 1 that share.
@@ -244,33 +300,29 @@ class Predictions:
             ((terms, _),) = drawn.draws()
             return drawn.restated(terms, all_marked=True)
         is_free = self.is_marked & terms.all_marked
-        rows = self.in_turn(terms)
-        costs = self.specimens(is_free) + (~is_free[rows.index]).cumsum()
+        costs = self.specimens(is_free) + (~is_free[self.in_turn(terms)]).cumsum()
         return self.extended(terms, int((costs <= self.most(budget)).sum()))
 
     def most(self, budget: float) -> int:
         """Return a budget in specimens. A share is of all of them, and at least one."""
         if 0 < budget < 1:
-            return max(int(budget * self.rows["key"].nunique() + 1e-6), 1)
+            return max(int(budget * len(self._specimens.keys) + 1e-6), 1)
         return int(budget)
 
     def specimens(self, which: np.ndarray) -> int:
         """Count the specimens in these rows, of which some may be copies."""
-        return int(self.rows["key"][which].nunique())
+        return len(self._specimens.first_rows(np.flatnonzero(which)))
 
     def chances(self) -> pd.Series:
         """Return each row's chance of being among those asked for."""
-        chances = pd.Series(np.where(self.is_asked, 1.0, np.nan))
+        chances = np.where(self.is_asked, 1.0, np.nan)
         for terms, places in self.draws():
-            rows = self.in_turn(terms)
-            own = draw.chances(rows["clock"].to_numpy(), rows["weight"], terms.size)
+            rows, clocks = self._clocks(terms)
+            own = draw.chances(clocks, self.rows["weight"].to_numpy()[rows], terms.size)
             if terms.accepted_only:
                 own = np.full(len(rows), terms.size / max(terms.of, 1))
-            chances.iloc[rows.index] = np.asarray(own)
-            copies = self.rows["key"].iloc[places].drop(rows.index)
-            if len(copies):
-                found = copies.map(pd.Series(np.asarray(own), rows["key"])).dropna()
-                chances.iloc[found.index] = found
+            found = self._with_copies(terms, rows, own)
+            chances = np.where(np.isnan(found), chances, found)
             if terms.all_marked:
                 chances[places[self.is_marked[places]]] = 1
-        return chances.round(4)
+        return pd.Series(chances.round(4))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -35,7 +35,7 @@ from kotilo.survey.codes import NewData, Reason
 from kotilo.survey.magnification import check_photos, check_table
 from kotilo.survey.new_data import Part, carried
 from kotilo.survey.predicted import Predictions, Terms
-from kotilo.survey.reasons import CELLS, Reasons, as_cell, from_cell
+from kotilo.survey.reasons import CELLS, as_cell, from_cell, with_reason
 from kotilo.survey.scores import Scores
 from kotilo.tables.match import find_column, text_column
 
@@ -111,13 +111,13 @@ def predict(
                 named, rows = name_part(model, part, tally)
                 tally.scores.add(model, part, named, rows, label)
                 fresh.append(named)
-                names.append(part.rows)
+                names.append(part.rows.drop(columns=["id", "file", "named_by"]))
                 waiting.put(_own_columns(part, rows, model.card.classes))
             people = pd.concat(names, ignore_index=True)
             whole, before = Predictions.joined(fresh), _in_order(replaced, people)
             if all(earlier):
                 before = Predictions.joined(list(filter(None, earlier)))
-            fresh.clear()
+            del fresh, earlier, names
             whole = with_draw(whole, before, people, asking, tally)
             added, start = added_columns(whole, people, declared), 0
             if taxa and taxa.source:
@@ -190,12 +190,12 @@ def name_part(
     written = {
         "predicted": names.predicted,
         "probability": names.probability,
-        "reason": list(map(as_cell, why)),
+        "reason": why,
         "turn": OUTSIDE,
         "weight": np.nan,
         "terms": Terms.of_model(card, tally.accuracy, new_share).column(len(why)),
     }
-    is_accepted = np.array([not reasons for reasons in why], bool)
+    is_accepted = why == ""
     for situation, among in situations.items():
         tally.accepted[situation] += int((among & is_accepted).sum())
     tally.rows += len(why)
@@ -248,7 +248,7 @@ def with_draw(
         whole = fresh.drawn(stated.model_copy(update=how), is_open)
     ((terms, _),) = whole.draws()
     if asking.spot_check:
-        is_accepted = ~whole.is_marked[whole.in_turn(terms).index]
+        is_accepted = ~whole.is_marked[whole.in_turn(terms)]
         size = np.searchsorted(is_accepted.cumsum(), asking.spot_check) + 1
         whole = whole.extended(terms, int(size))
         whole = whole.restated(next(whole.draws())[0], all_marked=True)
@@ -257,21 +257,20 @@ def with_draw(
     elif not (terms.size or terms.accepted_only):
         whole = whole.within(terms, None)
     asked, marked = whole.is_asked, whole.is_marked
-    rows = whole.rows.assign(
-        reason=whole.rows["reason"].mask(asked & ~marked, CELLS[Reason.SPOT_CHECK])
-    )
-    whole = replace(whole, rows=rows)
+    spot_checked = whole.rows["reason"].mask(asked & ~marked, CELLS[Reason.SPOT_CHECK])
+    whole = whole.assign(reason=spot_checked)
+    rows = whole.rows
     tally.asked, tally.reviewed = map(whole.specimens, (asked, asked & ~is_open))
     tally.unasked = whole.specimens(marked & ~asked & is_open & whole.is_measured)
     # A photo that was not measured has its fault in the cell, in its own words.
     cells = rows["reason"].where(whole.is_measured, CELLS[Reason.EMPTY])
-    tally.reasons = Counter()
-    for cell, n in cells[asked & ~rows["key"].duplicated()].value_counts().items():
+    tally.reasons, is_repeated = Counter(), whole.is_repeated
+    for cell, n in cells[asked & ~is_repeated].value_counts().items():
         tally.reasons.update({reason.code: n for reason in from_cell(cell)})
     tally.checks = checks(whole, names["name"])
     if tally.asked > tally.reviewed and not terms.accepted_only:
         tally.margin = expected_margin(whole)
-    if repeated := int(rows["key"].duplicated().sum()):
+    if repeated := int(is_repeated.sum()):
         tally.notes.append(NewData.REPEATED(n=repeated))
     return whole
 
@@ -320,11 +319,10 @@ def _continued(
         return None
     # The rows that were named before the draw stay out of it, however doubtful.
     was_left = (earlier.rows["turn"] == OUTSIDE) & (earlier.rows["reason"] == "")
-    rows = fresh.rows.assign(
+    return fresh.assign(
         **earlier.rows[["turn", "weight", "terms"]],
         reason=fresh.rows["reason"].mask(was_left & ~is_open, ""),
-    )
-    return replace(fresh, rows=rows).restated(terms, accuracy=tally.accuracy)
+    ).restated(terms, accuracy=tally.accuracy)
 
 
 def added_columns(
@@ -377,11 +375,11 @@ def _own_columns(part: Part, rows: naming.Measured, classes: list[str]) -> pd.Da
 
 def _with_faults_of_photos(
     names: naming.Naming, part: Part, model: Model, magnified: bool
-) -> list[Reasons]:
+) -> np.ndarray:
     """A photo's fault outranks other reasons, unless it was usual in training."""
-    why, is_empty = list(names.why), names.predicted == ""
-    for row in np.flatnonzero(~is_empty & magnified):
-        why[row] = (Reason.MAGNIFICATION(), *why[row])
+    why, is_empty = names.reasons.copy(), names.predicted == ""
+    if magnified:
+        why[~is_empty] = with_reason(why[~is_empty], Reason.MAGNIFICATION(), True)
     if photo_column(part.table) and DOUBT in part.table.names:
         known = model.card.data.photo_set
         usual = known.usual_doubts if known else []
@@ -392,10 +390,12 @@ def _with_faults_of_photos(
         }
         cells = cells.map(unusual)
         for row, cell in cells[cells != ""].items():
-            is_blank = is_empty[row]
-            why[row] = (
-                Reason.EMPTY(cell=cell) if is_blank else Reason.OUTLINE(doubts=cell),
+            own = (
+                Reason.EMPTY(cell=cell)
+                if is_empty[row]
+                else Reason.OUTLINE(doubts=cell)
             )
+            why[row] = as_cell((own,))
     return why
 
 

@@ -1,9 +1,9 @@
 """The column `reason` of a predictions file. Its words are a format: never reword."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from kotilo.core.facts import Fact
 from kotilo.survey.codes import Reason
@@ -36,13 +36,20 @@ def from_cell(cell: str) -> Reasons:
     return tuple(_code(part)(cell=part) for part in cell.split("; ") if part)
 
 
-def flags(rows: Sequence[Reasons]) -> dict[str, np.ndarray]:
-    """Return which rows have each reason."""
-    found: dict[str, np.ndarray] = {code: np.zeros(len(rows), bool) for code in Reason}
-    for row, reasons in enumerate(rows):
-        for reason in reasons:
-            found[reason.code][row] = True
-    return found
+def having(cells: np.ndarray | pd.Series, *reasons: Reason) -> np.ndarray:
+    """Return which cells have any of these reasons."""
+    codes, distinct = pd.factorize(cells)
+    has = [any(r.code in reasons for r in from_cell(cell)) for cell in distinct]
+    return np.array(has, bool)[codes]
+
+
+def with_reason(cells: np.ndarray, reason: Fact, is_first: bool = False) -> np.ndarray:
+    codes, distinct = pd.factorize(cells)
+    more = (
+        (reason, *own) if is_first else (*own, reason)
+        for own in map(from_cell, distinct)
+    )
+    return np.array(list(map(as_cell, more)), object)[codes]
 
 
 def _written(reason: Fact) -> str:

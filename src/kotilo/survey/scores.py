@@ -41,21 +41,13 @@ class Scores:
             return
         truth = match_labels(text_column(table, label), card.classes, card.data.merge)
         predicted = named.rows["predicted"]
-        scored = (truth != "") & (predicted != "") & ~named.rows["key"].duplicated()
+        scored = (truth != "") & (predicted != "") & ~named.is_repeated
         scored &= ~unvalidated(table, label)
         is_learnt = scored & _is_trained_on(model, rows)
         self.trained_on += int(is_learnt.sum())
         scored &= ~is_learnt
-        self.labelled.update(
-            zip(
-                truth[scored].tolist(),
-                predicted[scored].tolist(),
-                named.is_marked[scored].tolist(),
-                strict=True,
-            )
-        )
-        misnamed = (truth != predicted)[scored]
-        self.groups.update(zip(rows.groups[scored], misnamed, strict=True))
+        self.labelled.update(_tallied(scored, truth, predicted, named.is_marked))
+        self.groups.update(_tallied(scored, rows.groups, truth != predicted))
 
     def interval(self) -> tuple[float, float]:
         """Return the error's interval, resampling groups if there are several."""
@@ -86,6 +78,12 @@ class Scores:
         table = table.groupby(cells["class"]).sum()
         table.insert(2, "error", table["wrong"] / table["specimens"])
         return table.reset_index()
+
+
+def _tallied(rows: pd.Series, *columns: pd.Series | np.ndarray) -> dict[tuple, int]:
+    """Count these rows by their cells, in the order in which those first appear."""
+    cells = pd.DataFrame(dict(enumerate(columns)))[rows]
+    return dict(cells.groupby(list(cells), sort=False).size().items())
 
 
 def _is_trained_on(model: Model, rows: naming.Measured) -> np.ndarray:
