@@ -4,11 +4,15 @@
 
 Only the lines whose names hold one of the words are timed. All data but iris is
 simulated. A time is the CPU time of the command and all that it starts, on one core.
+A call from Python is timed twice in one process, without the workflow that it starts:
+the first time includes kotilo's imports.
 """
 
 import argparse
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -22,14 +26,14 @@ ROOT = Path(__file__).resolve().parents[1]
 # Rows and variables. The narrow table trains the model for the tall one.
 SHAPES = {"small": (600, 65), "long": (60_000, 65), "wide": (200, 3000)}
 SHAPES |= {"tall": (1_000_000, 10), "narrow": (600, 10), "medium": (6000, 65)}
+# These have ids, notes, a category, missing cells, many classes and many samples.
+UNTIDY = {"mixed": (30_000, 20), "known": (2000, 20)}
+SHAPES |= UNTIDY
+CLASSES, SAMPLES, MISSING = 40, 500, 0.03
 PHOTOS_A_CLASS = 30
 QUICK = "--methods lda --repeats 2 --cores 1"
 MEASURED = "--set photos.learned=false"
 RUN = f"run iris.csv --label Species {QUICK} --out iris"
-NOTEBOOK = (
-    "import kotilo, pandas; kotilo.run(pandas.read_csv('iris.csv'), 'Species', "
-    "methods=['lda'], repeats=2, cores=1, out='frame')"
-)
 # What a command needs, by the name of the file or folder that it writes.
 MADE_BY = {
     "iris": RUN,
@@ -39,45 +43,128 @@ MADE_BY = {
     "--methods lda,network,forest,svm,average --set model.method=average",
     "wide": f"run wide.csv --label class {QUICK} --methods logit --out wide",
     "narrow": f"run narrow.csv --label class {QUICK} --out narrow",
+    "known": f"run known.csv --label class {QUICK} --out known",
     "seen": f"run photos {QUICK} {MEASURED} --out seen",
     "named.csv": "predict seen/model.kotilo photos --out named.csv",
+    **{
+        f"named-{name}": f"predict {model}/model.kotilo {name} --out named-{name}"
+        for name, model in [
+            ("small.csv", "small"),
+            ("long.csv", "small"),
+            ("wide.csv", "wide"),
+            ("mixed.csv", "known"),
+            ("mixed.xlsx", "known"),
+        ]
+    },
 }
+# The rows that are asked for get names, so that counts have intervals.
+REVIEW = (
+    "import pandas; t = pandas.read_csv('named-{0}', dtype=str); "
+    "t['corrected'] = t['class'].where(t['review'] == 'true'); "
+    "t.to_csv('reviewed-{0}', index=False)"
+)
+REVIEWED = {"small.csv": "small", "long.csv": "small", "mixed.csv": "known"}
+MADE_BY |= {f"reviewed-{name}": REVIEW.format(name) for name in REVIEWED}
+# What an earlier line or pass left, and would spare the next its work.
+LEFT_OVER = ("new.yaml", "names.sqlite", "names.csv", ".*.kotilo", "out.*", ".out.*")
 OUT = "--overwrite --cores 1 --out out"
 COMMANDS = {
     "--help": "--help",
     "init iris.csv": "init iris.csv --label Species --out new.yaml",
+    **{
+        f"init {name}": f"init {name} --label class --out new.yaml"
+        for name in ("long.csv", "wide.csv", "mixed.csv")
+    },
     "check iris.csv": "check iris.csv --label Species",
     **{
         f"check {name}": f"check {name} --label class"
-        for shape in ("long", "wide", "tall")
-        for kind in ("csv", "parquet", "xlsx")
-        if (name := f"{shape}.{kind}") != "tall.xlsx"
+        for name in (
+            *("long.csv", "long.parquet", "long.xlsx", "wide.csv", "wide.xlsx"),
+            *("tall.csv", "mixed.csv", "mixed.xlsx"),
+        )
     },
     "run, up to date": RUN,
     "run, dry": f"{RUN} --dry-run",
     "run, a setting changed": f"{RUN} --set report.decimal_mark=,",
     "snakemake, up to date": "snakemake --configfile study.yaml --cores 1",
-    "kotilo.run, first": NOTEBOOK,
-    "kotilo.run, up to date": NOTEBOOK,
+    "clean": "clean iris",
     "predict small.csv": f"predict small/model.kotilo small.csv {OUT}.csv",
     **{
         f"predict {shape}.{kind}": f"predict {model}/model.kotilo {shape}.{kind} "
         f"{OUT}.{kind}"
-        for shape, model in (("long", "small"), ("wide", "wide"), ("tall", "narrow"))
+        for shape, model in [
+            ("long", "small"),
+            ("wide", "wide"),
+            ("tall", "narrow"),
+            ("mixed", "known"),
+        ]
         for kind in ("csv", "parquet", "xlsx")
         if (shape, kind) != ("tall", "xlsx")
     },
+    "predict long.csv to xlsx": f"predict small/model.kotilo long.csv {OUT}.xlsx",
     "count small.csv": f"count small/model.kotilo small.csv {OUT}.csv",
     "count long.csv": f"count small/model.kotilo long.csv --sample jar {OUT}.csv",
+    "count wide.csv": f"count wide/model.kotilo wide.csv {OUT}.csv",
+    "count mixed.csv": f"count known/model.kotilo mixed.csv --sample jar {OUT}.csv",
+    **{
+        f"count reviewed {name}": f"count {model}/model.kotilo reviewed-{name} "
+        f"{'' if name == 'small.csv' else '--sample jar'} {OUT}.csv"
+        for name, model in REVIEWED.items()
+    },
+    **{
+        f"merge {name}": f"merge study.yaml reviewed-{name} --as Aino"
+        for name in ("small.csv", "long.csv")
+    },
+    **{
+        f"review {name}": f"review {model}/model.kotilo named-{name} --no-browser"
+        for name, model in [
+            *REVIEWED.items(),
+            ("wide.csv", "wide"),
+            ("mixed.xlsx", "known"),
+        ]
+    },
     "check photos": f"check photos {MEASURED}",
     "measure photos": f"measure photos {OUT}.csv",
     "predict photos": f"predict seen/model.kotilo photos {OUT}.csv",
     "review photos": "review seen/model.kotilo named.csv --photos photos --no-browser",
     "label photos": f"label photos --out names.csv {MEASURED} --cores 1 --no-browser",
 }
+# What is ready beforehand, and the call.
+READ = "table = pandas.read_csv('{}')".format
+CALLS = {
+    "kotilo.run": (
+        READ("iris.csv"),
+        "kotilo.run(table, 'Species', methods=['lda'], repeats=2, out='frame')",
+    ),
+    "kotilo.load results": ("", "kotilo.load('iris').tables['errors']"),
+    "kotilo.load model": ("", "kotilo.load('small/model.kotilo')"),
+    "results.figure": ("", "kotilo.load('iris').figure('ranking')"),
+    **{
+        f"{call} {shape}": (
+            f"{READ(f'{shape}.csv')}; model = kotilo.load('{model}/model.kotilo')",
+            f"{call}(table)" if call == "model.predict" else f"{call}(model, table)",
+        )
+        for call in ("model.predict", "kotilo.predict", "kotilo.count")
+        for shape, model in [
+            ("small", "small"),
+            ("long", "small"),
+            ("wide", "wide"),
+            ("mixed", "known"),
+        ]
+    },
+    "kotilo.measure": ("", "kotilo.measure('photos', learned=False)"),
+}
+TWICE = """import kotilo, pandas, time
+{}
+for _ in range(2):
+    started = time.process_time()
+    {}
+    print('Took', time.process_time() - started)
+"""
 # kotilo's method, and scikit-learn's nearest classifier.
 ESTIMATORS = {
     "lda": "discriminant_analysis:LinearDiscriminantAnalysis",
+    "qda": "discriminant_analysis:QuadraticDiscriminantAnalysis",
     "logit": "linear_model:LogisticRegression",
     "naive_bayes": "naive_bayes:GaussianNB",
     "knn": "neighbors:KNeighborsClassifier",
@@ -85,6 +172,8 @@ ESTIMATORS = {
     "svm": "svm:SVC",
     "network": "neural_network:MLPClassifier",
 }
+PEER_SETTINGS = {"svm": {"probability": True}}
+PEER_SETTINGS |= {"qda": {"solver": "eigen", "shrinkage": 0.5}}
 
 
 def simulated_table(shape):
@@ -92,13 +181,30 @@ def simulated_table(shape):
     import pandas as pd
 
     rows, columns = SHAPES[shape]
-    means = np.random.default_rng(0).normal(size=(4, columns)) * 2 / columns**0.5
+    classes, apart, jars = ["alba", "bruna", "cana", "dura"], 2, 20
+    if shape in UNTIDY:
+        classes, apart, jars = [f"Taxon {n} sp." for n in range(CLASSES)], 5, SAMPLES
+    means = np.random.default_rng(0).normal(size=(len(classes), columns))
     rng = np.random.default_rng(rows)
-    y = rng.integers(4, size=rows)
-    X = (10 + means[y] + rng.normal(size=(rows, columns))).round(4)
-    labels = {"class": np.array(["alba", "bruna", "cana", "dura"])[y]}
-    jars = {"jar": [f"jar {n}" for n in rng.integers(20, size=rows)]}
-    return pd.DataFrame(X).add_prefix("v").assign(**labels, **jars)
+    y = rng.integers(len(classes), size=rows)
+    X = 10 + means[y] * apart / columns**0.5 + rng.normal(size=(rows, columns))
+    table = pd.DataFrame(X.round(4)).add_prefix("v")
+    table["class"] = np.array(classes)[y]
+    table["jar"] = [f"jar {n}" for n in rng.integers(jars, size=rows)]
+    return table
+
+
+def untidy(table):
+    import numpy as np
+
+    rng, measured = np.random.default_rng(1), table.filter(like="v")
+    notes = rng.choice(["", "", "broken", "pää & häntä", "see the photo"], len(table))
+    return table.assign(
+        **measured.mask(rng.random(measured.shape) < MISSING),
+        id=[f"KO-{len(table)}-{n:05}" for n in table.index],
+        colour=rng.choice(["pale", "dark", "ruskea", "vihreä"], len(table)),
+        notes=notes,
+    )
 
 
 def write_input(path):
@@ -113,7 +219,9 @@ def write_input(path):
         from kotilo.tables.write import write
 
         table = simulated_table(path.stem)
-        write(path, [table if path.stem == "long" else table.drop(columns="jar")])
+        if path.stem not in ("long", "mixed"):
+            del table["jar"]
+        write(path, [untidy(table) if path.stem in UNTIDY else table])
 
 
 def fit_and_predict(method, shape, is_peer):
@@ -126,11 +234,11 @@ def fit_and_predict(method, shape, is_peer):
     X, y = table.filter(like="v").to_numpy() - 10, table["class"].to_numpy(str)
     make = partial(estimator, method)
     if is_peer:
-        settings = {"probability": True} if method == "svm" else {}
+        settings = PEER_SETTINGS.get(method, {})
         make = partial(resolve_name(f"sklearn.{ESTIMATORS[method]}"), **settings)
-    make().fit(X[:80, :5], y[:80]).predict_proba(X[:80, :5])  # Imports and compiles.
+    make().fit(X[:80, :5], X[:80, 0] > 0).predict_proba(X[:80, :5])  # Compiles.
     passes = []
-    while len(passes) < 9 and np.sum(passes) < 1:
+    while len(passes) < 9 and np.sum(passes) < 0.3:
         started = time.process_time()
         fitted = make().fit(X[::2], y[::2])
         between = time.process_time()
@@ -164,7 +272,8 @@ class Install:
         return [self.python, "-m", *words, "--snakefile", str(checkout / "Snakefile")]
 
     def provide(self, command):
-        names = [word.partition("/")[0] for word in command.split()]
+        words = re.findall(r"'(.*?)'", command) or command.split()
+        names = [word.partition("/")[0] for word in words]
         names += ["iris.csv", "results"] if "study.yaml" in command else ["iris.csv"]
         for name in names:
             place, shape = self.folder / name, name.partition(".")[0]
@@ -179,8 +288,12 @@ class Install:
             elif MADE_BY.get(name, command) != command:
                 self.time(MADE_BY[name])
 
+    def tidy_up(self):
+        for left in (path for name in LEFT_OVER for path in self.folder.glob(name)):
+            shutil.rmtree(left) if left.is_dir() else left.unlink()
+
     def time(self, command):
-        """Return CPU seconds and peak MB, or None if this kotilo cannot do it."""
+        """Return CPU seconds and peak MB, or a dash if this kotilo cannot do it."""
         self.provide(command)
         with subprocess.Popen(
             self.words(command),
@@ -194,13 +307,16 @@ class Install:
             for line in process.stdout:
                 printed.append(line)
                 if line.startswith("Open http"):
-                    open_page(line.split()[1])
+                    if not self.is_other:  # Whose page may ask in other words.
+                        open_page(line.split()[1])
                     process.terminate()
             _, status, usage = os.wait4(process.pid, 0)
         if status and not self.is_other:
             sys.exit(f"kotilo {command} failed:\n{''.join(printed)}")
         per_mb = 1e6 if sys.platform == "darwin" else 1e3
-        return None if status else (sum(usage[:2]), usage.ru_maxrss / per_mb)
+        calls = [float(line.split()[1]) for line in printed if line.startswith("Took")]
+        seconds = ", ".join(f"{each:.2f}" for each in calls or [sum(usage[:2])])
+        return "-" if status else f"{seconds} s {usage.ru_maxrss / per_mb:5.0f} MB"
 
     def time_estimators(self, cases, is_peer=False):
         fits = json.dumps([[*case, is_peer] for case in cases])
@@ -212,7 +328,9 @@ class Install:
 def open_page(address):
     from served_page import Served
 
-    Served(None, address, "").ask("state")
+    person = Served(None, address).person()
+    sections = person.ask("listing")["sections"]
+    person.ask("tiles", keys=[key for own in sections for key in own["keys"]][:100])
 
 
 def main():
@@ -242,14 +360,15 @@ def main():
         pythons |= {"beside": options.beside.absolute()} if options.beside else {}
         installs = [Install(p, folder / side, folder) for side, p in pythons.items()]
         show("", pythons)
-        for name in filter(is_asked, COMMANDS):
+        commands = COMMANDS | {name: TWICE.format(*own) for name, own in CALLS.items()}
+        for name in filter(is_asked, commands):
             for install in installs:
-                (install.folder / "new.yaml").unlink(missing_ok=True)
+                install.provide(commands[name])
+                install.tidy_up()
                 if name.startswith("run"):
                     install.time(RUN)
-            timed = [install.time(COMMANDS[name]) for install in installs]
-            show(name, (f"{t[0]:.2f} s {t[1]:5.0f} MB" if t else "-" for t in timed))
-        cases = product(ESTIMATORS, ("small", "medium", "wide"))
+            show(name, [install.time(commands[name]) for install in installs])
+        cases = product(ESTIMATORS, ("small", "medium", "wide", "known"))
         if cases := [c for c in cases if is_asked(f"estimator {' '.join(c)}")]:
             columns = [install.time_estimators(cases) for install in installs]
             columns.append(installs[0].time_estimators(cases, is_peer=True))
