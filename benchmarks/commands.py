@@ -79,7 +79,7 @@ COMMANDS = {
     **{
         f"check {name}": f"check {name} --label class"
         for name in (
-            *("long.csv", "long.parquet", "long.xlsx", "wide.csv", "wide.xlsx"),
+            *("long.csv", "long.parquet", "long.xlsx", "wide.csv"),
             *("tall.csv", "mixed.csv", "mixed.xlsx"),
         )
     },
@@ -135,6 +135,10 @@ CALLS = {
     "kotilo.run": (
         READ("iris.csv"),
         "kotilo.run(table, 'Species', methods=['lda'], repeats=2, out='frame')",
+    ),
+    "kotilo.predict by path": (
+        READ("narrow.csv"),
+        "kotilo.predict('narrow/model.kotilo', table)",
     ),
     "kotilo.load results": ("", "kotilo.load('iris').tables['errors']"),
     "kotilo.load model": ("", "kotilo.load('small/model.kotilo')"),
@@ -236,7 +240,8 @@ def fit_and_predict(method, shape, is_peer):
     if is_peer:
         settings = PEER_SETTINGS.get(method, {})
         make = partial(resolve_name(f"sklearn.{ESTIMATORS[method]}"), **settings)
-    make().fit(X[:80, :5], X[:80, 0] > 0).predict_proba(X[:80, :5])  # Compiles.
+    if not is_peer:
+        make().fit(X[::2], y[::2]).predict_proba(X[1::2])  # Loads its kernels.
     passes = []
     while len(passes) < 9 and np.sum(passes) < 0.3:
         started = time.process_time()
@@ -365,10 +370,12 @@ def main():
             for install in installs:
                 install.provide(commands[name])
                 install.tidy_up()
-                if name.startswith("run"):
+                if name in ("run, up to date", "run, a setting changed"):
                     install.time(RUN)
             show(name, [install.time(commands[name]) for install in installs])
         cases = product(ESTIMATORS, ("small", "medium", "wide", "known"))
+        # scikit-learn's takes 13 s, over a covariance of 3,000 variables per class.
+        cases = (case for case in cases if case != ("qda", "wide"))
         if cases := [c for c in cases if is_asked(f"estimator {' '.join(c)}")]:
             columns = [install.time_estimators(cases) for install in installs]
             columns.append(installs[0].time_estimators(cases, is_peer=True))

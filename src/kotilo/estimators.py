@@ -46,7 +46,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         settings = self._settings()
         self.raw_ = settings.takes_raw_columns
         self.categories_ = _categories(X) if self.raw_ else {}
-        X, y = self._validate(X, y=y)
+        # A copy, since the nearest-neighbour methods keep the rows.
+        X, y = self._validate(X, y=y, copy=True)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
@@ -57,8 +58,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             if len(units) != len(y):
                 raise UserError(EstimatorFault.GROUPS(n=len(units), rows=len(y)))
         categorical = np.isin(np.arange(X.shape[1]), list(self.categories_))
-        # A copy, since the nearest-neighbour methods keep the rows.
-        training = Training(X.copy(), codes, len(self.classes_), units, categorical)
+        training = Training(X, codes, len(self.classes_), units, categorical)
         seed = self.random_state
         if isinstance(seed, np.random.RandomState):
             seed = seed.randint(2**31 - 1)

@@ -6,13 +6,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from PIL.Image import Image
 
-from kotilo.cli.measure import as_table, describe
 from kotilo.cli.predict import wanted_accuracy, wanted_budget
 from kotilo.core.errors import UserError
 from kotilo.core.settings import as_list
@@ -29,7 +28,6 @@ from kotilo.specimens.taxa import Taxa
 from kotilo.study.codes import Notebook
 from kotilo.study.validation import validate
 from kotilo.survey import loose, predictions
-from kotilo.survey.classifier import SavedClassifier
 from kotilo.survey.counts import Counts
 from kotilo.survey.new_data import Source
 from kotilo.survey.samples import OF_PYTHON, Sampling
@@ -38,13 +36,18 @@ from kotilo.tables.formats.columnar import store_frame
 from kotilo.tables.settings import FormatSettings
 from kotilo.tables.table import CellTable, read_table
 
+if TYPE_CHECKING:
+    from kotilo.survey.classifier import SavedClassifier
+
 Table: TypeAlias = pd.DataFrame | str | Path
 Photos: TypeAlias = str | Path | Image | Sequence[str | Path | Image | np.ndarray]
 Data: TypeAlias = Table | Photos
-AnyModel: TypeAlias = SavedClassifier | StudyResults | str | Path
+AnyModel: TypeAlias = "SavedClassifier | StudyResults | str | Path"
 
 
 def measure(photos: Photos, settings: dict[str, Any]) -> pd.DataFrame:
+    from kotilo.cli.measure import as_table, describe
+
     own = validate(PhotoSettings, settings, "photos")
     if not isinstance(photos, str | Path) and not are_photos(photos):
         raise UserError(Notebook.NO_SPECIMENS())
@@ -121,7 +124,9 @@ def _model(given: Any) -> Model | None:
             return model_file.load(path)
     if isinstance(given, StudyResults) and not (given := given.model):
         raise UserError(Notebook.NO_MODEL())
-    return given.model if isinstance(given, SavedClassifier) else None
+    # Told by what it holds, which spares importing scikit-learn.
+    model = getattr(given, "model", None)
+    return model if isinstance(model, Model) else None
 
 
 def _taxa(given: Table | None) -> Taxa:

@@ -198,7 +198,8 @@ def run(
         config["data"]["path"] = str(data)
         if str(data).lower().endswith((".yaml", ".yml")):
             file, config = data, read_config(data)
-    if "methods" in settings:
+    # Without scikit-learn, which is slow to import, there can be no estimators.
+    if "methods" in settings and "sklearn" in sys.modules:
         from kotilo.estimators import as_entries
 
         settings = settings | {"methods": as_entries(settings["methods"])}

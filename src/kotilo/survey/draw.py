@@ -11,6 +11,7 @@ import numpy as np
 from kotilo.specimens.keys import random_numbers
 
 USUAL_SHARE, FEWEST, MOST = 0.2, 30, 1000
+KEYS_AT_ONCE = 20_000
 FOR_A_VERDICT = 7
 """Times the root of the batch, this many looks usually show 95% to be over 90%."""
 
@@ -25,12 +26,14 @@ def weights(probabilities: np.ndarray, unlike: np.ndarray) -> np.ndarray:
 
 def clocks(keys: Iterable[str], weights: np.ndarray, seed: int) -> np.ndarray:
     """Return each specimen's place in time. The earliest is asked first."""
-    return waits(keys, seed) / weights
+    return waits(list(keys), seed) / weights
 
 
-def waits(keys: Iterable[str], seed: int) -> np.ndarray:
+def waits(keys: list[str] | np.ndarray, seed: int) -> np.ndarray:
     """Return the specimens' clocks at a weight of 1."""
-    return -np.log1p(-random_numbers(keys, seed))
+    starts = range(0, len(keys) or 1, KEYS_AT_ONCE)
+    numbers = [random_numbers(keys[s : s + KEYS_AT_ONCE], seed) for s in starts]
+    return -np.log1p(-np.concatenate(numbers))
 
 
 def turns(clocks: np.ndarray) -> np.ndarray:

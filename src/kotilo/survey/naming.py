@@ -1,7 +1,8 @@
 """Naming new specimens, and saying which of them a person should look at."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal
 
 import numpy as np
@@ -77,12 +78,16 @@ class Naming:
     """Class names, and "" for such a row."""
     probability: np.ndarray
     """Of the class that is named; a balanced model may name a less probable one."""
-    reasons: np.ndarray
-    """Why each row needs review, if it does: its cell in the column `reason`."""
     other_units: dict[str, float]
     """The columns that seem to be in other units, and by what factor."""
     shifted: bool
     """Whether the batch as a whole is unlike the training specimens."""
+    _find_reasons: Callable[[], np.ndarray]
+
+    @cached_property
+    def reasons(self) -> np.ndarray:
+        """Each row's cell in the column `reason`. These take as long as the names."""
+        return self._find_reasons()
 
     @cached_property
     def flags(self) -> dict[str, np.ndarray]:
@@ -90,15 +95,46 @@ class Naming:
 
 
 def name(model: Model, rows: Measured, accuracy: float) -> Naming:
-    X, card = rows.X, model.card
-    features = np.array([feature.name for feature in card.features], dtype=object)
+    X, card, is_empty = rows.X, model.card, rows.is_empty
     uncalibrated = rows.uncalibrated(model)
     probabilities = model.calibrate(uncalibrated, rows.groups)
     named = model.decide(probabilities)
     sureness = probabilities[np.arange(len(X)), named]
     strangeness = model.reference.strangeness(X, uncalibrated.argmax(axis=1))
+    for situation, own in model.situations(rows.groups).items():
+        strangeness[own] /= max(card.assessments[situation].strangeness_limit, 1e-12)
+    # One odd group would be lost among the others, and must not condemn them either.
+    in_shifted = is_empty.copy()
+    for batch in (rows.groups, np.zeros(len(X))):
+        rest = ~in_shifted
+        in_shifted[rest] = batches.shifted(strangeness[rest] > 1, batch[rest])
+    other_units = model.reference.other_units(X)
 
-    is_empty, why = rows.is_empty, np.full(len(X), "", object)
+    predicted = np.array(card.classes, dtype=object)[named]
+    predicted[is_empty], probabilities[is_empty] = "", np.nan
+    signs = sureness, strangeness, in_shifted, list(other_units)
+    return Naming(
+        probabilities,
+        predicted,
+        np.where(is_empty, np.nan, sureness),
+        {card.features[j].name: factor for j, factor in other_units.items()},
+        bool(in_shifted.all() and not is_empty.all()),
+        partial(_reasons, model, rows, accuracy, *signs),
+    )
+
+
+def _reasons(
+    model: Model,
+    rows: Measured,
+    accuracy: float,
+    sureness: np.ndarray,
+    strangeness: np.ndarray,
+    in_shifted: np.ndarray,
+    in_other_units: list[int],
+) -> np.ndarray:
+    X, card, is_empty = rows.X, model.card, rows.is_empty
+    features = np.array([feature.name for feature in card.features], dtype=object)
+    why = np.full(len(X), "", object)
     why[is_empty] = as_cell((Reason.EMPTY(),))
 
     def flag(which: np.ndarray, reason: Fact) -> None:
@@ -106,48 +142,27 @@ def name(model: Model, rows: Measured, accuracy: float) -> Naming:
         why[which] = with_reason(why[which], reason)
 
     for situation, own in model.situations(rows.groups).items():
-        assessment = card.assessments[situation]
-        if cutoff := assessment.cutoff(accuracy):
+        if cutoff := card.assessments[situation].cutoff(accuracy):
             flag(own & (sureness < cutoff.probability), Reason.UNSURE())
         else:
             flag(own, Reason.OUT_OF_REACH())
-        strangeness[own] /= max(assessment.strangeness_limit, 1e-12)
-    strange, odd = strangeness > 1, np.zeros(len(X), dtype=bool)
+    odd = np.zeros(len(X), dtype=bool)
     odd[~is_empty] = batches.odd(model.reference, X[~is_empty], strangeness[~is_empty])
     flag(odd, Reason.UNLIKE())
-    # One odd group would be lost among the others, and must not condemn them either.
-    in_shifted = is_empty.copy()
-    for batch in (rows.groups, np.zeros(len(X))):
-        rest = ~in_shifted
-        in_shifted[rest] = batches.shifted(strange[rest], batch[rest])
     flag(~odd & in_shifted, Reason.SHIFTED())
-    shifted = bool(in_shifted.all() and not is_empty.all())
-
     flag(rows.is_rescaled, Reason.MAGNIFICATION())
     wild = model.reference.wild_values(X)
-    other_units = model.reference.other_units(X)
-    if other_units:
-        columns = list(other_units)
-        has_them = ~np.isnan(X[:, columns]).all(axis=1)
-        flag(has_them, Reason.OTHER_UNITS(columns=some(features[columns], 3)))
-        wild[:, columns] = False
+    if in_other_units:
+        has_them = ~np.isnan(X[:, in_other_units]).all(axis=1)
+        flag(has_them, Reason.OTHER_UNITS(columns=some(features[in_other_units], 3)))
+        wild[:, in_other_units] = False
     for row in np.flatnonzero(wild.any(axis=1) & ~is_empty):
         reason = Reason.WILD(columns=some(features[wild[row]], 3))
         why[row] = as_cell((*from_cell(why[row]), reason))
     parts = np.hsplit(np.isnan(X), [len(card.own_features)])
     own, learned = (part.sum(axis=1) > MOST_MISSING * part.shape[1] for part in parts)
     flag(own | learned, Reason.MISSING())
-
-    predicted = np.array(card.classes, dtype=object)[named]
-    predicted[is_empty], probabilities[is_empty] = "", np.nan
-    return Naming(
-        probabilities,
-        predicted,
-        np.where(is_empty, np.nan, sureness),
-        why,
-        {features[j]: factor for j, factor in other_units.items()},
-        shifted,
-    )
+    return why
 
 
 def odd_groups(model: Model, rows: Measured, is_odd: np.ndarray) -> list[list[int]]:

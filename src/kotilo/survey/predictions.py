@@ -353,8 +353,12 @@ def added_columns(
 
 def _own_columns(part: Part, rows: naming.Measured, classes: list[str]) -> pd.DataFrame:
     """Return the input's columns, which come along so that it can be trained on."""
-    table, numbers = part.table, rows.features.select_dtypes("number")
-    parsed = {find_column(table, name): numbers[name] for name in numbers}
+    table = part.table
+    parsed = {
+        find_column(table, name): values.to_numpy()
+        for name, values in rows.features.items()
+        if values.dtype == np.float64
+    }
     ours = [
         *ADDED,
         SPOT_CHECK,

@@ -49,10 +49,10 @@ def censored_notes(table: CellTable) -> list[Fact]:
 
 
 def _columns_with(table: CellTable, pattern: str) -> Iterator[str]:
-    for name in table.names:
+    for name in table.cells.select_dtypes(exclude=np.float64):
         cells = table.column(name)
         # Digits sort before < and letters, which spares most columns the search.
-        if isinstance(cells, np.ndarray) or (pc.max(cells).as_py() or "") < "<":
+        if (pc.max(cells).as_py() or "") < "<":
             continue
         if pc.any(pc.match_substring_regex(cells, pattern)).as_py():
             yield name

@@ -27,7 +27,7 @@ def find_column(table: CellTable, name: str) -> str | None:
     """Return the table's own name for a column, ignoring case and spacing."""
     if tidy(name) in table.cells.columns:
         return tidy(name)
-    return _only(table, name, [c for c in table.names if fold(c) == fold(name)])
+    return _only(table, name, table.names_by_fold.get(fold(name), []))
 
 
 def need_column(table: CellTable, name: str, setting: str | Fact | None = None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import pyarrow as pa
 
 from kotilo.core.errors import UserError
 from kotilo.core.facts import Code, Fact
+from kotilo.core.text import fold
 from kotilo.tables.arrangement import Arrangement
 from kotilo.tables.codes import (
     Source,
@@ -69,7 +71,15 @@ class CellTable:
 
     @property
     def names(self) -> list[str]:
-        return list(self.cells.columns)
+        return self.cells.columns.tolist()
+
+    @cached_property
+    def names_by_fold(self) -> dict[str, list[str]]:
+        """The columns by what is left of their names without case and spacing."""
+        found: dict[str, list[str]] = {}
+        for name in self.names:
+            found.setdefault(fold(name), []).append(name)
+        return found
 
     def column(self, name: str) -> pa.Array | np.ndarray:
         series = self.cells[name]
