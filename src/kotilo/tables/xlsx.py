@@ -40,7 +40,7 @@ def write(path: Path, parts: Iterable[pd.DataFrame]) -> None:
     """Write `path`, using its folder for a scratch file."""
     # The rows wait, since the sheet begins by stating how many there are.
     with TemporaryFile(dir=path.parent) as waiting:
-        rows, names = 0, []
+        rows, names = 0, list[str]()
         for part in parts:
             if rows + len(part) > MOST_ROWS or part.shape[1] > MOST_COLUMNS:
                 raise UserError(
