@@ -1,5 +1,7 @@
 """`kotilo.measure`, `predict` and `count`: the commands' work, as data frames."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -39,10 +41,11 @@ from kotilo.tables.table import CellTable, read_table
 if TYPE_CHECKING:
     from kotilo.survey.classifier import SavedClassifier
 
+    AnyModel: TypeAlias = SavedClassifier | StudyResults | str | Path
+
 Table: TypeAlias = pd.DataFrame | str | Path
 Photos: TypeAlias = str | Path | Image | Sequence[str | Path | Image | np.ndarray]
 Data: TypeAlias = Table | Photos
-AnyModel: TypeAlias = "SavedClassifier | StudyResults | str | Path"
 
 
 def measure(photos: Photos, settings: dict[str, Any]) -> pd.DataFrame:
