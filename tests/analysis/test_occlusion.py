@@ -12,6 +12,7 @@ from kotilo.analysis.occlusion import occlusion
 from kotilo.experiment.recipe import Learner, Recipe
 from kotilo.photos.learned.extractor import Extractor
 from kotilo.photos.learned.names import LEARNED
+from kotilo.photos.learned.network import PATCH
 from kotilo.photos.learned.views import read_view
 from kotilo.photos.learned.weights import read_network
 from kotilo.photos.settings import PhotoSettings
@@ -21,7 +22,9 @@ from kotilo.resample.sample import Sample
 SIZE, PER_CLASS = 260, 12
 LDA = Recipe(learners=[Learner(method="lda")], inputs="learned")
 DOWN, ACROSS = np.mgrid[:SIZE, :SIZE]
-RED, BLUE = (np.full((SIZE, SIZE, 3), c) for c in ((230, 30, 30), (30, 30, 230)))
+RED, BLUE, BLACK = (
+    np.full((SIZE, SIZE, 3), c) for c in ((230, 30, 30), (30, 30, 230), (40, 30, 25))
+)
 RIBS, DOTS = (
     np.where(dark[..., None], 30, (130, 110, 80))
     for dark in (DOWN % 8 < 4, (DOWN % 10 < 5) & (ACROSS % 10 < 5))
@@ -34,17 +37,28 @@ def extract(weights_file):
     return Extractor(read_network(weights_file))
 
 
-def shell(path, rng, spot, bench):
-    """Save a mottled oval, turned at random, with a spot near one end."""
+def shell(path, rng, bench=BENCHES[0], spot=BLACK, radius=20, knob=0):
+    """Save a mottled oval, turned at random, with a spot near one end.
+
+    With `knob` at 1 or -1, a knob or a notch on its side takes the place of the spot.
+    """
     angle, axes = rng.uniform(0, 360), (rng.integers(90, 110), rng.integers(55, 70))
     outline = cv2.ellipse2Poly((130, 130), axes, int(angle), 0, 360, 10)
     inside = cv2.fillPoly(np.zeros((SIZE, SIZE), np.uint8), [outline], 1) > 0
+    along = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+    x, y = 130 + (axes[1] * along[::-1] * (-1, 1) if knob else 0.6 * axes[0] * along)
+    distance = np.hypot(ACROSS - x, DOWN - y)
+    marked = distance < radius + 12 * abs(knob)
+    if knob:
+        inside[distance < radius] = knob > 0
+        found = cv2.findContours(
+            inside.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+        )
+        outline = max(found[0], key=len)
     mottle = cv2.resize(rng.normal(1, 0.08, (20, 20)), (SIZE, SIZE))[..., None]
     scene = np.where(inside[..., None], mottle * (130, 110, 80), bench)
-    along = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
-    x, y = 130 + 0.6 * axes[0] * along
-    marked = np.hypot(ACROSS - x, DOWN - y) < 20
-    scene[marked] = spot[marked]
+    if not knob:
+        scene[marked] = spot[marked]
     scene = scene * rng.uniform(0.9, 1.05) + rng.normal(0, 2, scene.shape)
     Image.fromarray(scene.clip(0, 255).astype(np.uint8)).save(path)
     frame = {"frame_width": SIZE, "frame_height": SIZE}
@@ -52,11 +66,10 @@ def shell(path, rng, spot, bench):
     return pd.Series({"file": path.name, "outline": outline.ravel(), **frame})
 
 
-def explained(folder, extract, spots, benches):
+def explained(folder, extract, classes):
     rng, y = np.random.default_rng(0), np.arange(2 * PER_CLASS) % 2
     outlines = [
-        shell(folder / f"{row}.png", rng, spots[k], benches[k])
-        for row, k in enumerate(y)
+        shell(folder / f"{row}.png", rng, **classes[k]) for row, k in enumerate(y)
     ]
     settings = PhotoSettings(bit_depth=8)
     views = [read_view(folder, outline, settings) for outline in outlines]
@@ -83,8 +96,11 @@ def mark_over_rest(row):
     return depth[row["mark"]].mean() / depth[rest].mean()
 
 
-def test_a_mark_is_reddest_where_only_its_pattern_differs(tmp_path, extract):
-    table = explained(tmp_path, extract, (RIBS, DOTS), BENCHES[:1] * 2)
+@pytest.mark.parametrize(
+    "spots", [(RIBS, DOTS), (RED, BLUE)], ids=["pattern", "colour"]
+)
+def test_a_mark_is_reddest_where_only_it_differs(tmp_path, extract, spots):
+    table = explained(tmp_path, extract, [{"spot": spot} for spot in spots])
 
     for _, row in table.iterrows():
         assert row["mark"].flat[depths(row).argmax()]
@@ -92,18 +108,20 @@ def test_a_mark_is_reddest_where_only_its_pattern_differs(tmp_path, extract):
         assert row["background"] < row["specimen"] / 4
 
 
-def test_a_mark_is_redder_than_the_rest_where_only_its_colour_differs(
-    tmp_path, extract
+@pytest.mark.parametrize("trait, values", [("radius", (11, 24)), ("knob", (1, -1))])
+def test_a_size_or_an_outline_is_found_to_half_a_patch(
+    tmp_path, extract, trait, values
 ):
-    """The network hardly heeds colour, so the reddest pixel may lie elsewhere."""
-    table = explained(tmp_path, extract, (RED, BLUE), BENCHES[:1] * 2)
+    """These lie in a mark's edge, and a patch on the edge reaches beyond it."""
+    table = explained(tmp_path, extract, [{trait: value} for value in values])
 
-    assert table.apply(mark_over_rest, axis=1).median() > 2
-    assert (table["background"] < table["specimen"] / 4).all()
+    for _, row in table.iterrows():
+        away = cv2.distanceTransform((~row["mark"]).astype(np.uint8), cv2.DIST_L2, 5)
+        assert away.flat[depths(row).argmax()] <= PATCH / 2
 
 
 def test_the_background_is_reddest_where_only_it_differs(tmp_path, extract):
-    table = explained(tmp_path, extract, (RIBS, RIBS), BENCHES)
+    table = explained(tmp_path, extract, [{"spot": RIBS, "bench": b} for b in BENCHES])
 
     for _, row in table.iterrows():
         depth, inside = depths(row), pixels(row["inside"]) > 0

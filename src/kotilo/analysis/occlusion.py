@@ -1,6 +1,7 @@
 """Which parts of a photo a name rests on: how much less sure it is without each."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -10,12 +11,14 @@ from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.recipe import Recipe
 from kotilo.methods.shared.rowwise import decide
 from kotilo.photos.learned.extractor import Extractor
-from kotilo.photos.learned.network import WIDTH
+from kotilo.photos.learned.network import GRID, WIDTH
 from kotilo.photos.learned.views import View
 from kotilo.resample.sample import Sample
 
 MOST_SHOWN, MOST_OF_CLASS, MOST_CLASSES = 24, 3, 30
 """A specimen costs four passes through the network."""
+EXAMPLES = 3
+"""Of a class, among whose patches a specimen's own look for their like."""
 STEPS = 33
 """On the way from a specimen to another class, in search of the boundary."""
 RIM = 9
@@ -33,8 +36,9 @@ def occlusion(
     """Return a row for each of a few `available` specimens, which do not train.
 
     `background` and `specimen` are the falls in the name's log odds when either is
-    swapped for that of another class, and `patches` when each patch of `view` is.
-    `inside` marks the specimen's pixels. Measurements are kept as they are.
+    swapped for that of another class, and `patches` weighs the patches of `view`
+    against each other. `inside` marks the specimen's pixels. Measurements are kept as
+    they are.
     """
     rng = fitting.generator((seed,), "occlusion")
     rows = _drawn(sample, available, rng)
@@ -51,9 +55,24 @@ def occlusion(
         trained.predict(sample.X[rows][:, trained.features]),
         trained.shares if recipe.balanced else None,
     )
-    views = [view_of(row) for row in rows]
-    tokens = [extract.patches(view.pixels)[0].reshape(-1, WIDTH) for view in views]
-    labels, table = sample.y[rows], []
+    view_of = cache(view_of)
+    views, labels, table = [view_of(row) for row in rows], sample.y[rows], []
+    # Those that are shown come first, as the network has to see them anyway.
+    pool = np.r_[rows, rng.permutation(np.setdiff1d(available, rows))].astype(np.intp)
+
+    @cache
+    def tokens(row: int) -> np.ndarray:
+        return extract.patches(view_of(row).pixels)[0].reshape(-1, WIDTH)
+
+    def to_likest(row: int, label: int) -> np.ndarray:
+        """Return the step from each patch's token to its likest in a class."""
+        others = pool[(sample.y[pool] == label) & (pool != row)][:EXAMPLES]
+        own = tokens(row)
+        theirs = np.vstack(
+            [tokens(n)[view_of(n).shares.ravel() > 0] for n in others] or [own]
+        )
+        likest = ((theirs**2).sum(axis=1) - 2 * own @ theirs.T).argmin(axis=1)
+        return np.asarray(theirs[likest] - own)
 
     def log_odds(X: np.ndarray, name: int) -> np.ndarray:
         return _log_odds(trained.predict(X[:, trained.features]), name)
@@ -76,14 +95,14 @@ def occlusion(
         between = np.linspace(sample.X[row], sample.X[rows[rival]], STEPS)
         between[:, : -sample.learned] = sample.X[row, : -sample.learned]
         balanced = between[np.abs(log_odds(between, name)).argmin()]
-        theirs = [
-            tokens[each][views[each].shares.ravel() > 0]
-            for each in np.flatnonzero(labels == labels[rival])
-        ]
-        changes = _patch_swaps(tokens[own], view.shares.ravel(), np.vstack(theirs))
-        patches = log_odds(balanced[None], name) - log_odds(
+        # Hiding parts of the photo itself would cost a pass each, and show mostly that
+        # the cover is strange. A part that both classes have finds its like instead.
+        away, home = to_likest(row, labels[rival]), to_likest(row, name)
+        changes = (view.shares / view.shares.sum()).reshape(-1, 1) * away
+        falls = log_odds(balanced[None], name) - log_odds(
             _changed(balanced, changes), name
         )
+        patches = _at_source(falls, away, home)
         pictures = _png(view.pixels), _png(view.inside.astype(np.uint8))
         table.append((row, name, *pictures, *(whole - np.array(swapped)), patches))
     columns = ["row", "named", "view", "inside", "background", "specimen", "patches"]
@@ -109,14 +128,15 @@ def _changed(row: np.ndarray, changes: np.ndarray) -> np.ndarray:
     return X
 
 
-def _patch_swaps(own: np.ndarray, shares: np.ndarray, theirs: np.ndarray) -> np.ndarray:
-    """Return the change in the mean token, with each patch swapped for its likest.
+def _at_source(falls: np.ndarray, away: np.ndarray, home: np.ndarray) -> np.ndarray:
+    """Weight each patch's fall by how much liker it is to its class than to the other.
 
-    A part that both classes have finds its like, and so changes nothing. Hiding parts
-    of the photo itself costs a pass each, and shows mostly that the cover is strange.
+    Attention copies what it finds in one part into every patch's token, most of all
+    into those nearby. So falls alone show where evidence is kept, not where it lies.
     """
-    likest = theirs[((theirs**2).sum(axis=1) - 2 * own @ theirs.T).argmin(axis=1)]
-    return np.asarray((shares / shares.sum())[:, None] * (likest - own))
+    apart = (away**2).sum(axis=1) - (home**2).sum(axis=1)
+    weights = (falls.clip(0) * apart.clip(0)).reshape(GRID, GRID)
+    return cv2.GaussianBlur(weights, (0, 0), 1, borderType=cv2.BORDER_CONSTANT).ravel()
 
 
 def _on_background(specimen: View, other: View) -> np.ndarray:
