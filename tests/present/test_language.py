@@ -5,6 +5,7 @@ import html
 import re
 import shlex
 from functools import partial
+from importlib import import_module
 from io import BytesIO
 from pathlib import Path
 from string import Formatter, ascii_letters
@@ -19,7 +20,9 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 from legibility import results_of
 from pypdfium2 import PdfDocument
+from simulated_photos import write_photos
 from simulated_surveys import drop, look_at, season, truth_of, write_study
+from viewers import compile_latex, pdf_text
 from workflows import Lab
 from workflows import kotilo as run_kotilo
 
@@ -27,6 +30,7 @@ import kotilo
 from kotilo.analysis.measures import MEASURES
 from kotilo.present.figures import network
 from kotilo.present.language import in_language, translating
+from kotilo.present.messages import say
 from kotilo.present.report.items import Figure, Report
 from kotilo.present.report.references import REFERENCES
 from kotilo.present.report.render import render
@@ -41,19 +45,35 @@ MARKS = {"text": 1, "N_": 1, "ntext": 2, "Nn_": 2}
 ACCENTED = str.maketrans(
     ascii_letters, "àƀçđèƒĝĥìĵķĺɱñòþɋŕšţùʋŵẋýžÀƁÇĐÈƑĜĤÌĴĶĹṀÑÒÞɊŔŠŢÙƲŴẊÝŽ"
 )
-METHODS = {"lda": {}, "knn": {"k": [1, 3, 5]}, "logit": {}, "network": {}}
+METHODS = {
+    "lda": {},
+    "knn": {"k": [1, 3, 5]},
+    "logit": {"decay": [0.01, 0.1, 0.5]},
+    "network": {},
+}
 NAMES = {
     *(*METHODS, "majority", "stepwise", "all", "data", "csv"),
     *("CSV", "LaTeX", "Markdown", "PDF", "PNG", "Word", "Excel", "exp"),
     *("Python", "kotilo", "snakemake", "scikit", "learn", "statsmodels", "numba"),
-    *("numpy", "pandas", "settings", "yaml"),
+    *("numpy", "pandas", "settings", "yaml", "decay"),
 }
 """Of the study's methods, variable sets and files, and of formats and programs."""
+OF_PHOTOS = ("jpg", "facebook/dinov2-small", "learned", "combined", "qda", "hidden")
+FEWER_ROUNDS = ("model.repeats=1", "model.folds=3", "subsets=false", "duel=false")
 ENGLISH_WORDS = re.compile(
     r"\b(the|of|and|is|are|with|for|from|by|each|that|than|not|error|class|specimens?)\b",
     re.IGNORECASE,
 )
 """Hardly an English sentence or heading lacks them all, and none is Finnish."""
+FOUND_IN_DATA = (
+    *("findings", "methods", "names", "photo_folders", "photos", "season"),
+    *("specimens", "survey", "tables"),
+)
+MAKING_RESULTS = (
+    *("tables", "photos", "specimens", "resample", "methods", "selection"),
+    *("experiment", "analysis", "model", "names", "survey"),
+)
+IN_NO_REPORT = "In no report."
 COMMANDS = (LOCALE / "babel.cfg").read_text().splitlines()[:2]
 HOW_TO_UPDATE = "\n".join(
     ["Update the catalogue, and translate its empty and fuzzy entries:", *COMMANDS]
@@ -129,11 +149,15 @@ def test_every_value_has_a_name(extracted):
 
 
 @pytest.fixture(scope="module", params=languages()[1:])
-def translations(request):
-    file = BytesIO((LOCALE / request.param / CATALOGUE).read_bytes())
+def entries(request):
+    return read_po(BytesIO((LOCALE / request.param / CATALOGUE).read_bytes()))
+
+
+@pytest.fixture(scope="module")
+def translations(entries):
     return {
         forms(message)[0]: message
-        for message in read_po(file)
+        for message in entries
         if message.id and not message.fuzzy and all(strings(message))
     }
 
@@ -144,6 +168,7 @@ def strings(message):
 
 def test_a_translation_has_the_fields_of_its_original(translations):
     def fields(template):
+        template = re.sub(r":bare}", "}", template.replace("bare ", ""))
         named = {part[1:] for part in Formatter().parse(template) if part[1]}
         return named | set(re.findall(r"%\(\w+\)s|</?code>", template))
 
@@ -170,6 +195,30 @@ def test_every_template_of_the_reports_is_translated(extracted, translations):
     ]
 
     assert not lacking, "\n".join([*lacking, HOW_TO_UPDATE])
+
+
+def test_every_fact_that_may_become_a_finding_is_translated(entries, translations):
+    """A code that is not raised on the spot needs a translation, or the comment."""
+    codes = {
+        f"{type(code).__name__}.{code.name}": words
+        for part in FOUND_IN_DATA
+        for code, words in import_module(f"{say.__module__}.{part}").MESSAGES.items()
+    }
+    lacking = set()
+    for part in MAKING_RESULTS:
+        for path in (SOURCE / part).rglob("*.py"):
+            nodes = [*ast.walk(ast.parse(path.read_bytes()))]
+            errors = (n for n in nodes if isinstance(n, ast.Raise | ast.Compare))
+            for node in set(nodes) - {n for each in errors for n in ast.walk(each)}:
+                if isinstance(node, ast.Attribute) and ast.unparse(node) in codes:
+                    words = codes[ast.unparse(node)]
+                    lacking.add(words if isinstance(words, str) else words[0])
+
+    assert len(lacking) > 200
+    lacking -= {forms(m)[0] for m in entries if IN_NO_REPORT in m.user_comments}
+    lacking -= translations.keys()
+    advice = f"Above one that only the terminal shows, write: # {IN_NO_REPORT}"
+    assert not lacking, "\n".join([*sorted(lacking), HOW_TO_UPDATE, advice])
 
 
 def test_no_translation_has_lost_its_original(extracted, translations):
@@ -263,10 +312,12 @@ def seen_in(folder):
         return html.unescape(re.sub(r"<[^>]*>", " ", markup))
 
     files = [*folder.glob("summary.txt"), *folder.glob("tables/**/*.md")]
-    found = {path.name: path.read_text() for path in files}
+    found = {str(path.relative_to(folder)): path.read_text() for path in files}
     found |= {path.name: words_of(path) for path in folder.glob("figures/**/*.pdf")}
     with ZipFile(folder / "tables/tables.docx") as word:
         found["tables.docx"] = untagged(word.read("word/document.xml").decode())
+    with ZipFile(folder / "tables/tables.xlsx") as excel:
+        found["tables.xlsx"] = untagged(excel.read("xl/sharedStrings.xml").decode())
     page = (folder / "report.html").read_text()
     assert '<html lang="fi">' in page
     # References keep the language in which they were published.
@@ -287,15 +338,48 @@ def shown(pseudo, lab):
     return found, csv, lab
 
 
+def unaccented(seen, names=()):
+    """Return the words that came from no catalogue, each with a file that has it."""
+    allowed = NAMES | set(re.findall("[A-Za-z]+", " ".join(names)))
+    return {
+        word: file
+        for file, content in seen.items()
+        for word in re.findall(r"[^\W\d_]{3,}", re.sub(r"data\.\w+", "", content))
+        if word.isascii() and word not in allowed
+    }
+
+
 def test_no_english_is_left_in_the_page_the_tables_or_the_figures(shown):
-    def english_in(content):
-        words = re.findall(r"[^\W\d_]{3,}", re.sub(r"data\.\w+", "", content))
-        return [w for w in dict.fromkeys(words) if w.isascii() and w not in NAMES]
+    assert unaccented(shown[0]) == {}
 
-    english = {name: english_in(content) for name, content in shown[0].items()}
-    english = {name: " ".join(words) for name, words in english.items() if words}
 
-    assert not english, "\n".join(f"{name}: {left}" for name, left in english.items())
+def test_nor_in_a_full_report_of_photos(pseudo, weights_file, tmp_path):
+    """The slow analyses that it leaves out are in the table's report."""
+    write_photos(tmp_path / "p", 8, size=(160, 120))
+    fewer = [word for each in FEWER_ROUNDS for word in ("--set", each)]
+    options = "--full", "--methods", "lda", "--repeats", 2, "--cores", 1
+    run_kotilo(tmp_path, "run", "p", *options, *fewer)
+    results = results_of(Lab(tmp_path))
+
+    with translating(pseudo):
+        render(results, tmp_path / "pseudo", 1, [])
+
+    seen = seen_in(tmp_path / "pseudo")
+    columns = [column.name for column in results.profile.columns]
+    assert (tmp_path / "pseudo/figures/what_the_name_rests_on.png").exists()
+    assert unaccented(seen, [*columns, *results.classes, *OF_PHOTOS]) == {}
+    # Short names are for the terminal, and for the one column that explains them.
+    short = {
+        file for file, content in seen.items() if re.search(r"\w \(combined", content)
+    }
+    assert short <= {
+        "summary.txt",
+        "tables/errors.md",
+        "report.html",
+        "tables.docx",
+        "tables.xlsx",
+    }
+    assert seen["report.html"].count("(combined)") == 1
 
 
 def test_the_csv_files_are_the_same_in_every_language(shown):
@@ -315,26 +399,60 @@ def english_sentences(folder):
     ]
 
 
+def decimal_points(seen):
+    versions = (
+        r"(?:versiolla|Python|kotilo|snakemake|learn|models|numba|numpy|pandas) \S+"
+    )
+    return [
+        f"{file}: {number}"
+        for file, content in seen.items()
+        for number in re.findall(r".{0,20}\d\.\d+", re.sub(versions, "", content))
+    ]
+
+
 def test_finnish_refits_nothing_and_leaves_no_english_sentence(lab):
     finnish = Lab(lab.folder, lab.config | {"report": {"language": "fi"}})
 
     assert finnish.jobs() == ["publish", "render"]
     assert english_sentences(lab.results) == []
-    assert re.search(r"\d,\d\xa0%", seen_in(lab.results)["report.html"])
+    seen = seen_in(lab.results)
+    assert re.search(r"\d,\d\xa0%", seen["report.html"])
+    assert decimal_points(seen) == []
+    with ZipFile(lab.results / "tables/tables.docx") as word:
+        assert b'<w:lang w:val="fi"' in word.read("word/styles.xml")
+        series = re.findall(rb"SEQ (\w+)", word.read("word/document.xml"))
+    assert set(series) == {b"Taulukko", b"Kuva"}
+    assert "Taulukko 1" in pdf_text(compile_latex(lab.results))
 
 
-def test_a_finnish_survey_has_no_english_sentence(tmp_path):
+def test_a_survey_turns_finnish_without_a_fit_or_an_english_sentence(tmp_path):
     named, batches = season(["a", "b"], rows=60)
     named.to_csv(tmp_path / "data.csv", index=False)
-    data = {"path": "data.csv", "label": "species"}
-    write_study(tmp_path, data=data, report={"language": "fi"})
+    taxa = pd.DataFrame({"class": named["species"].unique(), "family": "F"})
+    taxa.assign(living=taxa.index > 0).to_csv(tmp_path / "taxa.csv", index=False)
+    study = {
+        "data": {"path": "data.csv", "label": "species"},
+        "survey": {"taxa": "taxa.csv"},
+    }
+    write_study(tmp_path, **study)
     for name, batch in batches.items():
         drop(tmp_path, name, batch)
-    run_kotilo(tmp_path, "run", "study.yaml", "--cores", "1")
-    look_at(tmp_path, "a.csv", truth_of(batches["a"]))
-    run_kotilo(tmp_path, "run", "study.yaml", "--cores", "1")
 
+    def run():
+        run_kotilo(tmp_path, "run", "study.yaml", "--cores", "1")
+        return {Path(step).parts[-2:] for step in Lab(tmp_path).plan["steps"]}
+
+    run()
+    look_at(tmp_path, "a.csv", truth_of(batches["a"]))
+    english = run()
+    write_study(tmp_path, **study, report={"language": "fi"})
+    anew = {rule for rule, _ in run() - english}
+
+    assert anew - {"gather"} == {"render", "survey_report"}
     assert english_sentences(tmp_path / "results/survey") == []
-    assert (
-        "Kartoituksen tulokset" in seen_in(tmp_path / "results/survey")["report.html"]
-    )
+    seen = seen_in(tmp_path / "results/survey")
+    assert decimal_points(seen) == []
+    assert "Kartoituksen tulokset" in seen["report.html"]
+    assert re.search(r"heimo +\| \(eloton\)", seen["tables/ranks.md"].replace("\\", ""))
+    assert "| kaikki " in seen["tables/diversity.md"]
+    assert ",all," in (tmp_path / "results/survey/tables/diversity.csv").read_text()

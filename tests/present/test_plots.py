@@ -21,7 +21,7 @@ from kotilo.present.figures import (
     rows,
     scatter,
 )
-from kotilo.present.figures.canvas import single
+from kotilo.present.figures.canvas import lay_out, single
 from kotilo.present.figures.labels import fit_all, widest
 from kotilo.present.figures.style import Palette, styled
 from kotilo.study.report_settings import ReportSettings
@@ -232,3 +232,14 @@ def test_photo_captions_can_be_italic():
 
     assert italic.size == upright.size
     assert italic.tobytes() != upright.tobytes()
+
+
+def test_a_marker_at_no_error_is_clear_of_its_name():
+    frame = pd.DataFrame(ALONE).assign(error=0.0, low=0.0, high=0.1)
+    with styled(ReportSettings()):
+        figure = lay_out(rows.ranking(frame, ONE))
+        axes = figure.axes[0]
+        name = axes.get_yticklabels()[0].get_window_extent()
+        marker = next(line for line in axes.lines if line.get_marker() != "None")
+
+        assert marker.get_window_extent().x0 - name.x1 > 3 * figure.dpi / 72

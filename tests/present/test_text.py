@@ -5,10 +5,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kotilo.present.formats.cells import grid_of, plain
+from kotilo.present.language import in_language
 from kotilo.present.report.items import Bullets, Caution, Column, Table, plain_text
 from kotilo.present.report.names import catalogue, file_stems
-from kotilo.present.text import text
+from kotilo.present.text import interval, number, text
 from kotilo.study.report_settings import ReportSettings
+
+
+def test_decimal_commas_are_listed_with_semicolons():
+    words = text("{values:or}", values=[0.1, 1, 10])
+
+    assert (words.plain("."), words.plain(",")) == ("0.1, 1 or 10", "0,1; 1 or 10")
+    assert text("{values}", values=[1, 3, 5]).plain(",") == "1, 3 and 5"
+
+
+def test_a_finnish_interval_has_one_per_cent_sign_and_no_dash_beside_a_minus():
+    with in_language("fi"):
+        said = [interval(number(n, ".1%"), number(0.25, ".1%")) for n in (0.1, -0.1)]
+
+    assert [s.plain(",") for s in said] == ["10,0–25,0\xa0%", "−10,0\xa0%…25,0\xa0%"]
 
 
 def test_only_numbers_follow_the_decimal_mark():

@@ -26,10 +26,12 @@ class TextRun:
     """A stretch of text in one style. Only a number follows the decimal mark."""
 
     content: str
-    kind: Literal["plain", "number", "class", "code"] = "plain"
+    kind: Literal["plain", "number", "class", "code", "comma"] = "plain"
     strong: bool = False
 
     def shown(self, decimal_mark: str) -> str:
+        if self.kind == "comma" and decimal_mark == ",":
+            return "; "
         if self.kind != "number":
             return self.content
         # A thousands comma would read as a decimal comma.
@@ -71,7 +73,8 @@ def text(template: Message, /, **named: Any) -> Text:
     A number takes Python's formats (`.3f`, `.1%`) or `p` for a p-value. Anything takes
     `class`, `code`, `quote` and `strong`, and formats combine, as in `strong .1%`. A
     list becomes "a, b and c", each entry in the given format, unless that includes
-    `or`, `commas`, `semicolons`, `sentences` or `lines`.
+    `or`, `commas`, `semicolons`, `sentences` or `lines`. A translation may add `bare`,
+    which drops a per cent sign, as in "1–3 %".
     """
     formatter, result = Formatter(), Text()
     words = translated(template, named["n"] if isinstance(template, tuple) else 1)
@@ -124,10 +127,21 @@ def with_percent_sign(digits: str) -> str:
     return translated(N_("{number}%")).format(number=digits)
 
 
+def interval(low: Words, high: Words) -> Text:
+    """A language that puts a dash between the ends needs another mark beside a sign."""
+    if any(sign in f"{low}{high}" for sign in ("-", "+", MISSING)):
+        return text("{signed} to {high}", signed=low, high=high)
+    return text("{low} to {high}", low=low, high=high)
+
+
 def joined(parts: Iterable[Words], between: str = " ") -> Text:
-    """Join phrases, skipping empty ones."""
-    pieces = [piece for part in parts if part for piece in (between, part)][1:]
-    return Text(tuple(run for piece in pieces for run in as_text(piece).runs))
+    """Join phrases, skipping empty ones. Decimal commas are listed with semicolons."""
+    texts, gap = [as_text(part) for part in parts if part], as_text(between)
+    ends = (each.runs[-1] for each in texts)
+    if between == ", " and any(r.kind == "number" and "." in r.content for r in ends):
+        gap = Text((TextRun(between, "comma"),))
+    pieces = [piece for each in texts for piece in (gap, each)][1:]
+    return Text(tuple(run for piece in pieces for run in piece.runs))
 
 
 def formatted(value: Any, *specs: str) -> Text:
@@ -136,6 +150,12 @@ def formatted(value: Any, *specs: str) -> Text:
         return _listed(value, specs)
     if "strong" in specs:
         return strong(formatted(value, *(spec for spec in specs if spec != "strong")))
+    if "bare" in specs:
+        runs = formatted(value, *(spec for spec in specs if spec != "bare")).runs
+        sign = with_percent_sign("")
+        return Text(
+            tuple(replace(r, content=r.content.replace(sign, "")) for r in runs)
+        )
     if isinstance(value, Text):
         return value
     if value is None:

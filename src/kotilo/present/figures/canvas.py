@@ -103,7 +103,7 @@ def name_rows(axes: Axes, names: Sequence[object], room: float = 170) -> None:
     lines = 2 if row_pitch(len(names)) >= 21 else 1
     axes.set_yticks(range(len(names)), fit_all(names, room, lines))
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=7)  # Room for a marker at zero.
     axes.spines["left"].set_visible(False)
 
 
@@ -126,7 +126,7 @@ def legend(figure: Figure, keys: Sequence[Key]) -> None:
     has_lines = any(look.get("linestyle") != "none" for _, look in keys)
     handle = 2.6 if has_lines else 1.0
     beside = (handle + 2) * FONT
-    fewest_columns = 1 if len(keys) <= 4 else 2 if len(keys) <= 16 else 3
+    fewest_columns = 1 if len(keys) <= 6 else 2 if len(keys) <= 16 else 3
     room = (width - 12) / fewest_columns - beside
     labels = fit_all([shown(label) for label, _ in keys], room)
     columns = max(fewest_columns, int((width - 12) / (widest(labels) + beside)))

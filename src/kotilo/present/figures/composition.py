@@ -16,7 +16,7 @@ from kotilo.present.figures.canvas import (
 )
 from kotilo.present.figures.style import FAINT, GREY, Palette, shown
 from kotilo.present.language import N_
-from kotilo.present.text import class_name, ntext, text
+from kotilo.present.text import class_name, ntext, number, text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,7 +59,7 @@ def composition(counts: pd.DataFrame) -> Figure:
     axes.set_xlim(0, 1)
     x_axis(axes, text("Share of the corrected count"), "percent")
     right = axes.secondary_yaxis("right")
-    right.set_yticks(places, [f"n = {size:,.0f}" for size in sizes])
+    right.set_yticks(places, [shown("n = " + number(size, ",.0f")) for size in sizes])
     right.tick_params(length=0, labelcolor=GREY)
     right.spines["right"].set_visible(False)
     if total > len(counts):

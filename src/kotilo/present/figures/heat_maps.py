@@ -39,7 +39,7 @@ def confusion(counts: pd.DataFrame) -> Figure:
     # The square root makes a confusion of a few percent visible.
     squares.colour(np.sqrt(shares), "Blues", (0, 1))
     marks = [0, 0.05, 0.25, 0.5, 1]
-    labels = [f"{mark:.0%}" for mark in marks]
+    labels = [shown(number(mark, ".0%")) for mark in marks]
     squares.explain(np.sqrt(marks), labels, text("Share of the true class"))
     percents = np.where(shares > 0.005, 100 * shares, np.nan)
     squares.write(percents, ".0f", dark=shares > 0.4, size=squares.cell / 2.1)

@@ -56,7 +56,7 @@ def ranking(
         panels[0].plot([row["low"], row["high"]], [place] * 2, color=look["color"])
         for axes, column in zip(panels, ("error", "second"), strict=False):
             axes.plot(row[column], place, **look)
-    name_rows(panels[0], list(frame["name"]), room=170 if total <= 25 else 230)
+    name_rows(panels[0], list(frame["name"]), room=170 if total <= 25 else 250)
     keys: list[Key] = []
     if baseline is not None:
         value = number(baseline, ".1%" if percent[0] else ".3f")

@@ -18,6 +18,7 @@ from kotilo.present.text import (
     Words,
     as_text,
     class_name,
+    interval,
     joined,
     number,
     text,
@@ -87,16 +88,14 @@ class Values:
         result = self.one(self.values[row])
         if not is_missing(self.values[row]):
             if self.to:
-                result = text(
-                    "{low} to {high}", low=result, high=self.one(self.to[row])
-                )
+                result = interval(result, self.one(self.to[row]))
             if self.sd and not is_missing(self.sd[row]):
-                result += " (" + self.one(self.sd[row]) + ")"
+                result += " (" + self.one(self.sd[row], signed=False) + ")"
         suffix = self.suffix_at(row)
         return result + suffix if suffix else result
 
-    def one(self, value: Any) -> Text:
-        spec = self.column.format
+    def one(self, value: Any, signed: bool = True) -> Text:
+        spec = self.column.format if signed else self.column.format.lstrip("+")
         if isinstance(value, Text):
             return value
         if is_missing(value):

@@ -66,6 +66,11 @@ def document(stems: Iterable[str], letters: str) -> str:
     foreign = "".join(c for c in letters if c > "\u03ff" and c.isalpha())
     engines = ["xelatex"] if foreign else ["pdflatex", "xelatex"]
     name = markup((Span(str(text("Table"))),))
+    in_language = [
+        rf"\renewcommand{{\tablename}}{{{name}}}",
+        # TeX would break the words by the rules of English.
+        r"\hyphenpenalty=10000 \emergencystretch=4em",
+    ]
     lines = [
         "% " + str(text("Compile with {engines:or}.", engines=engines)),
         r"\documentclass[a4paper]{article}",
@@ -74,7 +79,7 @@ def document(stems: Iterable[str], letters: str) -> str:
         r"\ifPDFTeX\usepackage[T1]{fontenc}\usepackage{lmodern}\fi",
         *(_font_lines(foreign) if foreign else []),
         PACKAGES,
-        *([rf"\renewcommand{{\tablename}}{{{name}}}"] if name != "Table" else []),
+        *(in_language if name != "Table" else []),
         r"\begin{document}",
         *(rf"\input{{./\detokenize{{{stem}}}.tex}}\clearpage" for stem in stems),
         r"\end{document}",

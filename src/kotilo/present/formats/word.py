@@ -10,15 +10,16 @@ import docx
 from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
+from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
 from kotilo.present.formats.cells import Grid, Span, Spans, plain
 from kotilo.present.formats.paper import PADDING, Layout
-from kotilo.present.language import N_
+from kotilo.present.language import N_, catalogue
 from kotilo.present.text import text
 
 _FIGURE_WIDTH, _FIGURE_HEIGHT = Mm(152), Mm(205)
+_NEXT, _SAME = r"\* ARABIC", r"\c"
 _TWIPS = 20
 """Word's unit of length, per point."""
 
@@ -65,11 +66,9 @@ def _body(tables: Iterable[tuple[Spans, Spans, Grid, Layout]]) -> Iterator[str]:
         for part, panel in enumerate(layout.panels):
             words = _captioned(name, caption)
             words += tuple(Span(f" {note.content}") for note in grid.note)
-            label = _label(N_("Table {number}."), number, r"SEQ Table \* ARABIC")
+            label = _label(N_("Table {number}."), number, _NEXT)
             if part:
-                label = _label(
-                    N_("Table {number}, continued."), number, r"SEQ Table \c"
-                )
+                label = _label(N_("Table {number}, continued."), number, _SAME)
             yield _paragraph(() if part else words, "Caption", before=label)
             yield _table(grid, layout, panel)
     if landscape:
@@ -93,7 +92,7 @@ def _add_figure(
     picture.width, picture.height = (
         round(scale * side) for side in (picture.width, picture.height)
     )
-    label = _label(N_("Figure {number}."), number, r"SEQ Figure \* ARABIC")
+    label = _label(N_("Figure {number}."), number, _NEXT)
     under = document.add_paragraph(style="Caption")
     under.paragraph_format.keep_with_next = False
     under.paragraph_format.keep_together = True
@@ -112,6 +111,9 @@ def _blank() -> Any:
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = Mm(29)
     styles = document.styles
+    if language := catalogue().info().get("language"):
+        for default in styles.element.xpath("//w:lang"):
+            default.set(qn("w:val"), language)
     styles["Normal"].font.name = "Times New Roman"
     caption = styles["Caption"]
     caption.font.size, caption.font.bold = Pt(10), False
@@ -130,10 +132,12 @@ def _blank() -> Any:
     return document
 
 
-def _label(label: str, number: int, code: str) -> str:
+def _label(label: str, number: int, switch: str) -> str:
     """Return "Table 3" with the number as a field, as Word's Insert Caption does."""
-    xml = ""
-    for run in text(label, number=number).runs:
+    xml, whole = "", text(label, number=number)
+    # Word names a series of captions by its label, in the document's language.
+    code = f"SEQ {str(whole).split()[0]} {switch}"
+    for run in whole.runs:
         words, is_number = _runs((Span(run.content, bold=True),)), run.kind == "number"
         xml += (
             f'<w:fldSimple w:instr=" {code} ">{words}</w:fldSimple>'

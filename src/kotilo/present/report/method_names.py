@@ -40,6 +40,13 @@ ON_SELECTED = {
 }
 
 
+SELECTIONS = {
+    "stepwise_lda": N_("Stepwise LDA"),
+    "stepwise_logit": N_("Stepwise logit"),
+    "stepwise_qda": N_("Stepwise QDA"),
+}
+
+
 @dataclass(frozen=True)
 class MethodNames:
     """Takes an experiment's name. A name that the user made up stays as it is."""
@@ -62,11 +69,13 @@ class MethodNames:
         return self._method(name, 0)
 
     def variables(self, name: str) -> Text:
-        """For a heading: the experiment's variable set."""
-        own = self.experiments[name]
+        """For a heading. This alone takes the name of a variable set."""
+        own = next(e for e in self.experiments.values() if e.variables == name)
         if own.variables == "all" or own.recipe.inputs != "measured":
             return text(INPUTS[own.recipe.inputs])
-        return as_text(own.variables)
+        if own.recipe.selector and own.recipe.selector.selection == name:
+            return text(SELECTIONS[name])
+        return as_text(name)
 
     def _named(self, name: str, form: int) -> Text:
         if (own := self.experiments.get(name)) is None:

@@ -28,7 +28,7 @@ from kotilo.present.report.sections import (
     variables,
 )
 from kotilo.present.report.write import write_report
-from kotilo.present.text import Text, as_text, joined, ntext, number, text
+from kotilo.present.text import Text, as_text, interval, joined, ntext, number, text
 from kotilo.store.model import finish_model
 
 WIDTH = 88
@@ -51,7 +51,10 @@ def build(results: Results) -> Report:
     if results.measured:
         title = N_("Naming the specimens in the folder “{source}”")
         n = results.measured.outlines["file"].nunique()
-        sizes.insert(1, ntext("{n:,} photo", "{n:,} photos", n=n))
+        pictures = ntext("{n:,} photo", "{n:,} photos", n=n)
+        if results.has_trays:
+            pictures = ntext("{n:,} photo of a tray", "{n:,} photos of trays", n=n)
+        sizes.insert(1, pictures)
     return Report(
         title=text(title, source=profile.source),
         subtitle=joined(sizes, ", "),
@@ -133,9 +136,7 @@ def _ranking(results: Results, decimal_mark: str) -> str:
             as_text(row["experiment"]),
             by.of(row),
         ]
-        cells.append(
-            text("{low} to {high}", low=by.shown(row[low]), high=by.shown(row[high]))
-        )
+        cells.append(interval(by.shown(row[low]), by.shown(row[high])))
         if by.key != "error":
             cells.append(number(row["mean_error"], ".1%"))
         if results.ungrouped:

@@ -21,7 +21,7 @@ from kotilo.plan.tasks.reporting import RenderTask
 from kotilo.present.figures.style import Palette
 from kotilo.present.language import N_
 from kotilo.present.report.method_names import MethodNames
-from kotilo.present.text import Text, number, text
+from kotilo.present.text import Text, Words, number, text
 from kotilo.specimens.specimens import Profile, Specimens
 from kotilo.store import cache
 from kotilo.store.measurements import read_measurements
@@ -103,6 +103,22 @@ class Results:
     @property
     def profile(self) -> Profile:
         return self.specimens.profile
+
+    @property
+    def has_trays(self) -> bool:
+        return bool(self.measured and self.measured.settings.specimens == "every")
+
+    @property
+    def has_copies(self) -> bool:
+        """Whether some rows are of one specimen or photo, and so stay together."""
+        return bool(self.specimens.rows["copy_set"].duplicated().any())
+
+    @property
+    def unit(self) -> Words:
+        """What the tests and the intervals take to be independent."""
+        if self.profile.group:
+            return self.profile.group
+        return text("tray") if self.has_trays and self.has_copies else text("specimen")
 
     @property
     def classes(self) -> list[str]:

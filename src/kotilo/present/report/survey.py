@@ -11,6 +11,7 @@ from kotilo.core.facts import Fact
 from kotilo.present.figures import composition, season
 from kotilo.present.language import N_
 from kotilo.present.messages import say
+from kotilo.present.report.default_names import for_reader
 from kotilo.present.report.items import (
     Block,
     Bullets,
@@ -23,7 +24,7 @@ from kotilo.present.report.items import (
     Table,
 )
 from kotilo.present.report.write import write_report
-from kotilo.present.text import Text, Words, class_name, joined, ntext, text
+from kotilo.present.text import Text, Words, class_name, interval, joined, ntext, text
 from kotilo.study.report_settings import ReportSettings
 from kotilo.survey import sizes
 from kotilo.survey.codes import Counted, Size
@@ -81,9 +82,7 @@ def build(found: Findings) -> Report:
     if stations := samples["station"].replace("", np.nan).nunique():
         about.append(ntext("{n:,} station", "{n:,} stations", n=stations))
     if dates.nunique() > 1:
-        about.append(
-            text("{low} to {high}", low=dates.min()[:10], high=dates.max()[:10])
-        )
+        about.append(interval(dates.min()[:10], dates.max()[:10]))
     return Report(
         title=found.title or text("What the survey found"),
         subtitle=joined(about, ", "),
@@ -186,13 +185,13 @@ def _names(keys: pd.DataFrame) -> pd.Series:
             rest = keys.drop(columns=name)
             is_enough = len(rest.drop_duplicates()) == len(keys.drop_duplicates())
             keys = rest if is_enough else keys
-    first, *others = (keys[name].astype(str) for name in keys)
+    first, *others = (keys[name].astype(str).map(for_reader) for name in keys)
     return (first.str.cat(others, sep="  ") if others else first).str.strip()
 
 
 def _key_columns(table: pd.DataFrame) -> list[Column]:
     return [
-        Column(text(header), name)
+        Column(text(header), [*map(for_reader, table[name])])
         for name, header in HEADERS.items()
         if name in table and (table[name] != "").any()
     ]
@@ -291,8 +290,8 @@ def _composition(found: Findings) -> Iterator[Block]:
             ),
             ranks,
             [
-                Column(text("Rank"), "rank"),
-                Column(text("Taxon"), "taxon", "class"),
+                Column(text("Rank"), [*map(for_reader, ranks["rank"])]),
+                Column(text("Taxon"), [*map(for_reader, ranks["taxon"])], "class"),
                 *_counted(),
             ],
             labels=2,

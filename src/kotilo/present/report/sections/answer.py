@@ -189,7 +189,7 @@ def _confused(results: Results) -> Words:
         return ""  # Its mistakes show only which class each split had most of.
     wrong = results.common_confusions
     if wrong.empty:
-        return text("It hardly ever takes one class for another.")
+        return text("The best method hardly ever takes one class for another.")
     worst = [
         text(
             "{true:class} for {predicted:class} ({share:.0%})",
@@ -200,8 +200,9 @@ def _confused(results: Results) -> Words:
         for row in wrong.itertuples()
     ]
     return ntext(
-        "Its commonest mistake is to take {mistakes}.",
-        "Its commonest mistakes are to take {mistakes}.",
+        "In the comparison, the best method's commonest mistake is to take {mistakes}.",
+        "In the comparison, the best method's commonest mistakes are to take "
+        "{mistakes}.",
         n=len(worst),
         mistakes=worst,
     )
@@ -285,13 +286,9 @@ def _ranking(results: Results) -> Figure:
         specimens=_training_share(results),
     )
     if results.card:
-        caption = joined(
-            [
-                caption,
-                text(
-                    "The saved model learns from them all, and so usually does better."
-                ),
-            ]
+        caption += " " + text(
+            "The saved model's error differs from these: it is measured apart, with "
+            "nearly all specimens in training."
         )
     return Figure(
         "ranking", text("The methods, ranked"), joined([caption, beside]), draw
@@ -338,7 +335,8 @@ def _rare_classes(results: Results) -> Iterator[Words]:
                 group=card.data.group,
                 shares=_shares(missed),
             )
-        yield joined([words, _remedy(results, missed.index)])
+        sums = model.against_stated(results, card) if card else ""
+        yield joined([words, sums, _remedy(results, missed.index)])
     elif (recalls < 0.5).any():
         missed = recalls[recalls < 0.5].sort_values(kind="stable")
         words = text(
@@ -348,8 +346,9 @@ def _rare_classes(results: Results) -> Iterator[Words]:
         yield joined([words, _remedy(results, missed.index)])
     elif best["balanced_error"] > 1.5 * best["mean_error"] + 0.02:
         yield text(
-            "The rare classes fare worse: with every class weighted alike, the error "
-            "is {error:.1%}.",
+            "The rare classes fare worse: with every class weighted alike, the best "
+            "method's error in the comparison is {error:.1%}, against {plain:.1%}.",
+            plain=best["mean_error"],
             error=best["balanced_error"],
         )
 

@@ -212,8 +212,8 @@ def _by_variable_set(results: Results) -> Table:
     errors = errors.drop(results.baseline["experiment"])
     methods = errors["method"].unique()
     columns = [Column(text("Method"), [results.names.method_label(n) for n in methods])]
-    for _, own in errors.groupby("variables", sort=False):
-        header = marked(results.names.variables(own.index[0]), own["optimistic"].any())
+    for name, own in errors.groupby("variables", sort=False):
+        header = marked(results.names.variables(name), own["optimistic"].any())
         own = own.set_index("method").reindex(methods)
         columns.append(
             Column(

@@ -7,15 +7,21 @@ import numpy as np
 import pandas as pd
 
 from kotilo.present.figures import heat_maps
+from kotilo.present.report.default_names import for_reader
 from kotilo.present.report.items import Block, Column, Figure, Heading, Place, Table
 from kotilo.present.report.results import Results
-from kotilo.present.report.sections.comparison import file_name
+from kotilo.present.report.sections.comparison import file_name, method_column
 from kotilo.present.text import Text, class_name, joined, ntext, text
 
 OWN_CLASS = "label"
 
 
 def blocks(results: Results) -> Iterator[Block]:
+    if results.card:
+        yield text(
+            "These figures are the comparison's. The saved model learnt from more "
+            "specimens, and its own errors by class are in the chapter “The model”."
+        )
     yield from _mean_confusion(results, results.best, "open")
     yield _by_class(results)
     yield from _by_rank(results)
@@ -50,7 +56,9 @@ def _by_rank(results: Results) -> Iterator[Table]:
     by_rank = table.groupby("rank", sort=False)["error"]
     columns = [
         Column(
-            text("As labelled") if rank == OWN_CLASS else rank, own.to_numpy(), ".1%"
+            text("As labelled") if rank == OWN_CLASS else for_reader(rank),
+            own.to_numpy(),
+            ".1%",
         )
         for rank, own in by_rank
     ]
@@ -63,7 +71,7 @@ def _by_rank(results: Results) -> Iterator[Table]:
             "trained on the classes alone."
         ),
         table,
-        [Column(text("Method"), results.errors["experiment"].to_numpy()), *columns],
+        [method_column(results, results.errors["experiment"]), *columns],
     )
 
 

@@ -93,7 +93,7 @@ def _scatter(results: Results, tables: Tables) -> Iterator[Figure]:
             "class may be mislabelled.",
             wrong=wrong.sum(),
             tested=(predicted >= 0).sum(),
-            method=results.best["experiment"],
+            method=results.names.phrase(results.best["experiment"]),
         ),
         partial(
             scatter.scatter_matrix,

@@ -6,6 +6,7 @@ from functools import partial
 from kotilo.analysis.importance import TOGETHER
 from kotilo.present.figures import rows
 from kotilo.present.language import N_
+from kotilo.present.report.default_names import for_reader
 from kotilo.present.report.items import Block, Caution, Column, Figure, Heading, Table
 from kotilo.present.report.results import Results, ShownMeasure, Tables
 from kotilo.present.report.sections.answer import some_of
@@ -28,7 +29,8 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
             "The fall in {measure} on {tested:,} test specimens when a variable's "
             "values are shuffled among the specimens, with its 95% interval."
         )
-    members = table.groupby("set", sort=False)["variable"].agg(list).tolist()
+    names = table["variable"].map(for_reader)
+    members = names.groupby(table["set"], sort=False).agg(list).tolist()
     sets = table.drop_duplicates("set").assign(
         name=[str(some_of(m, most=2)) for m in members]
     )

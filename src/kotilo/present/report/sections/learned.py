@@ -26,8 +26,8 @@ def gain(results: Results) -> Words:
         )
     else:
         message = N_(
-            "Learned features gain nothing here: the {measure} is {with_them} with "
-            "them, and {without} on the measurements alone."
+            "In the comparison, learned features gain nothing: the {measure} is "
+            "{with_them} with them, and {without} on the measurements alone."
         )
     figures = {"with_them": by.of(with_them), "without": by.of(without)}
     return text(

@@ -10,6 +10,7 @@ from kotilo.methods.lookup import is_savable
 from kotilo.model.model import Assessment, Card, Situation
 from kotilo.present.figures import curves, rows
 from kotilo.present.language import N_
+from kotilo.present.report.default_names import for_reader
 from kotilo.present.report.items import (
     Block,
     Caution,
@@ -161,8 +162,9 @@ def _model(results: Results, card: Card) -> Iterator[Block]:
                 n=failed,
             )
         )
-    new_data = "new-photos/" if card.data.photos else "new.csv"
-    yield Preformatted(f"kotilo predict model.kotilo {new_data} --out named.csv")
+    new_data = text("new-photos/") if card.data.photos else text("new.csv")
+    out = text("named.csv")
+    yield Preformatted(f"kotilo predict model.kotilo {new_data} --out {out}")
     origins = [
         ORIGINS[situation if card.data.group else None]
         for situation in card.assessments
@@ -212,6 +214,7 @@ def _expectation(card: Card, situation: Situation, origin: str) -> dict[str, obj
 
 def _sites(sites: pd.DataFrame, card: Card) -> Iterator[Block]:
     group, new, familiar = card.data.group, *card.assessments.values()
+    names = [*map(for_reader, sites["group"])]
     yield Heading(text("Does it hold elsewhere?"))
     in_turn = N_(
         "With each {group} left out in turn, the model's error is {error:.1%}. On "
@@ -236,7 +239,7 @@ def _sites(sites: pd.DataFrame, card: Card) -> Iterator[Block]:
         caption,
         partial(
             rows.site_errors,
-            sites["group"].tolist(),
+            names,
             sites["error_left_out"],
             reference=familiar.error,
         ),
@@ -247,7 +250,7 @@ def _sites(sites: pd.DataFrame, card: Card) -> Iterator[Block]:
         caption,
         sites,
         [
-            Column(str(group), "group"),
+            Column(str(group), names),
             Column(text("Specimens"), "specimens"),
             Column(text("Left out"), "error_left_out", ".1%"),
             Column(text("Random folds"), "error_random", ".1%"),
@@ -296,6 +299,25 @@ def _trade(assessment: Assessment, card: Card, origin: Situation | None = None) 
     )
     wanted = round(100 * card.accuracy, 1)
     return text(missed[origin], wanted=wanted, group=card.data.group, aside=aside)
+
+
+def against_stated(results: Results, card: Card) -> Words:
+    """Say why the classes' errors do not add up to the model's, if they do not."""
+    errors = results.model["classes"].set_index("class")["error"]
+    every = results.specimens.rows
+    judged = every["label"][~every["hard"]] if "hard" in every else every["label"]
+    counted, stated = errors[judged].mean(), card.assessments["new"].error
+    higher = N_(
+        "Class by class, the model's errors come to {counted:.1%}. Its stated error, "
+        "{stated:.1%}, is higher, as it allows for the choice of the method."
+    )
+    lower = N_(
+        "Class by class, the model's errors come to {counted:.1%}. Its stated error, "
+        "{stated:.1%}, is lower, as it is never put above that of naming at random."
+    )
+    if abs(stated - counted) < 0.001:
+        return ""
+    return text(higher if stated > counted else lower, counted=counted, stated=stated)
 
 
 def _review(results: Results, card: Card) -> Iterator[Block]:
@@ -371,14 +393,15 @@ def _review(results: Results, card: Card) -> Iterator[Block]:
                 chosen=(cutoff.accepted, cutoff.accuracy) if cutoff else None,
             ),
         )
+    caption = text(
+        "For the specimens of each true class: the error, the share accepted without "
+        "review, and how many of those are right. The wanted accuracy holds overall, "
+        "not for each class."
+    )
     yield Table(
         "model_classes",
         text("The model, class by class"),
-        text(
-            "For the specimens of each true class: the error, the share accepted "
-            "without review, and how many of those are right. The wanted accuracy "
-            "holds overall, not for each class."
-        ),
+        joined([caption, against_stated(results, card)]),
         results.model["classes"],
         [
             Column(text("Class"), "class", "class"),

@@ -30,7 +30,10 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
         )
         for scale, (centre, unit) in scales.items()
     ]
-    place = [f"{name} = " + number(value, ".4g") for name, value in query.items()]
+    place = [
+        f"{name} = " + number(value, ".4g" if abs(value) < 1000 else ".0f")
+        for name, value in query.items()
+    ]
     overlap = ntext(
         "The two scales share {shared} of their {n} neighbour.",
         "The two scales share {shared} of their {n} neighbours.",

@@ -53,8 +53,8 @@ def blocks(results: Results, found: list[Tables]) -> Iterator[Block]:
             "Red marks what the name rests on. The specimen and its background were "
             "each swapped for those of another class, and the one whose loss weakened "
             "the name more is redder. Within the specimen, the reddest places are "
-            "those that most set it apart from that class. Fine patterns show more "
-            "sharply than colours."
+            "those that most set it apart from that class. If that is the lack of a "
+            "mark, the red is spread out."
         ),
         verdict,
         text(unseen, method=results.names.phrase(experiment)),

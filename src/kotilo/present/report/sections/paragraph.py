@@ -126,12 +126,13 @@ def _protocol(results: Results, cite: Citations) -> Iterator[Words]:
     if not splits.in_folds:
         exactly = N_("Each held out {share:.0%} for testing.")
         about = N_("Each held out about {share:.0%} for testing.")
-        yield text(about if profile.group else exactly, share=splits.test_share)
+        is_rough = profile.group or results.has_copies
+        yield text(about if is_rough else exactly, share=splits.test_share)
     if profile.group:
         yield text("Each {group} was kept on one side.", group=profile.group)
     if results.ungrouped:
         yield text("The comparison was repeated on splits that ignored this grouping.")
-    if results.specimens.rows["copy_set"].duplicated().any():
+    if results.has_copies:
         yield text("Copies of a row, and specimens of one photo, stayed on one side.")
     if landmarks := profile.arrangement.landmarks:
         yield text(
@@ -172,6 +173,8 @@ def _methods(results: Results, cite: Citations) -> Iterator[Words]:
         name, columns, selector = row.variables, row.recipe.columns, row.recipe.selector
         if selector:
             whole = N_("The variable set {name} was chosen by {how}.")
+            if name == selector.selection:
+                whole = N_("One set of variables was chosen by {how}.")
             part = N_("The variable set {name} was chosen from {columns} by {how}.")
             how = text(PHRASES.get(selector.selection, selector.selection))
             yield text(part if columns else whole, name=name, columns=columns, how=how)
@@ -245,7 +248,7 @@ def _statistics(results: Results, cite: Citations) -> Iterator[Words]:
         "within {equal} ({cite[Benavoli]}). The corrected resampled t test "
         "({cite[Nadeau]}) is reported beside. The best method's figure was corrected "
         "for its selection ({cite[Tsamardinos]}).",
-        unit=results.profile.group or text("specimen"),
+        unit=results.unit,
         least=LEAST_FACTOR,
         most=MOST_FACTOR,
         few=FEW_UNITS,

@@ -62,8 +62,9 @@ def of_confusions(results: Results) -> Iterator[Picture]:
                 predicted=pair.predicted,
             ),
             text(
-                "This happened to {share:.0%} of the class. The most often misnamed "
-                "are shown with their files, between a usual specimen of either class.",
+                "In the comparison, this happened to {share:.0%} of the class. The "
+                "most often misnamed are shown with their files, between a usual "
+                "specimen of either class.",
                 share=pair.share,
             ),
             pd.concat([left, shown, right]),

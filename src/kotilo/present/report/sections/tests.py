@@ -27,7 +27,7 @@ def how_to_read(results: Results) -> Text:
         "splits, or its rounds of folds. “Equal” is the probability that the true "
         "difference is under 0.01.",
         measure=results.ranked_by.name,
-        unit=results.profile.group or text("specimen"),
+        unit=results.unit,
     )
 
 

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import starmap
 from typing import Any
 
 import pandas as pd
@@ -12,7 +13,7 @@ from kotilo.experiment.recipe import Recipe
 from kotilo.methods import imported, lookup
 from kotilo.present.report.items import Block, Column, Heading, Table
 from kotilo.present.report.results import Results
-from kotilo.present.text import text
+from kotilo.present.text import Text, TextRun, joined, text
 
 
 def blocks(results: Results) -> Iterator[Block]:
@@ -31,7 +32,7 @@ def blocks(results: Results) -> Iterator[Block]:
                     values=edges,
                 )
         chosen = (
-            pd.concat({name: in_words(own).value_counts() for name, own in tuned})
+            pd.concat({name: own.value_counts() for name, own in tuned})
             .rename_axis(["experiment", "tuned"])
             .reset_index(name="splits")
         )
@@ -42,12 +43,12 @@ def blocks(results: Results) -> Iterator[Block]:
                 "In how many training sets cross-validation chose each value. An even "
                 "spread means that the choice hardly matters."
             ),
-            chosen,
+            chosen.assign(tuned=in_words(chosen["tuned"])),
             [
                 Column(
                     text("Method"), [*map(results.names.label, chosen["experiment"])]
                 ),
-                Column(text("Chosen"), "tuned"),
+                Column(text("Chosen"), [*map(_of_fit, chosen["tuned"])]),
                 Column(text("Splits"), "splits"),
             ],
         )
@@ -55,17 +56,20 @@ def blocks(results: Results) -> Iterator[Block]:
 
 def in_words(tuned: pd.Series) -> pd.Series:
     """Return what each fit's tuning chose as "k = 3", or "" if nothing was tuned."""
-
-    def worded(line: str) -> str:
-        return ", ".join(f"{key} = {value}" for key, value in json.loads(line).items())
-
-    def of_fit(lines: str) -> str:
-        return "; ".join(filter(None, map(worded, lines.splitlines())))
-
-    return tuned.map({lines: of_fit(lines) for lines in tuned.unique()})
+    return tuned.map({lines: str(_of_fit(lines)) for lines in tuned.unique()})
 
 
-def _edges(recipe: Recipe, chosen: str) -> Iterator[str]:
+def _of_fit(lines: str) -> Text:
+    members = (json.loads(line).items() for line in lines.splitlines())
+    return joined((joined(starmap(_setting, own), ", ") for own in members), "; ")
+
+
+def _setting(key: str, value: object) -> Text:
+    run = TextRun(str(value), "number" if type(value) in (int, float) else "plain")
+    return f"{key} = " + Text((run,))
+
+
+def _edges(recipe: Recipe, chosen: str) -> Iterator[Text]:
     """Yield the chosen numbers that are the least or the greatest of three or more."""
     for learner, line in zip(recipe.learners, chosen.splitlines(), strict=True):
         for key, value in json.loads(line).items():
@@ -73,7 +77,7 @@ def _edges(recipe: Recipe, chosen: str) -> Iterator[str]:
             if len(values) > 2 and all(type(v) in (int, float) for v in values):
                 on_edge = value in (min(values), max(values))
                 if on_edge and not is_least(learner.method, key, value):
-                    yield f"{key} = {value}"
+                    yield _setting(key, value)
 
 
 def is_least(method: str, setting: str, value: float) -> bool:

@@ -26,7 +26,7 @@ def blocks(results: Results) -> Iterator[Block]:
                 "rows. {notes}",
                 "{selection:strong} (optimistic) chose {n} variables, once, on all "
                 "rows. {notes}",
-                selection=name,
+                selection=results.names.variables(name),
                 n=sizes.iloc[0],
                 notes=joined(map(said, notes)),
             )
@@ -34,7 +34,7 @@ def blocks(results: Results) -> Iterator[Block]:
             point = text(
                 "{selection:strong} chose {mean:.1f} variables on average ({least} to "
                 "{most}).",
-                selection=name,
+                selection=results.names.variables(name),
                 mean=sizes.mean(),
                 least=sizes.min(),
                 most=sizes.max(),
@@ -52,9 +52,10 @@ def blocks(results: Results) -> Iterator[Block]:
 
     chosen = results.ranking["chosen"]
     chosen = chosen.assign(optimistic=chosen["variables"].isin(optimistic))
+    heading = results.names.variables
     shares = pd.DataFrame(
         {
-            str(marked(name, name in optimistic)): own["share"].to_numpy()
+            str(marked(heading(name), name in optimistic)): own["share"].to_numpy()
             for name, own in chosen.groupby("variables", sort=False)
         },
         index=results.profile.features,
