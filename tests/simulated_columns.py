@@ -15,6 +15,7 @@ NAMES = {
     "like a code": ["Plate number", "Number", "Clutch", "Location", "Time"],
     "like a trait": ["Length", "Count", "Size"],
 }
+NOTES = Feature.GIVEAWAY, Feature.TAKEN_FOR_TRAIT
 WORDS = [a + b for a in ("ka", "lo", "mi", "su", "te", "vy") for b in "lmnprstv"]
 
 
@@ -80,6 +81,21 @@ def session_record(rng, y, size):
     return (200 + drift[y] + rng.normal(size=len(y))).round(3), None
 
 
+def loose_session_record(rng, y, size):
+    """A setting that wanders within the sessions too, by 0.2 to 5%."""
+    drift = rng.normal(0, rng.uniform(1, 4), y.max() + 1)
+    spread = np.exp(rng.uniform(np.log(0.002), np.log(0.05)))
+    values = np.exp(spread * (drift[y] + rng.normal(size=len(y))))
+    return (rng.choice([8, 45, 300]) * values).round(3), None
+
+
+def operator(rng, y, size):
+    """Who measured it: in 75 to 95% of the rows, its class's usual person."""
+    people = rng.choice(WORDS, n := rng.integers(2, y.max() + 2), replace=False)
+    is_usual = rng.random(len(y)) < rng.uniform(0.75, 0.95)
+    return people[(y + ~is_usual * rng.integers(1, n, len(y))) % n], None
+
+
 def _written(rng, codes):
     levels = codes.max() + 1
     return [
@@ -91,7 +107,7 @@ def _written(rng, codes):
 
 
 KINDS = [count, measurement, trait, site, animal, identifier]
-RECORDS = [site_record, session_record]
+RECORDS = [site_record, session_record, loose_session_record, operator]
 
 
 def planted(seed, names=NAMES, kinds=KINDS):
@@ -129,7 +145,7 @@ def planted(seed, names=NAMES, kinds=KINDS):
 
 
 def outcome(seed, names=NAMES, kinds=KINDS):
-    """Return "right", "asked about" or "silently wrong"."""
+    """Return "right", "asked about", "wrong, with a note" or "silently wrong"."""
     table, name, truth = planted(seed, names, kinds)
     # Which column is asked about does not depend on the scores, which take time.
     with patch("kotilo.specimens.other_readings._wrong", lambda *given: 0 * given[-1]):
@@ -143,4 +159,9 @@ def outcome(seed, names=NAMES, kinds=KINDS):
     role = "group" if profile.group == name else None
     role = "feature" if name in profile.features else role
     is_right = role == truth or (truth is None and role == "group")
-    return "right" if is_right else "silently wrong"
+    is_noted = any(
+        f.fact.code in NOTES and name in f.fact["columns"] for f in profile.findings
+    )
+    return (
+        "right" if is_right else "wrong, with a note" if is_noted else "silently wrong"
+    )

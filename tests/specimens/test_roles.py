@@ -420,3 +420,59 @@ def test_a_count_that_separates_the_classes_is_one_step_away():
     assert ALL_CLEAR not in describe(read(frame).profile)
     assert "rays" in read(frame, include="rays").features
     assert "ray count" in read(frame.rename(columns={"rays": "ray count"})).features
+
+
+def well_told():
+    """Return measurements that tell the classes apart by themselves."""
+    frame, _, rng = sized()
+    frame.iloc[:, :4] += 20 + 2 * Y[:, None]
+    return frame, rng
+
+
+@pytest.mark.parametrize("people", [["Aino", "Ben", "Cai"], ["Aino", "Ben", "Ben"]])
+def test_who_measured_most_of_each_class_is_asked_about(people):
+    frame, rng = well_told()
+    usual = np.where(rng.random(120) < 0.87, Y, (Y + rng.integers(1, 3, 120)) % 3)
+    frame["rays"] = 9 + Y + rng.binomial(2, 0.5, 120)
+
+    specimens = read(frame.assign(mittaaja=np.array(people)[usual]))
+
+    assert list(specimens.features) == ["v0", "v1", "v2", "v3", "rays"]
+    doubt = finding(specimens, Feature.DOUBTFUL).fact["doubt"]
+    assert doubt == Feature.TRAIT_OR_PERSON(columns=["mittaaja"])
+
+
+def test_a_table_of_characters_keeps_them_and_says_so():
+    frame, rng = well_told()
+    for name in ("siipi", "jalka", "kuori"):
+        usual = np.where(rng.random(120) < 0.8, Y, rng.integers(3, size=120))
+        frame[name] = rng.permutation(["sileä", "karhea", "uurteinen"])[usual]
+
+    specimens = read(frame)
+
+    assert len(specimens.features.columns) == 7
+    assert len(finding(specimens, Feature.TAKEN_FOR_TRAIT).fact["columns"]) == 3
+
+
+@pytest.mark.parametrize("name", ["K2", "pixels per mm"])
+def test_a_scale_that_drifts_between_the_classes_is_asked_about(name):
+    frame, rng = well_told()
+    frame[name] = (45 + 0.4 * Y + rng.normal(0, 0.2, 120)).round(3)
+    frame["solidity"] = (0.96 + 0.01 * Y + rng.normal(0, 0.004, 120)).round(4)
+
+    specimens = read(frame)
+
+    assert list(specimens.features) == ["v0", "v1", "v2", "v3", "solidity"]
+    doubt = finding(specimens, Feature.DOUBTFUL).fact["doubt"]
+    assert doubt == Feature.TRAIT_OR_SETTING(columns=[name])
+
+
+def test_what_cannot_be_told_from_a_trait_is_said_to_be_taken_for_one():
+    frame, rng = well_told()
+    frame["q"] = (30 + 4 * Y + rng.normal(0, 2, 120)).round(2)
+
+    note = finding(read(frame), Feature.TAKEN_FOR_TRAIT)
+
+    assert note.fact["columns"] == ("q",) and not note.misleads
+    codes = [each.fact.code for each in read(frame, include="q").profile.findings]
+    assert Feature.TAKEN_FOR_TRAIT not in codes

@@ -54,6 +54,8 @@ def feature_findings(roles: Roles, from_photos: Container[str]) -> Iterator[Find
         yield Finding(fact=Feature.CLASS_CODE(columns=some(codes)))
     if revealing := [name for name, values in features.items() if _decides(values, y)]:
         yield Finding(fact=Feature.GIVEAWAY(columns=some(revealing)), misleads=True)
+    if tied := [n for n in roles.tied if n in features and n not in revealing]:
+        yield Finding(fact=Feature.TAKEN_FOR_TRAIT(columns=some(tied)))
     yield from _conflicts(roles)
     yield from _missing(roles)
     if suspects := some(_missing_codes(typed)):

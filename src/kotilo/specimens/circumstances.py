@@ -26,6 +26,12 @@ LARGEST_COUNT = 100
 """Up to this, a whole number that a class shares is likelier a count."""
 FAR_BETTER = 10
 LEAST_TELLING = 0.25
+CLOSELY = 0.5
+"""The share of wrong guesses that knowing the class saves, for a word tied to it."""
+MOSTLY = 0.6
+"""Likewise the share of a number's variance that lies between the classes."""
+STEADY = 0.02
+"""Sizes within a species vary by several per cent, and a setting by less than this."""
 
 Columns = Mapping[str, np.ndarray]
 
@@ -77,6 +83,57 @@ def doubts(
         if own > max(for_decimals if is_fine else FAR_BETTER * best, LEAST_TELLING):
             alone.append(name)
     return dict.fromkeys(alone, Feature.TRAIT_OR_SESSION) | found
+
+
+def tied_to_class(
+    numbers: Columns, words: Columns, hints: Mapping[str, Hint], y: np.ndarray
+) -> dict[str, Feature]:
+    """Return the features that go with the class, but not with the measurements.
+
+    Those that show no further sign are TAKEN_FOR_TRAIT, and the others in doubt.
+    """
+    tied = [name for name, codes in words.items() if _lambda(codes, y) >= CLOSELY]
+    # Several such words make a table of characters, as a key to species has.
+    is_alone = len(tied) == 1 and len(numbers) >= 2
+    found = dict.fromkeys(tied, Feature.TAKEN_FOR_TRAIT)
+    found |= {n: Feature.TRAIT_OR_PERSON for n in tied if is_alone and hints[n] >= 0}
+    if not 3 <= len(numbers) <= MOST_COMPARED:
+        return found
+    linked = _linked(pd.DataFrame(numbers).rank(), y)
+    share = {name: _explained(x, y) for name, x in numbers.items()}
+    apart = [
+        name for name in numbers if share[name] > MOSTLY and not linked[name].any()
+    ]
+    if 2 * len(apart) < len(numbers):
+        found |= dict.fromkeys(apart, Feature.TAKEN_FOR_TRAIT)
+    variation = pd.Series({name: _variation(x, y) for name, x in numbers.items()})
+    steady = variation.index[variation < min(variation.median() / 3, STEADY)]
+    for name in steady:
+        if share[name] > LEAST_TELLING and not linked[name].drop(steady).any():
+            found[name] = Feature.TRAIT_OR_SETTING
+    return found
+
+
+def _lambda(codes: np.ndarray, y: np.ndarray) -> float:
+    """Return Goodman and Kruskal's lambda, in the direction in which it is larger."""
+    known = ~np.isnan(codes)
+    counts = pd.crosstab(codes[known], y[known]).to_numpy()
+    found = 0.0
+    for table in (counts, counts.T):
+        # Each row's commonest is right once merely for having been chosen.
+        right, anyway = (table.max(axis=1) - 1).sum(), table.sum(axis=0).max() - 1
+        found = max(found, (right - anyway) / max(table.sum() - anyway, 10))
+    return found
+
+
+def _variation(x: np.ndarray, y: np.ndarray) -> float:
+    """Return the coefficient of variation within classes, where it means something."""
+    known = x[~np.isnan(x)]
+    if known.min() <= 0 or (is_whole(known) and known.max() <= LARGEST_COUNT):
+        return np.nan
+    # A share that is nearly 1 has no room to vary.
+    mean = min(known.mean(), 1 - known.mean()) if known.max() <= 1 else known.mean()
+    return float(known.std() * np.sqrt(max(1 - _explained(x, y), 0)) / max(mean, 1e-12))
 
 
 def scores_by_name(numbers: Columns, classes: Sequence[str]) -> list[str]:

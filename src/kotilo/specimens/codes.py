@@ -181,6 +181,9 @@ class Feature(Code):
     TRAIT_OR_SITE = auto()
     TRAIT_OR_POSITION = auto()
     TRAIT_OR_SESSION = auto()
+    TRAIT_OR_PERSON = auto()
+    TRAIT_OR_SETTING = auto()
+    TAKEN_FOR_TRAIT = auto()
     SAFER_AS_GROUP = auto()
     SAFER_LEFT_OUT = auto()
     SCORES_DIFFER = auto()
@@ -219,7 +222,14 @@ class Dataset(Code):
     NAMES_LOST = auto()
 
 
-ANNOUNCED = {*TableNote, *Arranging, *Views, Folders.POOLED, Annotations.USED} - {
+ANNOUNCED = {
+    *TableNote,
+    *Arranging,
+    *Views,
+    Folders.POOLED,
+    Annotations.USED,
+    Feature.TAKEN_FOR_TRAIT,
+} - {
     Arranging.RENAMED,
     Arranging.NO_MEASUREMENT,
 }

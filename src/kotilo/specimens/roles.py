@@ -54,6 +54,7 @@ class Roles:
             str, ColumnReason
         ] = {}  # No features, even if they are traits.
         self.circumstances: dict[str, Feature] = {}  # What else a trait may be.
+        self.tied: list[str] = []  # To the class, yet taken for traits.
         self.sure: list[str] = []  # Measurements, with which the rest are compared.
 
     @property
@@ -166,9 +167,17 @@ class Roles:
         ]
         y = self.y[self.rows]
         found = circumstances.doubts(numbers, words, samplings, self.hints, y)
+        numbers, words = (
+            {name: x for name, x in own.items() if name not in found}
+            for own in (numbers, words)
+        )
+        found |= circumstances.tied_to_class(numbers, words, self.hints, y)
         for name in filter(self.signs.__contains__, found):
-            self.circumstances[name] = found[name]
-            self.set(name, "unused", ColumnReason.DOUBTFUL)
+            if found[name] is Feature.TAKEN_FOR_TRAIT:
+                self.tied.append(name)
+            else:
+                self.circumstances[name] = found[name]
+                self.set(name, "unused", ColumnReason.DOUBTFUL)
 
     def weigh_within(self, groups: np.ndarray) -> None:
         """Weigh again on a row of each group, since its traits make its rows alike."""

@@ -393,6 +393,20 @@ MESSAGES = {
         "{columns:quote}. That may be a trait of the specimen, or a record of who "
         "measured it and how."
     ),
+    Feature.TRAIT_OR_PERSON: N_(
+        "Goes closely with the class: {columns:quote}. That may be a trait of the "
+        "specimen, or a record of who measured it or where."
+    ),
+    Feature.TRAIT_OR_SETTING: N_(
+        "Differs between the classes, but far less than the measurements within them: "
+        "{columns:quote}. That may be a trait of the specimen, or a setting such as "
+        "the scale."
+    ),
+    Feature.TAKEN_FOR_TRAIT: N_(
+        "Taken for a trait of the specimen, though it alone tells much of the class: "
+        "{columns:quote}. If that records who measured it or how, put it in "
+        "data.exclude."
+    ),
     Feature.SAFER_AS_GROUP: N_("To be safe it is the group."),
     Feature.SAFER_LEFT_OUT: N_("To be safe it is left out."),
     Feature.SCORES_DIFFER: N_(
