@@ -11,6 +11,7 @@ from kotilo.methods import backprop
 from kotilo.methods.contract import Training
 from kotilo.methods.kernels import online_layout
 from kotilo.methods.kernels.online_layout import Network, Schedule
+from kotilo.methods.shared import span
 
 SHAPES = [(1, 1, 2), (5, 16, 3), (15, 20, 10, 4), (16, 3, 33, 15, 17), (61, 5, 3)]
 
@@ -120,7 +121,7 @@ def test_a_wide_table_gives_the_same_network_within_its_span(hidden, monkeypatch
         return backprop.fit_from([training], settings, starts, np.float64)[0].arrays
 
     in_span = weights()
-    monkeypatch.setattr(backprop, "WIDE", 100)
+    monkeypatch.setattr(span, "WIDE", 100)
 
     for name, plain in weights().items():
         np.testing.assert_allclose(in_span[name], plain, atol=1e-9, rtol=0)
@@ -165,3 +166,16 @@ def test_a_network_that_saturates_is_unconverged(start, converged):
     (fit,) = backprop.fit_from([training], settings, [drawn])
 
     assert fit.converged == converged
+
+
+def test_the_default_learns_from_thousands_of_correlated_variables():
+    rng = np.random.default_rng(0)
+    y = np.arange(120) % 3
+    hidden = rng.normal(size=(120, 8)) + 2 * rng.normal(size=(3, 8))[y]
+    X = hidden @ rng.normal(size=(8, 4000)) + 0.1 * rng.normal(size=(120, 4000))
+
+    fit = backprop.fit(Training.of(X[:60], y[:60]), backprop.Settings(), rng)
+
+    assert fit.converged
+    assert (backprop.predict(fit.arrays, X[60:]).argmax(axis=1) != y[60:]).mean() < 0.1
+    assert backprop.Settings(hidden="a").layer_sizes(4000, 3) == [2001]

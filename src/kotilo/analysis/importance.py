@@ -15,8 +15,8 @@ TOGETHER = 0.9
 """The mean rank correlation at which variables stand in for each other."""
 FOLDS, MOST_SETS = 5, 60
 MOST_TESTED = 2000
-SHUFFLED_ROWS, MOST_SHUFFLES = 2000, 10
-"""A small table is shuffled several times, until this many rows have been."""
+SHUFFLED_ROWS, SHUFFLED_CELLS, MOST_SHUFFLES = 2000, 2_000_000, 10
+"""A small table is shuffled several times, until so many rows or cells have been."""
 
 
 def importance(
@@ -36,7 +36,8 @@ def importance(
     in_groups = sample.fair.units.max() < len(judged) / 2
     last = fold.max() if in_groups else int(share * fold.max())
     rows = np.sort(rng.permutation(judged[fold[judged] <= last])[:MOST_TESTED])
-    shuffles = int(np.clip(SHUFFLED_ROWS // len(rows), 1, MOST_SHUFFLES))
+    enough = min(SHUFFLED_ROWS, SHUFFLED_CELLS // len(sample.features))
+    shuffles = int(np.clip(enough // len(rows), 1, MOST_SHUFFLES))
     places = np.searchsorted(judged, rows)
     donors = np.array([rng.permutation(judged)[places] for _ in range(shuffles)])
     # The last set is empty, and stands for the rows as they are.

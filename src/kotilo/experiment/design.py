@@ -29,7 +29,11 @@ class Design:
         cls, sample: Sample, scaling: standardize.Scaling, names: Sequence[str] | None
     ) -> "Design":
         """Use the named features, or all of them."""
-        features = sample.positions(sample.features if names is None else names)
+        features = (
+            np.arange(len(sample.features))
+            if names is None
+            else sample.positions(names)
+        )
         if scaling.alignment:
             sample = replace(sample, X=scaling.aligned(sample.X))
         return cls(sample, scaling.apply(sample.X), scaling.sources, np.sort(features))
@@ -45,9 +49,9 @@ class Design:
         return in_use[self.sources].nonzero()[0]
 
     def X(self, rows: np.ndarray, raw: bool = False) -> np.ndarray:
-        if raw:
-            return self.sample.X.take(rows, axis=0).take(self.features, axis=1)
-        return self.scaled.take(rows, axis=0).take(self.scaled_columns, axis=1)
+        X = (self.sample.X if raw else self.scaled).take(rows, axis=0)
+        columns = self.features if raw else self.scaled_columns
+        return X if len(columns) == X.shape[1] else X.take(columns, axis=1)
 
     def training(self, rows: np.ndarray, raw: bool = False) -> Training:
         """Return rows to fit on, numbering only the classes that they hold."""

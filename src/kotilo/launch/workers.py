@@ -30,6 +30,11 @@ MOST_IDLE_MB = 1000
 """A worker that has grown past this ends, which gives its memory back."""
 PATIENCE_SECONDS = 3.0
 """How long jobs wait for a busy worker, in all. A small study is done by then."""
+KEEP_FREED_MEMORY = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
+"""Else glibc hands back NumPy's scratch arrays, and each next one must be paged in."""
 Failure = dict[str, Any]
 """A `cause`, which is a fact or an exception's words, and its `kind`: `input`, `disk`
 or `job`."""
@@ -85,7 +90,7 @@ class Workers:
         worker = subprocess.Popen(
             # With -P, a user's file in the working folder hides no library.
             [sys.executable, "-P", "-m", __name__],
-            env=os.environ | dict.fromkeys(THREAD_LIMITS, "1"),
+            env=KEEP_FREED_MEMORY | os.environ | dict.fromkeys(THREAD_LIMITS, "1"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

@@ -15,12 +15,13 @@ from kotilo.methods.codes import MethodFault
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.kernels import layers
 from kotilo.methods.kernels.online_costs import SIDE_BY_SIDE, nanoseconds
+from kotilo.methods.shared import span
 
 START_RANGE = 0.05
 MOST_UNITS = 2000
 MOST_LAYERS = 10
-WIDE = 2
-"""Variables per training row, past which training within the rows' span pays."""
+MOST_AUTO_UNITS = 100
+"""More learn no more, and a thousand saturate the outputs with the first steps."""
 _ROWS_TO_JUDGE = 2000
 _SATURATED = 1e-6
 _MOST_CELLS = 500_000
@@ -31,8 +32,8 @@ class Settings(MethodSettings):
     """Layers of logistic units, trained one specimen at a time. Defaults are Weka's."""
 
     hidden: int | str = "auto"
-    """Hidden units: a number up to 2000, `auto` for half the sum of variables and
-    classes, or up to 10 layers with commas between them, as in "20,10"."""
+    """Hidden units: a number up to 2000, or up to 10 layers, as in "20,10". Weka's `a`
+    is half the sum of variables and classes, and `auto` is that but at most 100."""
     rate: float = Field(0.3, gt=0, le=1)
     """The learning rate: how far each specimen moves the weights."""
     momentum: float = Field(0.2, ge=0, lt=1)
@@ -57,24 +58,24 @@ class Settings(MethodSettings):
 
     def layer_sizes(self, variables: int, classes: int) -> list[int]:
         """Return the number of units in each hidden layer."""
-        auto = (variables + classes) // 2
-        return [auto if s == "auto" else int(s) for s in str(self.hidden).split(",")]
+        half = (variables + classes) // 2
+        named = {"a": half, "auto": min(half, MOST_AUTO_UNITS)}
+        return [named.get(size) or int(size) for size in str(self.hidden).split(",")]
 
 
 def _size(part: Any) -> Any:
-    """Return one layer's size as a number or "auto", or None if it is neither."""
+    """Return one layer's size as a number or a word, or None if it is neither."""
     text = str(part).strip().lower() if isinstance(part, str | Integral) else ""
-    if text in ("auto", "a"):  # Weka writes "a".
-        return "auto"
+    if text in ("auto", "a"):
+        return text
     if re.fullmatch("[1-9][0-9]{0,3}", text) and int(text) <= MOST_UNITS:
         return int(text)
     return None
 
 
 def _sizes(size: Size, settings: Settings) -> list[float]:
-    is_wide = size.features > WIDE * size.training
     hidden = settings.layer_sizes(size.features, size.classes)
-    return [size.training if is_wide else size.features, *hidden, size.classes]
+    return [span.width(size.features, size.training), *hidden, size.classes]
 
 
 def _company(size: Size, settings: Settings) -> int:
@@ -134,20 +135,21 @@ def fit_from(
 ) -> list[Fit]:
     from kotilo.methods.kernels.online_layout import Network, Schedule, train
 
-    views = [_Inputs(training.X) for training in trainings]
-    networks = [
-        Network(view.X[start.order], training.y[start.order], view.narrow(start.layers))
-        for view, training, start in zip(views, trainings, starts, strict=True)
-    ]
+    scalings = [_to_unit_range(training.X) for training in trainings]
+    spans, networks = [], []
+    for training, scaling, start in zip(trainings, scalings, starts, strict=True):
+        spans.append(inputs := span.Span(layers.scaled(scaling, training.X)))
+        first = [inputs.narrow(start.layers[0]), *start.layers[1:]]
+        networks.append(Network(inputs.X[start.order], training.y[start.order], first))
     schedule = Schedule(settings.rate, settings.momentum, settings.epochs, dtype)
     fits = []
-    for view, start, network, trained in zip(
-        views, starts, networks, train(networks, schedule), strict=True
+    for scaling, inputs, start, network, trained in zip(
+        scalings, spans, starts, networks, train(networks, schedule), strict=True
     ):
         is_stuck = _is_stuck(_outputs(trained, network.X[:_ROWS_TO_JUDGE]))
-        trained[0] = view.widen(start.layers[0], network.start[0], trained[0])
+        trained[0] = inputs.widen(trained[0], start.layers[0])
         weights = {f"weights_{i}": layer for i, layer in enumerate(trained)}
-        fits.append(Fit(view.scaling | weights, converged=not is_stuck))
+        fits.append(Fit(scaling | weights, converged=not is_stuck))
     return fits
 
 
@@ -158,36 +160,9 @@ def _is_stuck(outputs: np.ndarray) -> bool:
     return bool((all_off | all_on).any())
 
 
-class _Inputs:
-    """Training rows scaled to ±1 and, if they are wide, put on axes of their own span.
-
-    Each step moves a unit's weights along a training row, so only their part in that
-    span ever changes.
-    """
-
-    def __init__(self, X: np.ndarray) -> None:
-        centre, half_range = layers.midrange(X)
-        factor = layers.reciprocal(half_range)
-        self.scaling = {"input_centre": centre, "input_factor": factor}
-        self.X, self.axes = layers.scaled(self.scaling, X), None
-        if X.shape[1] > WIDE * len(X):
-            self.axes, on_axes = np.linalg.qr(self.X.T)
-            self.X = on_axes.T
-
-    def narrow(self, start: list[np.ndarray]) -> list[np.ndarray]:
-        if self.axes is None:
-            return start
-        return [np.vstack([start[0][:1], self.axes.T @ start[0][1:]]), *start[1:]]
-
-    def widen(
-        self, start: np.ndarray, narrowed: np.ndarray, trained: np.ndarray
-    ) -> np.ndarray:
-        """Return the trained first layer over all the variables."""
-        if self.axes is None:
-            return trained
-        layer = np.vstack([trained[:1], start[1:]])
-        layer[1:] += self.axes @ (trained[1:] - narrowed[1:])
-        return layer
+def _to_unit_range(X: np.ndarray) -> dict[str, np.ndarray]:
+    centre, half_range = layers.midrange(X)
+    return {"input_centre": centre, "input_factor": layers.reciprocal(half_range)}
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
-from kotilo.methods.shared import rowwise
+from kotilo.methods.shared import rowwise, span
 
 
 class Settings(MethodSettings):
@@ -38,10 +38,11 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
     from kotilo.methods.kernels import quasi_newton, softmax
 
     X, scaling = layers.prepare(training.X, settings.rescale)
-    coefficients = np.zeros((X.shape[1] + 1, training.n_classes))
+    inputs = span.Span(X)
+    coefficients = np.zeros((inputs.X.shape[1] + 1, training.n_classes))
     free = coefficients[:, 1:] if settings.reference == "first" else coefficients
     problem = softmax.arrange(
-        X, training.y, training.n_classes, [free], decay=settings.decay
+        inputs.X, training.y, training.n_classes, [free], decay=settings.decay
     )
     minimum = quasi_newton.minimize(
         problem,
@@ -53,7 +54,7 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
     free[:] = minimum.layers[0]
     # Below log 2 every row is classed rightly, so larger coefficients always do better.
     separated = settings.decay == 0 and minimum.objective < math.log(2)
-    arrays = {"coefficients": coefficients, **scaling}
+    arrays = {"coefficients": inputs.widen(coefficients), **scaling}
     return Fit(arrays, minimum.converged and not separated)
 
 

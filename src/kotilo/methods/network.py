@@ -7,7 +7,7 @@ from pydantic import Field
 
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
 from kotilo.methods.kernels import layers
-from kotilo.methods.shared import rowwise
+from kotilo.methods.shared import rowwise, span
 
 # A network that has learnt has large weights, and its last small gains change no name.
 # One on a plateau has small weights, and must go on: a plain looser tolerance would
@@ -59,8 +59,10 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
     outputs = training.n_classes if training.n_classes > 2 else 1
     shapes = [(X.shape[1] + 1, settings.hidden), (settings.hidden + 1, outputs)]
     start = [_start(shape, settings, rng) for shape in shapes]
+    inputs, drawn = span.Span(X), start[0]
+    start[0] = inputs.narrow(drawn)
     problem = softmax.arrange(
-        X,
+        inputs.X,
         training.y,
         training.n_classes,
         start,
@@ -81,6 +83,8 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
         flat=settings.gradient_tolerance * len(X),
     )
     hidden, output = minimum.layers
+    # Decay takes to zero the weights that no row bears on.
+    hidden = inputs.widen(hidden, None if settings.decay else drawn)
     arrays = {"hidden_weights": hidden, "output_weights": output, **scaling}
     return Fit(arrays, minimum.converged)
 

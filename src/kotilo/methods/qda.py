@@ -9,7 +9,7 @@ from pydantic import Field
 from kotilo.core.errors import UserError
 from kotilo.methods.codes import FitFault
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
-from kotilo.methods.shared import inner
+from kotilo.methods.shared import inner, span
 from kotilo.methods.shared.gaussian import (
     Moments,
     best_correlation_shrinkage,
@@ -48,23 +48,30 @@ def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit
             _SHRINKAGES, lambda rows, X: _scores(rows, X, pooled), training, rng
         )
     moments = Moments(training)
-    shared = moments.whitener(pooled)
-    whiteners, offsets = [], moments.log_priors.copy()
-    for code, (variances, turn) in enumerate(_spectra(training, moments, shared)):
+    shared = _Whitened(training, moments, pooled)
+    turns, offsets = [], moments.log_priors.copy()
+    for code, (variances, turn) in enumerate(shared.spectra()):
         variances = (1 - shrinkage) * variances + shrinkage
         too_few = shrinkage == 0 and moments.sizes[code] <= len(variances)
         if too_few or (variances < _SINGULAR).any():
-            raise UserError(
-                FitFault.SINGULAR(specimens=moments.sizes[code], features=len(shared))
-            )
-        whiteners.append(shared @ (turn / np.sqrt(variances)))
+            size, width = moments.sizes[code], training.X.shape[1]
+            raise UserError(FitFault.SINGULAR(specimens=size, features=width))
+        turns.append(turn / np.sqrt(variances))
         offsets[code] -= np.log(variances).sum() / 2
-    whiten = np.stack(whiteners) * moments.weights[:, None]
-    return Fit({"means": moments.means, "whiten": whiten, "offsets": offsets})
+    axes, whiten = shared.axes(), np.stack(turns)
+    if len(axes) <= span.WIDE * axes.shape[1]:
+        return Fit(
+            {"means": moments.means, "whiten": axes @ whiten, "offsets": offsets}
+        )
+    # The classes share the long way from the columns, which is then taken only once.
+    frame = {"centre": moments.centre, "axes": axes, "offsets": offsets}
+    return Fit(frame | {"means": shared.points(moments.means), "whiten": whiten})
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     def posterior(rows: np.ndarray) -> np.ndarray:
+        if "axes" in arrays:
+            rows = (rows - arrays["centre"]) @ arrays["axes"]
         squares = [
             np.square((rows - mean) @ whiten).sum(axis=1)
             for mean, whiten in zip(arrays["means"], arrays["whiten"], strict=True)
@@ -74,35 +81,47 @@ def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     return in_blocks(posterior, X, 4 * X.shape[1])
 
 
-def _spectra(
-    training: Training, moments: Moments, whiten: np.ndarray, thin: bool = False
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield each class's variances and axes, where the pooled variance is 1.
+class _Whitened:
+    """The axes on which the pooled covariance, shrunk by `pooled`, is the identity."""
 
-    Every shrinkage then shares the axes, and only moves the variances toward 1. If
-    `thin`, axes along which a small class has no variance are left out.
-    """
-    for code, size in enumerate(moments.sizes):
-        rows = moments.residuals[training.y == code] @ whiten
-        if thin and 1 < size < rows.shape[1]:
-            yield principal_axes(rows / np.sqrt(size - 1))
-            continue
-        own = rows.T @ rows / (size - 1) if size > 1 else np.eye(rows.shape[1])
-        variances, turn = np.linalg.eigh(own)
-        yield np.maximum(variances, 0), turn
+    def __init__(self, training: Training, moments: Moments, pooled: float) -> None:
+        self.y, self.moments = training.y, moments
+        precisions = moments.precisions(pooled)
+        self.kept = precisions > 0
+        self.factors = np.sqrt(precisions[self.kept])
+
+    def points(self, X: np.ndarray) -> np.ndarray:
+        return self.moments.on_axes(X)[:, self.kept] * self.factors
+
+    def axes(self) -> np.ndarray:
+        return self.moments.on_columns(
+            np.eye(len(self.kept))[:, self.kept] * self.factors
+        )
+
+    def spectra(self, thin: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Yield each class's variances and axes.
+
+        Every shrinkage shares the axes, and only moves the variances toward 1. If
+        `thin`, axes along which a small class has no variance are left out.
+        """
+        every = self.moments.axes.of_rows(self.moments.residuals)
+        for code, size in enumerate(self.moments.sizes):
+            rows = every[self.y == code][:, self.kept] * self.factors
+            if thin and 1 < size < rows.shape[1]:
+                yield principal_axes(rows / np.sqrt(size - 1))
+                continue
+            own = rows.T @ rows / (size - 1) if size > 1 else np.eye(rows.shape[1])
+            variances, turn = np.linalg.eigh(own)
+            yield np.maximum(variances, 0), turn
 
 
 def _scores(training: Training, X: np.ndarray, pooled: float) -> np.ndarray:
     moments = Moments(training)
     shares = _SHRINKAGES[:, None]
     scores = np.empty((len(shares), len(X), training.n_classes))
-    whiten = moments.whitener(pooled)
-    points, means = (
-        ((rows - moments.centre) * moments.weights) @ whiten
-        for rows in (X, moments.means)
-    )
-    spectra = _spectra(training, moments, whiten, thin=True)
-    for code, (variances, turn) in enumerate(spectra):
+    shared = _Whitened(training, moments, pooled)
+    points, means = shared.points(X), shared.points(moments.means)
+    for code, (variances, turn) in enumerate(shared.spectra(thin=True)):
         variances, gaps = (1 - shares) * variances + shares, points - means[code]
         on_axes = np.square(gaps @ turn)
         # Along the axes that were left out, the variance is the shrinkage alone.

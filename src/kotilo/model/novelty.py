@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from kotilo.core.neighbours import nearest
+from kotilo.methods.shared.gaussian import principal_axes
 from kotilo.photos.learned.names import LEARNED, count_learned
 from kotilo.specimens.ranges import Ranges
 
@@ -59,8 +60,8 @@ class Reference(Ranges):
         if columns <= rows:
             variances, axes = np.linalg.eigh(within.T @ within / rows)
             return axes, variances, floor
-        axes, sizes, _ = np.linalg.svd(within.T, full_matrices=False)
-        return axes, sizes**2 / rows, floor
+        squares, axes = principal_axes(within)
+        return axes, squares / rows, floor
 
     @cached_property
     def _own_points(self) -> np.ndarray:

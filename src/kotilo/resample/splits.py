@@ -107,9 +107,11 @@ def draw(sample: Sample, settings: SplitSettings, splits: range) -> pd.DataFrame
 
 def sides(splits: pd.DataFrame, n: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """Yield each split's number, training rows and test rows."""
-    for split, own in splits.groupby("split"):
-        rows = own["row"].to_numpy(np.intp)
+    idle = splits["row"].to_numpy(np.intp)
+    withheld = np.asarray(splits.get("withheld", np.zeros(len(idle), bool)))
+    for split, own in splits.groupby("split").indices.items():
+        rows = idle[own]
         trains = np.ones(n, dtype=bool)
         trains[rows] = False
-        test = rows[~own["withheld"].to_numpy()] if "withheld" in own else rows
+        test = rows[~withheld[own]]
         yield int(split), np.flatnonzero(trains), np.sort(test)

@@ -19,6 +19,8 @@ MOST_SDS = 1e6
 # The learned features' summed variance, over that of the measurements. With a variance
 # of 1 each, the 768 would drown those.
 LEARNED_WEIGHT = 3
+# So many stay in the processor's cache through the twenty passes that scale them.
+_CELLS_AT_ONCE = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Scaling:
     def categorical(self) -> np.ndarray:
         return np.array([codes is not None for codes in self.levels], dtype=bool)
 
-    @property
+    @cached_property
     def sources(self) -> np.ndarray:
         """For each column that `apply` returns, the feature that it comes from."""
         widths = [1 if codes is None else len(codes) for codes in self.levels]
@@ -54,14 +56,10 @@ class Scaling:
 
     def apply(self, X: np.ndarray) -> np.ndarray:
         """Return finite numbers, with a 0/1 column for each category met."""
-        Z = (np.where(np.isnan(X), self.fill, X) - self.centre) * self.factor
-        if (bent := self.power != 1).any():
-            bent = slice(None) if bent.all() else bent  # A slice copies nothing.
-            tamed = Z[:, bent].clip(-MOST_SDS, MOST_SDS)
-            evened = yeo_johnson.transform(tamed, self.power[bent])
-            Z[:, bent] = (
-                (evened - self.second_centre[bent]) * self.second_factor[bent]
-            ).clip(-MOST_SDS, MOST_SDS)
+        Z = np.empty(X.shape)
+        rows = max(_CELLS_AT_ONCE // max(X.shape[1], 1), 1)
+        for start in range(0, len(X), rows):
+            self._scale(X[start : start + rows], Z[start : start + rows])
         if not self.categorical.any():
             return Z
         return np.hstack(
@@ -70,6 +68,19 @@ class Scaling:
                 for j, codes in enumerate(self.levels)
             ]
         )
+
+    def _scale(self, X: np.ndarray, Z: np.ndarray) -> None:
+        np.copyto(Z, X)
+        np.copyto(Z, self.fill, where=np.isnan(Z))
+        Z -= self.centre
+        Z *= self.factor
+        if (bent := self.power != 1).any():
+            bent = slice(None) if bent.all() else bent  # A slice copies nothing.
+            tamed = Z[:, bent].clip(-MOST_SDS, MOST_SDS)
+            evened = yeo_johnson.transform(tamed, self.power[bent])
+            evened -= self.second_centre[bent]
+            evened *= self.second_factor[bent]
+            Z[:, bent] = evened.clip(-MOST_SDS, MOST_SDS, out=evened)
 
     def take(self, features: np.ndarray) -> "Scaling":
         numbers = {name: getattr(self, name)[features] for name in NUMBERS}

@@ -47,7 +47,10 @@ def fit_powers(X: np.ndarray) -> np.ndarray:
 
 def _signed_logs(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     signs = np.copysign(1, X)
-    return signs * np.log1p(np.abs(X)), signs
+    logs = np.abs(X)
+    np.log1p(logs, out=logs)
+    logs *= signs
+    return logs, signs
 
 
 def _from_logs(logs: np.ndarray, signs: np.ndarray, powers: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Specimens, and blocks of their splits, in steps' folders."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,12 @@ def read_specimens(folder: str | Path) -> Specimens:
 def read_sample(
     folder: str | Path, grouped: bool = True, inputs: Inputs = "measured"
 ) -> Sample:
+    written = Path(folder, "profile.json").stat().st_mtime_ns
+    return _sample(Path(folder).absolute(), grouped, inputs, written)
+
+
+@lru_cache(maxsize=1)  # A worker's next job mostly wants the same.
+def _sample(folder: Path, grouped: bool, inputs: Inputs, _written: int) -> Sample:
     return Sample.of(read_specimens(folder), grouped, inputs)
 
 

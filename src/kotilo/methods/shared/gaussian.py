@@ -1,5 +1,6 @@
 """What LDA, QDA and naive Bayes estimate alike."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -36,80 +37,99 @@ class Moments:
         """Each row less its class's mean, in pooled standard deviations."""
 
     @cached_property
-    def _spectrum(self) -> tuple[np.ndarray, np.ndarray]:
+    def axes(self) -> "Axes":
+        """The principal axes of the pooled correlations."""
         varies = self.weights > 0
+        if np.count_nonzero(varies) > len(self.residuals):
+            means = (self.means - self.centre) * self.weights
+            return _axes_in_span(self.residuals, self.freedom, means, varies)
         residuals = self.residuals if varies.all() else self.residuals[:, varies]
-        if residuals.shape[1] > len(residuals):
-            means = ((self.means - self.centre) * self.weights)[:, varies]
-            variances, own_axes = _spectrum_in_span(
-                residuals / np.sqrt(self.freedom), means
-            )
-        else:
-            correlation = residuals.T @ residuals / self.freedom
-            np.fill_diagonal(correlation, 1)
-            variances, own_axes = np.linalg.eigh(correlation)
+        correlation = residuals.T @ residuals / self.freedom
+        np.fill_diagonal(correlation, 1)
+        variances, own_axes = np.linalg.eigh(correlation)
         axes = np.zeros((len(self.weights), len(variances)))
         axes[varies] = own_axes
-        return variances, axes
+        return Axes(variances, axes)
 
-    @cached_property
-    def _means_on_axes(self) -> np.ndarray:
-        return ((self.means - self.centre) * self.weights) @ self._spectrum[1]
+    def on_axes(self, X: np.ndarray) -> np.ndarray:
+        return self.axes.of_rows((X - self.centre) * self.weights)
 
-    def _precisions(self, shrinkage: float | np.ndarray) -> np.ndarray:
+    def on_columns(self, maps: np.ndarray) -> np.ndarray:
+        """Return maps of points on the axes as maps of rows less `centre`."""
+        return self.weights[:, None] * self.axes.as_columns(maps)
+
+    def precisions(self, shrinkage: float | np.ndarray) -> np.ndarray:
         """Return 1 over each axis's shrunk variance, or 0 if it has none."""
-        variances = (1 - shrinkage) * self._spectrum[0] + shrinkage
+        variances = (1 - shrinkage) * self.axes.variances + shrinkage
         return 1 / np.where(variances > TOLERANCE**2, variances, np.inf)
-
-    def whitener(self, shrinkage: float) -> np.ndarray:
-        """Return the map that gives `residuals` the identity as shrunk covariance.
-
-        Directions without variance are dropped.
-        """
-        precisions = self._precisions(shrinkage)
-        kept = precisions > 0
-        return self._spectrum[1][:, kept] * np.sqrt(precisions[kept])
 
     def discriminants(self, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
         """Return LDA's slopes and intercepts, for rows less `centre`."""
-        pulls, intercepts = self._on_axes(shrinkage)
-        return self.weights[:, None] * (self._spectrum[1] @ pulls.T), intercepts
+        pulls, intercepts = self._pulls(shrinkage)
+        return self.on_columns(pulls.T), intercepts
 
     def scores(self, X: np.ndarray, shrinkages: np.ndarray) -> np.ndarray:
         """Return LDA's log scores, as shrinkages by rows by classes."""
-        pulls, intercepts = self._on_axes(shrinkages[:, None, None])
-        points = ((X - self.centre) * self.weights) @ self._spectrum[1]
-        return points @ pulls.transpose(0, 2, 1) + intercepts[:, None]
+        pulls, intercepts = self._pulls(shrinkages[:, None, None])
+        return self.on_axes(X) @ pulls.transpose(0, 2, 1) + intercepts[:, None]
 
-    def _on_axes(self, shrinkage: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        pulls = self._means_on_axes * self._precisions(shrinkage)
-        return pulls, self.log_priors - (pulls * self._means_on_axes).sum(axis=-1) / 2
+    def _pulls(self, shrinkage: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        means = self.on_axes(self.means)
+        pulls = means * self.precisions(shrinkage)
+        return pulls, self.log_priors - (pulls * means).sum(axis=-1) / 2
 
 
-def _spectrum_in_span(
-    residuals: np.ndarray, means: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the correlations' variances and axes within the span of the rows.
+@dataclass(frozen=True)
+class Axes:
+    """Axes as mixtures of `rows`, which are fewer than the columns, or of these."""
+
+    variances: np.ndarray
+    mixtures: np.ndarray
+    rows: np.ndarray | None = None
+
+    def of_rows(self, X: np.ndarray) -> np.ndarray:
+        return (X if self.rows is None else X @ self.rows.T) @ self.mixtures
+
+    def as_columns(self, maps: np.ndarray) -> np.ndarray:
+        mixed = self.mixtures @ maps
+        return mixed if self.rows is None else self.rows.T @ mixed
+
+
+def _axes_in_span(
+    residuals: np.ndarray, freedom: int, means: np.ndarray, varies: np.ndarray
+) -> Axes:
+    """Return the correlations' axes within the span of the rows.
 
     Beyond it all classes have the same mean and spread, so no probability changes,
     and the cost grows with the columns rather than with their cube.
     """
     # A column that hardly varies within classes still has 1 on the diagonal.
-    lacking = 1 - np.einsum("ij,ij->j", residuals, residuals)
+    lacking = varies - np.einsum("ij,ij->j", residuals, residuals) / freedom
     columns = np.flatnonzero(lacking > TOLERANCE**2)
-    filling = np.zeros((len(columns), len(lacking)))
-    filling[np.arange(len(columns)), columns] = np.sqrt(lacking[columns])
-    variances, axes = principal_axes(np.vstack([residuals, filling]))
-    rest = means - (means @ axes) @ axes.T
-    _, others = principal_axes(rest / max(1, np.abs(rest).max()))
-    return np.pad(variances, (0, others.shape[1])), np.hstack([axes, others])
+    within = len(residuals) + len(columns)
+    rows = np.zeros((within + len(means), len(lacking)))
+    np.divide(residuals, np.sqrt(freedom), out=rows[: len(residuals)])
+    rows[np.arange(len(residuals), within), columns] = np.sqrt(lacking[columns])
+    variances, own = _mixtures(rows[:within])
+    rest = means - means @ rows[:within].T @ own @ own.T @ rows[:within]
+    rows[within:] = rest / max(1, np.abs(rest).max())
+    _, others = _mixtures(rows[within:])
+    mixtures = np.zeros((len(rows), len(variances) + others.shape[1]))
+    mixtures[:within, : len(variances)] = own
+    mixtures[within:, len(variances) :] = others
+    return Axes(np.pad(variances, (0, others.shape[1])), mixtures, rows)
+
+
+def _mixtures(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    squares, mixtures = np.linalg.eigh(rows @ rows.T)
+    kept = squares > TOLERANCE**2
+    return squares[kept], mixtures[:, kept] / np.sqrt(squares[kept])
 
 
 def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the sums of squares and the axes of rows that are fewer than columns."""
-    squares, mixtures = np.linalg.eigh(rows @ rows.T)
-    kept = squares > TOLERANCE**2
-    return squares[kept], rows.T @ (mixtures[:, kept] / np.sqrt(squares[kept]))
+    squares, mixtures = _mixtures(rows)
+    return squares, rows.T @ mixtures
 
 
 def best_correlation_shrinkage(training: Training, rng: np.random.Generator) -> float:
