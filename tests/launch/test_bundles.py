@@ -65,7 +65,7 @@ def test_thousands_of_steps_make_tens_or_hundreds_of_jobs(tmp_path, most_seconds
         memories = [step.memory_mb for step in job.steps]
         assert max(memories) <= 2 * min(memories)
         limit = sum(bundles.minutes(step, len(job.steps)) for step in job.steps)
-        assert 0 <= limit - (10 + 4 * job.seconds / 60) <= bundles.MOST_STEPS
+        assert 0 <= limit - (10 + 8 * job.seconds / 60) <= bundles.MOST_STEPS
 
 
 def test_finished_steps_do_not_thin_out_the_jobs_of_the_rest(tmp_path):

@@ -35,3 +35,13 @@ def test_the_time_left_and_the_whole_reason_of_a_wait_are_shown(
 
     words = ["left", "waiting", "queue", *REASON.split()]
     assert [word for word in words if word not in screen.getvalue()] == []
+
+
+@pytest.mark.parametrize("slowness", [1, 3])
+def test_long_steps_that_start_first_do_not_swell_the_time_left(slowness):
+    """On two cores, steps of 30 and 20 s have run for 15 s, after one of 5 s."""
+    spent, truly_left = 17.5 * slowness, (120 - 35) / 2 * slowness
+
+    left = progress.seconds_left(120, 5, [30, 20], spent)
+
+    assert left == pytest.approx(truly_left, rel=0.3)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from kotilo.analysis.estimates import Estimate
+from kotilo.analysis.settings import IMPORTANCE_FOLDS, MOST_TESTED
 from kotilo.experiment import fitting, pipeline
 from kotilo.experiment.criteria import CRITERIA, Decisions, RankBy
 from kotilo.experiment.recipe import Recipe
@@ -13,8 +14,7 @@ from kotilo.resample.sample import Sample
 
 TOGETHER = 0.9
 """The mean rank correlation at which variables stand in for each other."""
-FOLDS, MOST_SETS = 5, 60
-MOST_TESTED = 2000
+MOST_SETS = 60
 SHUFFLED_ROWS, SHUFFLED_CELLS, MOST_SHUFFLES = 2000, 2_000_000, 10
 """A small table is shuffled several times, until so many rows or cells have been."""
 
@@ -29,7 +29,7 @@ def importance(
     """
     rng = fitting.generator((seed,), "importance")
     sets, y = correlated_sets(sample), sample.y
-    fold, judged = sample.folds(FOLDS, rng), sample.judged
+    fold, judged = sample.folds(IMPORTANCE_FOLDS, rng), sample.judged
     share = min(MOST_TESTED / len(judged), 1)
     # A large table is tested on some rows of its first folds. Groups differ, so
     # there every fold gives some.

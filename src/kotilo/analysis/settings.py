@@ -6,6 +6,10 @@ from pydantic import Field, field_validator
 
 from kotilo.core.settings import SettingsGroup
 
+IMPORTANCE_FOLDS = 5
+MOST_TESTED = 2000
+"""The rows on which the variables' importance is tested."""
+
 
 class ExploreSettings(SettingsGroup):
     """A look at the data: summaries, scatter plots, correlations and the network."""

@@ -24,7 +24,7 @@ MOST_SECONDS = 2 * 3600
 MOST_STEPS = 40  # As in the profiles' group-components.
 
 # Estimates are rough, and a cluster's node may be much slower than a laptop.
-TIME_MARGIN = 4
+TIME_MARGIN = 8
 SPARE_MINUTES = 10
 
 

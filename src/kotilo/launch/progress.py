@@ -87,10 +87,12 @@ def _states(
         before = len(waiting)
         waiting = [step for step in waiting if not (out / step.path).exists()]
         share = 1 - sum(step.seconds for step in waiting) / total
+        running = [step for step in waiting if _runs(out / step.log, logs_since)]
         if len(waiting) < before and share > 0.03:
-            end = started + (time.time() - started) / share
-        running = next((s for s in waiting if _runs(out / s.log, logs_since)), None)
-        doing: Words = say(running.description) if running else ""
+            begun = [step.seconds for step in running]
+            now = time.time()
+            end = now + seconds_left(total, share * total, begun, now - started)
+        doing: Words = say(running[0].description) if running else ""
         left: Words = terminal.time_left(end - time.time()) if end else ""
         busy = time.time() if running or len(waiting) < before else busy
         if waiting and time.time() > busy + SECONDS_OF_SILENCE:
@@ -99,6 +101,19 @@ def _states(
         yield State(len(steps) - len(waiting), share, waits or doing, left, bool(waits))
         if ended.wait(SECONDS_BETWEEN_LOOKS * (1 + len(waiting) / 500)):
             return
+
+
+def seconds_left(
+    total: float, done: float, running: list[float], spent: float
+) -> float:
+    """Return the time still to wait, from planned seconds and the time `spent` so far.
+
+    The first steps say little about the pace, so it starts from the planned one.
+    """
+    done += sum(running) / 2
+    trusted = total / 5
+    pace = (spent + trusted / max(len(running), 1)) / (done + trusted)
+    return pace * (total - done)
 
 
 def _runs(log: Path, started: float) -> bool:

@@ -19,9 +19,7 @@ class Settings(MethodSettings):
 
 
 ABOUT = About(
-    lambda size, settings: (
-        2 + 1.5e-3 * size.features * min(size.features, size.training)
-    )
+    lambda size, settings: 2 + 7e-4 * size.features * min(size.features, size.training)
 )
 
 

@@ -31,7 +31,11 @@ class Settings(MethodSettings):
     penalty depends on their units."""
 
 
-ABOUT = About(lambda size, settings: 0.003 * size.features * size.classes)
+ABOUT = About(
+    lambda size, settings: (
+        0.002 * span.width(size.features, size.training) * size.classes
+    )
+)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

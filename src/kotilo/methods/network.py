@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Training
+from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
 from kotilo.methods.kernels import layers
 from kotilo.methods.shared import rowwise, span
 
@@ -47,9 +47,12 @@ class Settings(MethodSettings):
     measurements saturate the units."""
 
 
-ABOUT = About(
-    lambda size, settings: 0.014 * settings.hidden * (size.features + size.classes)
-)
+def _microseconds(size: Size, settings: Settings) -> float:
+    inputs = span.width(size.features, size.training)
+    return 0.014 * settings.hidden * (inputs + size.classes)
+
+
+ABOUT = About(_microseconds)
 
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:

@@ -33,8 +33,8 @@ class Settings(MethodSettings):
 
 def _microseconds(size: Size, settings: Settings) -> float:
     axes = min(size.features, size.training)
-    by_class = axes**2 * size.classes * (1e-4 + 0.7 / size.training)
-    return by_class + 2e-3 * size.features * axes
+    by_class = axes**2 * size.classes * (1e-4 + 0.4 / size.training)
+    return by_class + 1.2e-3 * size.features * axes
 
 
 ABOUT = About(_microseconds)

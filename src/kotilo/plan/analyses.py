@@ -1,8 +1,10 @@
 """The analyses that a study may add to its comparison, and what `--full` gives them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from kotilo.analysis.settings import IMPORTANCE_FOLDS, MOST_TESTED
 from kotilo.core.errors import UserError
 from kotilo.experiment.recipe import Experiment
 from kotilo.plan.codes import Doing, PlanFault
@@ -48,6 +50,7 @@ class AnalysisPlanner:
     names: Resolver
     experiments: Sequence[Experiment]
     data: Data
+    has_groups: bool
 
     def wanted(self) -> dict[str, list[Step]]:
         return {name: steps for name in ANALYSES if (steps := getattr(self, name)())}
@@ -86,7 +89,7 @@ class AnalysisPlanner:
         task = PredictionsTask(**ranking.read(AggregateTask).model_dump(include=shared))
         needs = [ranking, *(steps.by_path[path] for path in ranking.needs)]
         needs = [step for step in needs if not step.rule.startswith("select")]
-        return [steps.add(task, Doing.PREDICTIONS(), needs, ranking.seconds)]
+        return [steps.add(task, Doing.PREDICTIONS(), needs, ranking.seconds / 4)]
 
     def sweeps(self) -> list[Step]:
         fits, curves = self.fits, []
@@ -117,7 +120,11 @@ class AnalysisPlanner:
         if not (self.study.importance and self.study.model and self.best.candidates):
             return []
         task = ImportanceTask(rank_by=self.study.rank_by, **self.best.common)
-        return [self.best.add(task, Doing.SHUFFLING(), 4)]
+        # A large table has enough test rows in its first folds, unless it has groups.
+        folds = math.ceil(IMPORTANCE_FOLDS * min(MOST_TESTED / self.fits.costs.rows, 1))
+        folds = IMPORTANCE_FOLDS if self.has_groups else folds
+        share = 1 - 1 / IMPORTANCE_FOLDS
+        return [self.best.add(task, Doing.SHUFFLING(), folds + 1, share)]
 
     def occlusion(self) -> list[Step]:
         study, photos, weights = self.study, self.data.measure, self.data.weights.file
@@ -191,7 +198,7 @@ class AnalysisPlanner:
         doing, size = Doing.LEARNING_CURVES(), max(fits.effort.block // 20, 1)
         for block in effort.blocks(fits.effort.learning_curves, size, grow=False):
             task = LearningCurveTask(block=(block.start, block.stop), **best.common)
-            trials.append(best.add(task, doing, 2 * size))
+            trials.append(best.add(task, doing, 2 * size, 1))
         summary = SummarizeTask(
             function="kotilo.analysis.curves:learning", tables=("trials", "counts")
         )

@@ -57,11 +57,16 @@ class BestMethodPlanner:
         return {"candidates": recipes, "seed": self.fits.study.splits.seed}
 
     def add(
-        self, task: BestMethodTask, doing: Fact, fits: float, needs: Sequence[Step] = ()
+        self,
+        task: BestMethodTask,
+        doing: Fact,
+        fits: float,
+        share: float,
+        needs: Sequence[Step] = (),
     ) -> Step:
-        """Add a step that takes as long as this many fits to all rows."""
+        """Add a step that takes as long as so many fits to a share of the rows."""
         costs = self.fits.costs
-        slowest = max(costs.recipe(each.recipe, 1) for each in self.candidates)
+        slowest = max(costs.recipe(each.recipe, share) for each in self.candidates)
         needs = [self.fits.specimens, self.ranking, *needs]
         return self.fits.steps.add(task, doing, needs, fits * slowest + costs.assessing)
 
@@ -92,9 +97,9 @@ class BestMethodPlanner:
         )
         measured = data.measure or data.batches
         needs = [step for steps in (measured, *held_out.values()) for step in steps]
-        return [self.add(task, Doing.TRAINING(), 1.5, needs)]
+        return [self.add(task, Doing.TRAINING(), 1, 1, needs)]
 
     def _held_out(self, repeat: int, grouped: bool) -> Step:
         folds = self.fits.effort.model_folds
         task = AssessTask(folds=folds, repeat=repeat, grouped=grouped, **self.common)
-        return self.add(task, Doing.ASSESSING(), folds - 1)
+        return self.add(task, Doing.ASSESSING(), folds, 1 - 1 / folds)

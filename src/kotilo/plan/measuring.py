@@ -18,7 +18,9 @@ from kotilo.store.inputs import listing_of
 from kotilo.store.parts import in_parts
 from kotilo.survey.batch_file import Snapshot
 
-PHOTOS_PER_SECOND, LEARNED_PER_SECOND, BYTES_PER_SECOND = 50, 15, 5e6
+PHOTOS_PER_SECOND, LEARNED_PER_SECOND, BYTES_PER_SECOND = 200, 25, 1e7
+MOST_BYTES = 5e6
+"""A larger file is seldom a larger photo, only one that is less compressed."""
 THREADS = 8
 """For a whole folder, so that its parts do not wait for each other's cores."""
 
@@ -125,7 +127,8 @@ def measure(
 
 def _seconds(photos: Sequence[Photo], weights: str | None) -> float:
     rate = PHOTOS_PER_SECOND if weights is None else LEARNED_PER_SECOND
-    return len(photos) / rate + sum(photo.size for photo in photos) / BYTES_PER_SECOND
+    size = sum(min(photo.size, MOST_BYTES) for photo in photos)
+    return len(photos) / rate + size / BYTES_PER_SECOND
 
 
 def _deep(folder: Folder) -> Deep:

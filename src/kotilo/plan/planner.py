@@ -171,7 +171,9 @@ def _comparison(
     candidates = final_model.candidates(study, experiments)
     best = final_model.BestMethodPlanner(fits, ranking, candidates)
     fits = fits.on_random_splits()
-    analyses = AnalysisPlanner(study, fits, best, names, experiments, data).wanted()
+    analyses = AnalysisPlanner(
+        study, fits, best, names, experiments, data, bool(profile.group)
+    ).wanted()
 
     contents = Contents(
         settings=_as_run(study, amount),

@@ -16,7 +16,7 @@ from kotilo.store import cache
 from kotilo.survey.season_codes import SUMMARY
 
 T = TypeVar("T", bound=Task)
-JOB_START_SECONDS = 0.7
+JOB_START_SECONDS = 0.1
 _BUNDLE = Path(__file__).parents[1] / "_bundle"
 WORKFLOW = _BUNDLE if _BUNDLE.exists() else Path(__file__).parents[3]
 """The folder of the Snakefile: inside an installed package, or the checkout."""

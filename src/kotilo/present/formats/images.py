@@ -52,12 +52,10 @@ def picture(
     draw: Callable[[], Image.Image], source: str, settings: ReportSettings
 ) -> tuple[bytes, Asked]:
     """`source` is here to be part of the file's key."""
-    file = BytesIO()
     with styled(settings) as asked:
         image = draw().convert("RGB")
-    resolution = image.info.get("dpi", (USUAL_DPI, USUAL_DPI))
-    image.save(file, "png", dpi=resolution, compress_level=4)
-    return file.getvalue(), asked
+    resolution = image.info.get("dpi", [USUAL_DPI])[0]
+    return _png(np.asarray(image), resolution, is_photo=True), asked
 
 
 def picture_preview(png: bytes, _: ReportSettings) -> tuple[bytes, Asked]:
@@ -79,11 +77,16 @@ def _pixels(pdf: bytes, per_inch: int) -> np.ndarray:
         return document[0].render(per_inch / 72, rev_byteorder=True).to_numpy()
 
 
-def _png(pixels: np.ndarray, per_inch: int) -> bytes:
-    """Pillow filters each row, which takes over twice as long and shrinks no plot."""
+def _png(pixels: np.ndarray, per_inch: int, is_photo: bool = False) -> bytes:
+    """Pillow tries every filter on each row, and so takes several times as long."""
     from imagecodecs import PNG, png_encode
 
-    png = png_encode(np.ascontiguousarray(pixels), level=3, filter=PNG.FILTER.NONE)
+    png = png_encode(
+        np.ascontiguousarray(pixels),
+        level=3,
+        filter=PNG.FILTER.PAETH if is_photo else PNG.FILTER.NONE,
+        strategy=PNG.STRATEGY.RLE if is_photo else None,
+    )
     # The library has no word for the resolution, by which Word sizes a figure.
     per_metre = round(per_inch / 0.0254)
     chunk = b"pHYs" + struct.pack(">2IB", per_metre, per_metre, 1)
