@@ -109,7 +109,7 @@ def test_a_wide_table_gets_the_probabilities_of_the_full_covariances(name, seed)
     np.fill_diagonal(common, 1)
     logs = []
     for code, mean in enumerate(moments.means):
-        own = common if name == "lda" else np.cov(moments.residuals[y == code].T)
+        own = common if name == "lda" else np.cov((X * moments.weights)[y == code].T)
         density = multivariate_normal(cov=0.6 * own + 0.4 * common)
         logs.append(density.logpdf((new - mean) * moments.weights))
 
@@ -121,9 +121,10 @@ def test_qda_tries_its_shrinkages_by_the_probabilities_that_they_would_give():
     rng = np.random.default_rng(0)
     y = np.repeat(np.arange(4), [1, 2, 7, 40])
     training, X = Training.of(rng.normal(size=(50, 12)), y), rng.normal(size=(9, 12))
-    pooled = qda.best_correlation_shrinkage(training, np.random.default_rng(1))
+    pooled = best_correlation_shrinkage(training, np.random.default_rng(1))
+    moments = Moments(training)
 
-    tried = softmax(qda._scores(training, X, pooled), axis=-1)
+    tried = softmax(qda._Classes(moments).scores(moments.on_axes(X), pooled), axis=-1)
 
     for shrinkage, found in zip(qda._SHRINKAGES, tried, strict=True):
         settings = qda.Settings(shrinkage=shrinkage)

@@ -25,8 +25,9 @@ ABOUT = About(lambda size, settings: 0.003 * size.features * size.classes)
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
     moments = Moments(training)
     variances = np.ones_like(moments.means)
-    for code in np.flatnonzero(moments.sizes > 1):
-        variances[code] = moments.residuals[training.y == code].var(axis=0, ddof=1)
+    for code, own in enumerate(moments.by_class(moments.residuals)):
+        if len(own) > 1:
+            variances[code] = own.var(axis=0, ddof=1)
     # The residuals are in pooled standard deviations, so the pooled variance is 1.
     sd = np.sqrt((1 - settings.shrinkage) * variances + settings.shrinkage)
     varies = moments.weights > 0

@@ -1,6 +1,6 @@
 """Quadratic discriminant analysis: Gaussian classes, each with its own covariance."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,12 +9,7 @@ from pydantic import Field
 from kotilo.core.errors import UserError
 from kotilo.methods.codes import FitFault
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
-from kotilo.methods.shared import inner, span
-from kotilo.methods.shared.gaussian import (
-    Moments,
-    best_correlation_shrinkage,
-    principal_axes,
-)
+from kotilo.methods.shared import gaussian, inner, span
 from kotilo.methods.shared.rowwise import in_blocks, softmax
 
 _SHRINKAGES = np.array([1, 0.8, 0.6, 0.4, 0.25, 0.1, 0.03, 0.01, 0.001])
@@ -42,92 +37,104 @@ ABOUT = About(_microseconds)
 
 def fit(training: Training, settings: Settings, rng: np.random.Generator) -> Fit:
     shrinkage = settings.shrinkage
-    pooled = best_correlation_shrinkage(training, rng) if shrinkage != 0 else 0.0
+    pooled = gaussian.best_correlation_shrinkage(training, rng) if shrinkage else 0.0
     if shrinkage == "auto":
-        shrinkage = inner.choose(
-            _SHRINKAGES, lambda rows, X: _scores(rows, X, pooled), training, rng
-        )
-    moments = Moments(training)
-    shared = _Whitened(training, moments, pooled)
-    turns, offsets = [], moments.log_priors.copy()
-    for code, (variances, turn) in enumerate(shared.spectra()):
-        variances = (1 - shrinkage) * variances + shrinkage
-        too_few = shrinkage == 0 and moments.sizes[code] <= len(variances)
-        if too_few or (variances < _SINGULAR).any():
-            size, width = moments.sizes[code], training.X.shape[1]
-            raise UserError(FitFault.SINGULAR(specimens=size, features=width))
-        turns.append(turn / np.sqrt(variances))
-        offsets[code] -= np.log(variances).sum() / 2
-    axes, whiten = shared.axes(), np.stack(turns)
-    if len(axes) <= span.WIDE * axes.shape[1]:
-        return Fit(
-            {"means": moments.means, "whiten": axes @ whiten, "offsets": offsets}
-        )
+        # In new folds: those that chose `pooled` flatter LDA, and QDA then errs more.
+        folds = gaussian.inner_folds(training, rng)
+        scored = ((_Classes(own).scores(X, pooled), y) for own, X, y in folds)
+        shrinkage = inner.least_brier(_SHRINKAGES, scored)
+    moments = gaussian.Moments(training)
+    classes = _Classes(moments)
+    kept, factors = classes.whitening(pooled)
+    turns = np.stack(
+        [
+            _turn(own[:, kept] * factors, shrinkage, len(moments.weights))
+            for own in classes.rows
+        ]
+    )
+    volumes = np.log(turns.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    offsets = moments.log_priors + volumes
+    axes = moments.on_columns(np.eye(len(classes.variances))[:, kept] * factors)
+    if len(axes) <= span.WIDE * len(factors):
+        return Fit({"means": moments.means, "whiten": axes @ turns, "offsets": offsets})
     # The classes share the long way from the columns, which is then taken only once.
     frame = {"centre": moments.centre, "axes": axes, "offsets": offsets}
-    return Fit(frame | {"means": shared.points(moments.means), "whiten": whiten})
+    return Fit(frame | {"means": classes.means[:, kept] * factors, "whiten": turns})
 
 
 def predict(arrays: Arrays, X: np.ndarray) -> np.ndarray:
     def posterior(rows: np.ndarray) -> np.ndarray:
         if "axes" in arrays:
             rows = (rows - arrays["centre"]) @ arrays["axes"]
-        squares = [
-            np.square((rows - mean) @ whiten).sum(axis=1)
+        gaps = (
+            (rows - mean) @ whiten
             for mean, whiten in zip(arrays["means"], arrays["whiten"], strict=True)
-        ]
-        return softmax(arrays["offsets"] - np.column_stack(squares) / 2)
+        )
+        return softmax(arrays["offsets"] - np.column_stack([*map(_squares, gaps)]) / 2)
 
     return in_blocks(posterior, X, 4 * X.shape[1])
 
 
-class _Whitened:
-    """The axes on which the pooled covariance, shrunk by `pooled`, is the identity."""
+class _Classes:
+    """The classes' means and residual rows on the axes of the pooled correlations."""
 
-    def __init__(self, training: Training, moments: Moments, pooled: float) -> None:
-        self.y, self.moments = training.y, moments
-        precisions = moments.precisions(pooled)
-        self.kept = precisions > 0
-        self.factors = np.sqrt(precisions[self.kept])
+    def __init__(self, moments: gaussian.Moments) -> None:
+        self.variances, self.log_priors = moments.axes.variances, moments.log_priors
+        self.means = moments.on_axes(moments.means)
+        self.rows = moments.by_class(moments.axes.of_rows(moments.residuals))
 
-    def points(self, X: np.ndarray) -> np.ndarray:
-        return self.moments.on_axes(X)[:, self.kept] * self.factors
+    def whitening(self, pooled: float) -> tuple[slice | np.ndarray, np.ndarray]:
+        """Return the axes with any shrunk variance, and the factors that make it 1."""
+        precisions = gaussian.precisions(self.variances, pooled)
+        kept = slice(None) if precisions.all() else precisions > 0
+        return kept, np.sqrt(precisions[kept])
 
-    def axes(self) -> np.ndarray:
-        return self.moments.on_columns(
-            np.eye(len(self.kept))[:, self.kept] * self.factors
-        )
+    def scores(self, points: np.ndarray, pooled: float) -> np.ndarray:
+        """Return log scores, as `_SHRINKAGES` by points by classes.
 
-    def spectra(self, thin: bool = False) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Yield each class's variances and axes.
-
-        Every shrinkage shares the axes, and only moves the variances toward 1. If
-        `thin`, axes along which a small class has no variance are left out.
+        Every shrinkage shares a class's axes, and only moves its variances toward 1.
         """
-        every = self.moments.axes.of_rows(self.moments.residuals)
-        for code, size in enumerate(self.moments.sizes):
-            rows = every[self.y == code][:, self.kept] * self.factors
-            if thin and 1 < size < rows.shape[1]:
-                yield principal_axes(rows / np.sqrt(size - 1))
-                continue
-            own = rows.T @ rows / (size - 1) if size > 1 else np.eye(rows.shape[1])
-            variances, turn = np.linalg.eigh(own)
-            yield np.maximum(variances, 0), turn
+        kept, factors = self.whitening(pooled)
+        points, means = points[:, kept] * factors, self.means[:, kept] * factors
+        shares = _SHRINKAGES[:, None]
+        squares = np.empty((len(means), len(shares), len(points)))
+        for code, own in enumerate(self.rows):
+            variances, axes = _spectrum(own[:, kept] * factors)
+            gaps = points - means[code]
+            # Beyond the class's axes, the variance is the shrinkage alone.
+            ratios = 1 + (1 / shares - 1) * variances
+            squares[code] = (
+                _squares(gaps) + (1 / ratios - 1) @ np.square(gaps @ axes).T
+            ) / shares
+            squares[code] += np.log(ratios).sum(axis=1, keepdims=True)
+        # The volume that the shrinkage alone gives is the same for every class.
+        return self.log_priors - squares.transpose(1, 2, 0) / 2
 
 
-def _scores(training: Training, X: np.ndarray, pooled: float) -> np.ndarray:
-    moments = Moments(training)
-    shares = _SHRINKAGES[:, None]
-    scores = np.empty((len(shares), len(X), training.n_classes))
-    shared = _Whitened(training, moments, pooled)
-    points, means = shared.points(X), shared.points(moments.means)
-    for code, (variances, turn) in enumerate(shared.spectra(thin=True)):
-        variances, gaps = (1 - shares) * variances + shares, points - means[code]
-        on_axes = np.square(gaps @ turn)
-        # Along the axes that were left out, the variance is the shrinkage alone.
-        beyond = np.square(gaps).sum(axis=1) - on_axes.sum(axis=1)
-        squares = (1 / variances) @ on_axes.T + beyond / shares
-        volumes = np.log(variances).sum(axis=1, keepdims=True)
-        volumes += (len(turn) - turn.shape[1]) * np.log(shares)
-        scores[..., code] = -(squares + volumes) / 2
-    return scores + moments.log_priors
+def _covariance(rows: np.ndarray) -> np.ndarray:
+    """A lone specimen's class has the pooled one."""
+    return rows.T @ rows / (len(rows) - 1) if len(rows) > 1 else np.eye(rows.shape[1])
+
+
+def _spectrum(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return a class's variances and axes, less those that a small class lacks."""
+    if 1 < len(rows) < rows.shape[1]:
+        squares, axes = gaussian.principal_axes(rows)
+        return squares / (len(rows) - 1), axes
+    variances, axes = np.linalg.eigh(_covariance(rows))
+    return np.maximum(variances, 0), axes
+
+
+def _turn(rows: np.ndarray, shrinkage: float, features: int) -> np.ndarray:
+    """Return the triangular map that gives a class the identity as its covariance."""
+    shrunk = (1 - shrinkage) * _covariance(rows) + shrinkage * np.eye(rows.shape[1])
+    if shrinkage or len(rows) > rows.shape[1]:
+        with suppress(np.linalg.LinAlgError):
+            root = np.linalg.cholesky(shrunk)
+            if (root.diagonal() ** 2 >= _SINGULAR).all():
+                return np.linalg.inv(root.T)
+    raise UserError(FitFault.SINGULAR(specimens=len(rows), features=features))
+
+
+def _squares(gaps: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", gaps, gaps)

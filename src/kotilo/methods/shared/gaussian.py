@@ -1,7 +1,9 @@
 """What LDA, QDA and naive Bayes estimate alike."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -17,24 +19,32 @@ class Moments:
     """The classes' sizes and means, and the rows' spread around them."""
 
     def __init__(self, training: Training) -> None:
-        X, y = training.X, training.y
+        order = np.argsort(training.y, kind="stable")
+        X, y = training.X[order], training.y[order]
         self.sizes = np.bincount(y, minlength=training.n_classes)
         self.log_priors = np.log(self.sizes / len(y))
-        self.means = np.stack([X[y == k].mean(axis=0) for k in range(len(self.sizes))])
-        self.centre = X.mean(axis=0)
+        self.means = np.stack([own.sum(axis=0) for own in self.by_class(X)])
+        self.centre = self.means.sum(axis=0) / len(y)
+        self.means /= self.sizes[:, None]
+        differs = (X[0] != X).any(axis=0)
         self.freedom = max(len(y) - training.n_classes, 1)
-        residuals = self.means[y]
-        np.subtract(X, residuals, out=residuals)
+        for own, mean in zip(self.by_class(X), self.means, strict=True):
+            own -= mean
+        residuals = X
         squares = np.einsum("ij,ij->j", residuals, residuals)
         between = self.sizes @ (self.means - self.centre) ** 2
         overall = np.sqrt((squares + between) / len(y))
         # A column that varies only between classes is the best there can be: keep it.
         within = np.maximum(np.sqrt(squares / self.freedom), TOLERANCE * overall)
-        varies = (X[0] != X).any(axis=0) & (within > 0)
+        varies = differs & (within > 0)
         self.weights = np.divide(1, within, out=np.zeros_like(within), where=varies)
         """Per column, 1 over its pooled within-class SD; 0 if it is constant."""
         self.residuals = np.multiply(residuals, self.weights, out=residuals)
-        """Each row less its class's mean, in pooled standard deviations."""
+        """Each row less its class's mean, in pooled SDs, in the order of classes."""
+
+    def by_class(self, rows: np.ndarray) -> list[np.ndarray]:
+        """Part rows that are in the order of `residuals`."""
+        return [rows[a:b] for a, b in pairwise([0, *self.sizes.cumsum().tolist()])]
 
     @cached_property
     def axes(self) -> "Axes":
@@ -58,24 +68,19 @@ class Moments:
         """Return maps of points on the axes as maps of rows less `centre`."""
         return self.weights[:, None] * self.axes.as_columns(maps)
 
-    def precisions(self, shrinkage: float | np.ndarray) -> np.ndarray:
-        """Return 1 over each axis's shrunk variance, or 0 if it has none."""
-        variances = (1 - shrinkage) * self.axes.variances + shrinkage
-        return 1 / np.where(variances > TOLERANCE**2, variances, np.inf)
-
     def discriminants(self, shrinkage: float) -> tuple[np.ndarray, np.ndarray]:
         """Return LDA's slopes and intercepts, for rows less `centre`."""
         pulls, intercepts = self._pulls(shrinkage)
         return self.on_columns(pulls.T), intercepts
 
-    def scores(self, X: np.ndarray, shrinkages: np.ndarray) -> np.ndarray:
-        """Return LDA's log scores, as shrinkages by rows by classes."""
-        pulls, intercepts = self._pulls(shrinkages[:, None, None])
-        return self.on_axes(X) @ pulls.transpose(0, 2, 1) + intercepts[:, None]
+    def scores(self, points: np.ndarray) -> np.ndarray:
+        """Return LDA's log scores, as `_SHRINKAGES` by points by classes."""
+        pulls, intercepts = self._pulls(_SHRINKAGES[:, None, None])
+        return points @ pulls.transpose(0, 2, 1) + intercepts[:, None]
 
     def _pulls(self, shrinkage: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         means = self.on_axes(self.means)
-        pulls = means * self.precisions(shrinkage)
+        pulls = means * precisions(self.axes.variances, shrinkage)
         return pulls, self.log_priors - (pulls * means).sum(axis=-1) / 2
 
 
@@ -132,8 +137,22 @@ def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return squares, rows.T @ mixtures
 
 
+def precisions(variances: np.ndarray, shrinkage: float | np.ndarray) -> np.ndarray:
+    """Return 1 over each axis's shrunk variance, or 0 if it has none."""
+    shrunk = (1 - shrinkage) * variances + shrinkage
+    return 1 / np.where(shrunk > TOLERANCE**2, shrunk, np.inf)
+
+
+def inner_folds(
+    training: Training, rng: np.random.Generator
+) -> Iterator[tuple[Moments, np.ndarray, np.ndarray]]:
+    """Yield the other rows' moments, the held-out rows on their axes, and classes."""
+    for others, X, y in inner.held_out(training, folds=5, enough=2000, rng=rng):
+        moments = Moments(others)
+        yield moments, moments.on_axes(X), y
+
+
 def best_correlation_shrinkage(training: Training, rng: np.random.Generator) -> float:
     """Return the shrinkage of the pooled correlations under which LDA does best."""
-    return inner.choose(
-        _SHRINKAGES, lambda rows, X: Moments(rows).scores(X, _SHRINKAGES), training, rng
-    )
+    scored = ((own.scores(points), y) for own, points, y in inner_folds(training, rng))
+    return inner.least_brier(_SHRINKAGES, scored)

@@ -1,6 +1,6 @@
 """Held-out training rows, on which a method settles one number for itself."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -32,21 +32,18 @@ def held_out(
             return
 
 
-def choose(
-    values: np.ndarray,
-    scores: Callable[[Training, np.ndarray], np.ndarray],
-    training: Training,
-    rng: np.random.Generator,
+def least_brier(
+    values: np.ndarray, scored: Iterable[tuple[np.ndarray, np.ndarray]]
 ) -> float:
     """Return the value with the least held-out Brier score, or the first if unknown.
 
-    `scores(rows, X)` returns log scores, as values by rows of X by classes. Brier's
-    score is steadier than the error rate and, unlike the likelihood, is not ruled
-    by one outlier.
+    Each fold gives log scores, as values by rows by classes, and the rows' classes.
+    Brier's score is steadier than the error rate and, unlike the likelihood, is not
+    ruled by one outlier.
     """
     loss = np.zeros(len(values))
-    for others, X, y in held_out(training, folds=5, enough=2000, rng=rng):
-        misses = softmax(scores(others, X))
+    for scores, y in scored:
+        misses = softmax(scores)
         misses[:, np.arange(len(y)), y] -= 1
-        loss += np.square(misses).sum(axis=(1, 2))
+        loss += np.einsum("vij,vij->v", misses, misses)
     return float(values[loss.argmin()])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import IO, Any
 from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import docx
 from docx.enum.style import WD_STYLE_TYPE
@@ -54,7 +54,8 @@ def write(
                     content[:end] + "".join(_body(tables)).encode() + content[end:]
                 )
             # A new ZipInfo drops the time of day, with which python-docx stamps it.
-            target.writestr(ZipInfo(name), content, ZIP_DEFLATED)
+            packing = ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED
+            target.writestr(ZipInfo(name), content, packing)
 
 
 def _body(tables: Iterable[tuple[Spans, Spans, Grid, Layout]]) -> Iterator[str]:
