@@ -4,6 +4,8 @@
 
 Needs a JDK, xvfb-run and ImageJ's jar. Each side's best pass counts, so start-up and
 Java's warm-up are left out. Times are CPU seconds, but for a second core's gain.
+`decided` is kotilo's default once it has settled how the set's specimens are found,
+which it does once for a set of any size.
 """
 
 import argparse
@@ -89,12 +91,13 @@ def compare(folder: Path, jar: Path, passes: int) -> None:
             seconds = run_imagej(folder, polarity, jar, passes, results, macro)
             print(f"  ImageJ, {name:<17} {count / seconds:8.1f}")
         theirs = read_imagej(results, folder)
-    for name, settings in (("imagej", like_imagej), ("background", PhotoSettings())):
+    decided = measure_folder(folder, PhotoSettings()).settings
+    ways = {"imagej": like_imagej, "default": PhotoSettings(), "decided": decided}
+    for name, settings in ways.items():
         rate = count / best_time(folder, settings, passes)
         print(f"  kotilo, {name:<17} {rate:8.1f}")
     one, two = (
-        best_time(folder, PhotoSettings(), 2, threads, time.perf_counter)
-        for threads in (1, 2)
+        best_time(folder, decided, 2, threads, time.perf_counter) for threads in (1, 2)
     )
     print(f"  Two threads are {one / two:.2f} times as fast as one.")
     off = differing(ours.table.set_index("file"), theirs)

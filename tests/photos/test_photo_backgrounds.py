@@ -1,5 +1,6 @@
 """Trays, cloth, shadows and leaves, and what is decided for a set of them."""
 
+import itertools
 import shutil
 from base64 import b64encode
 from pathlib import Path
@@ -22,6 +23,7 @@ from kotilo.photos.find.segment import find_specimens
 from kotilo.photos.find.ticks import tick_spacing
 from kotilo.photos.learned.weights import UnavailableError
 from kotilo.photos.measure import folder as measure
+from kotilo.photos.measure.deciding import is_carried
 from kotilo.photos.measure.folder import measure_folder
 from kotilo.photos.settings import SIZE_FEATURES, PhotoSettings
 from kotilo.present.figures.contact_sheet import contact_sheets
@@ -153,6 +155,21 @@ def test_jpeg_noise_stays_out_of_the_outline(no_network):
     table = measure_folder(CASES / "jpeg-fringe", DEFAULTS).table
 
     assert table["Circ."].median() == pytest.approx(0.74, abs=0.02)
+
+
+@pytest.mark.parametrize("least", [0.33, 0.51])
+def test_a_vote_cut_short_ends_as_the_whole_vote_would(least):
+    def vote(some):
+        asked.extend(some)
+        return [each for each in some if each is not None]
+
+    for voters in itertools.product((True, None, False), repeat=6):
+        asked, cast = [], [each for each in voters if each is not None]
+
+        carried = is_carried(vote, voters, lambda share: share >= least)
+
+        assert carried == (sum(cast) / max(1, len(cast)) >= least)
+    assert len(asked) < 6  # The last set is all against.
 
 
 def test_plain_photos_need_no_network(tmp_path, no_network):

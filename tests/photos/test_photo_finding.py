@@ -274,6 +274,21 @@ def test_a_specimen_is_found_when_only_the_corners_show_the_background(seed):
     assert overlap(found, mask > 0) > 0.96
 
 
+@pytest.mark.parametrize("halo", [-60, 60])
+@pytest.mark.parametrize("has_leg", [False, True])
+def test_a_close_up_whose_halo_reaches_the_border_keeps_its_leg(halo, has_leg):
+    mask = cv2.circle(np.zeros((200, 200), np.uint8), (100, 100), 96, 1, -1)
+    if has_leg:
+        cv2.line(mask, (100, 100), (188, 188), 1, 3)
+    ground = 185 + halo * cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 8)
+    values = np.where(mask[..., None], (70, 40, 20), ground[..., None])
+
+    (found,) = find(values.astype(np.uint8))
+
+    assert overlap(found, mask > 0) > 0.96
+    assert found.region.drawn(mask.shape)[185, 185] == has_leg
+
+
 @pytest.mark.parametrize("slimness", [0.4, 0.7, 1])
 @pytest.mark.parametrize("abreast", [False, True])
 @pytest.mark.parametrize("number", [2, 3])

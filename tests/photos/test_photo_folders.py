@@ -7,6 +7,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from joblib import Parallel
 from pandas.testing import assert_frame_equal
 from PIL import Image, ImageOps
 from simulated_photos import draw_photo, write_photos
@@ -200,7 +201,7 @@ def test_a_margin_hides_the_edge_and_keeps_coordinates(tmp_path):
 @pytest.mark.parametrize("backend", ["threading", "loky"])
 def test_workers_do_not_change_the_result(photos, monkeypatch, backend):
     alone = measure_folder(photos, DEFAULTS)
-    workers = measure.Parallel(2, backend=backend, return_as="generator")
+    workers = Parallel(2, backend=backend, return_as="generator")
     monkeypatch.setattr(measure, "_workers", lambda *_: workers)
 
     assert_frame_equal(measure_folder(photos, DEFAULTS, threads=2).table, alone.table)
@@ -261,8 +262,8 @@ def test_cache_follows_settings_and_stays_bounded(photos, tmp_path):
     measure_folder(photos, DEFAULTS, cache=cache)
 
     with closing(sqlite3.connect(cache)) as database:
-        (count,) = database.execute("SELECT count(*) FROM results").fetchone()
-    assert count == KEPT_RECIPES * 4
+        counts = "SELECT count(DISTINCT recipe), count(DISTINCT photo) FROM results"
+        assert database.execute(counts).fetchone() == (KEPT_RECIPES, 4)
 
 
 KILLED_RUN = """
@@ -293,8 +294,8 @@ def test_a_killed_run_keeps_its_work(photos, tmp_path, decoded):
 
     found = measure_folder(photos, settings, cache=tmp_path / "cache")
 
-    # Three were left to measure, and all six to look at for deciding.
-    assert (len(decoded), len(found.table)) == (3 + 6, 6)
+    # Three were left to measure, and the signs of five settle the deciding.
+    assert (len(decoded), len(found.table)) == (3 + 5, 6)
 
 
 def test_a_damaged_cache_is_made_anew(photos, tmp_path, decoded):

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from kotilo.photos.find.regions import Region, disc, find_regions
-from kotilo.photos.find.threshold import median
+from kotilo.photos.find.threshold import Background, grain, median
 
 GLANCE = 48
 """Pixels along the longer side that tell whether a photo is a close-up."""
@@ -23,28 +23,62 @@ OF_OTSU = 0.7
 """Otsu's level falls within a patterned specimen; its paler parts lie a bit lower."""
 COLOUR_WEIGHT = 1.5
 """Halos and uneven light change brightness, so a change of hue counts for more."""
+TIGHT = 0.8
+"""The share of both sides that a specimen spans, if its halo lies on the border."""
+LIMB = 0.05
+"""A thin part that reaches out this share of the photo's side may be a leg."""
+SPECKS = 0.02
+"""What lies beside the specimen is dust, up to this share of its area."""
 
 
-def close_up(colours: np.ndarray, min_contrast: int) -> Region | None:
-    """Return the specimen, or None if the photo is no close-up."""
+def close_up(
+    colours: np.ndarray, min_contrast: int, min_area: int
+) -> tuple[Region | None, bool]:
+    """Return the specimen's body, or None if the photo is no close-up.
+
+    With it comes whether it is whole: it lacks no leg, and has only specks beside it.
+    """
     height, width = colours.shape[:2]
     if min(height, width) < 16:
-        return None
+        return None, False
     glance = _distance(_resized(colours, GLANCE))
-    body = _body(glance, min_contrast)
+    body = _body(glance > _level(glance, min_contrast))
     if body is None or not _has_edge(body, glance):
-        return None
-    size = int(np.clip(max(height, width), *WORKING_SIZES))
+        return None, False
+    size = min(max(height, width, WORKING_SIZES[0]), WORKING_SIZES[1])
     distance = _distance(_resized(colours, size))
-    body = _body(distance, min_contrast)
+    level = _level(distance, min_contrast)
+    found = distance > level
+    body = _body(found)
     if body is None:
-        return None
+        return None, False
     # Specks and shreds of halo cling to the outline.
     brush = disc(size / 50)
-    body = _with_clear_parts(body, distance, brush, min_contrast)
-    body = cv2.morphologyEx(body, cv2.MORPH_OPEN, brush)
+    rough = _with_clear_parts(body, distance > level // 2, brush)
+    body = cv2.morphologyEx(rough, cv2.MORPH_OPEN, brush)
+    reach = 2 * round(LIMB * size) + 1
+    beyond = cv2.dilate(body, np.ones((reach, reach), np.uint8)) == 0
+    is_whole = (
+        max(height, width) <= 2 * size  # Or else legs may have vanished in shrinking.
+        and not np.count_nonzero(rough & beyond)
+        and np.count_nonzero(found & beyond) < SPECKS * np.count_nonzero(body)
+    )
     mask = cv2.resize(body * 255, (width, height)) > 127
-    return next(iter(find_regions(mask.view(np.uint8), 1)), None)
+    parts = find_regions(mask.view(np.uint8), min_area)
+    return next(iter(parts), None), bool(is_whole) and len(parts) == 1
+
+
+def misleads(
+    body: Region, gray: np.ndarray, light: Background, min_contrast: int
+) -> bool:
+    """Whether the lighting was fitted to the specimen's halo, or to a drawn frame."""
+    if min(body.height / len(gray), body.width / gray.shape[1]) >= TIGHT and (
+        light.noise > 1.5 * max(min_contrast, grain(gray))
+    ):
+        return True
+    ground = body.drawn(gray.shape) == 0
+    is_off = cv2.absdiff(gray, light.level) > int(max(min_contrast, light.noise))
+    return bool(np.count_nonzero(is_off & ground) > 0.8 * np.count_nonzero(ground))
 
 
 def agrees(found: Region, body: Region, shape: tuple[int, ...]) -> bool:
@@ -55,7 +89,7 @@ def agrees(found: Region, body: Region, shape: tuple[int, ...]) -> bool:
     )
     trunk = cv2.morphologyEx(first.view(np.uint8), cv2.MORPH_OPEN, disc(3))
     shared, either = np.logical_and(trunk, second), np.logical_or(trunk, second)
-    return bool(shared.sum() > 0.95 * either.sum())
+    return bool(np.count_nonzero(shared) > 0.95 * np.count_nonzero(either))
 
 
 def follows_light(body: Region, standing_out: np.ndarray) -> bool:
@@ -100,13 +134,13 @@ def _distance(colours: np.ndarray) -> np.ndarray:
     return cv2.convertScaleAbs(cv2.GaussianBlur(distance, (3, 3), 0))
 
 
-def _level(distance: np.ndarray, min_contrast: int) -> float:
+def _level(distance: np.ndarray, min_contrast: int) -> int:
     otsu, _ = cv2.threshold(distance, 0, 1, cv2.THRESH_OTSU)
-    return max(OF_OTSU * otsu, min_contrast / 2)
+    return int(max(OF_OTSU * otsu, min_contrast / 2))
 
 
 def _with_clear_parts(
-    body: np.ndarray, distance: np.ndarray, brush: np.ndarray, min_contrast: int
+    body: np.ndarray, faint: np.ndarray, brush: np.ndarray
 ) -> np.ndarray:
     """Add the bays of the outline that a faint rim closes, as in a clear specimen."""
     opened = cv2.morphologyEx(body, cv2.MORPH_OPEN, disc(1))
@@ -115,29 +149,36 @@ def _with_clear_parts(
     outlines, _ = cv2.findContours(opened, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     hull = cv2.convexHull(np.concatenate(outlines))
     within = cv2.fillConvexPoly(np.zeros_like(body), hull, (1,))
-    faint = distance > _level(distance, min_contrast) / 2
+    # A halo lines every bay, so only those count that are deep and closed.
+    gaps = cv2.morphologyEx(within * (1 - body), cv2.MORPH_OPEN, disc(1))
+    # Depths are slow to find. A convex shape is at least this deep, and most bays
+    # do not reach a quarter as far.
+    least = cv2.contourArea(hull) / (cv2.arcLength(hull, closed=True) + 1)
+    square = np.ones((int(least / 2) | 1,) * 2, np.uint8)
+    if not np.any(gaps * cv2.erode(within, square, borderValue=(0,))):
+        return body
+    depth = cv2.distanceTransform(np.pad(within, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    is_deep = (depth > 0.4 * depth.max()) & gaps.view(bool)
+    if not is_deep.any():
+        return body
     wider = cv2.morphologyEx(body | faint, cv2.MORPH_CLOSE, brush) * within | body
     filled = find_regions(wider, 1)[0].drawn(body.shape)
-    # A halo lines every bay, so only those count that are deep and closed.
-    count, bays = cv2.connectedComponents(
-        cv2.morphologyEx(within * (1 - body), cv2.MORPH_OPEN, disc(1))
-    )
+    count, bays = cv2.connectedComponents(gaps)
     in_bay = bays > 0
     closed = np.bincount(bays[in_bay], filled[in_bay], count)
     is_closed = closed > 0.8 * np.bincount(bays[in_bay], minlength=count)
-    depth = cv2.distanceTransform(np.pad(within, 1), cv2.DIST_L2, 3)[1:-1, 1:-1]
-    is_closed &= np.bincount(bays[depth > 0.4 * depth.max()], minlength=count) > 0
+    is_closed &= np.bincount(bays[is_deep], minlength=count) > 0
     if not is_closed.any():
         return body
     added = cv2.dilate(is_closed[bays.astype(int)].view(np.uint8), disc(2)) * filled
     return find_regions(body | added, 1)[0].drawn(body.shape)
 
 
-def _body(distance: np.ndarray, min_contrast: int) -> np.ndarray | None:
+def _body(standing_out: np.ndarray) -> np.ndarray | None:
     """Return the mask of the largest object, if it is large enough for a close-up."""
-    found: np.ndarray = (distance > _level(distance, min_contrast)).view(np.uint8)
-    found = cv2.morphologyEx(found, cv2.MORPH_CLOSE, disc(max(found.shape) / 80))
-    height, width = distance.shape
+    height, width = standing_out.shape
+    brush = disc(max(height, width) / 80)
+    found = cv2.morphologyEx(standing_out.view(np.uint8), cv2.MORPH_CLOSE, brush)
     for body in find_regions(found, round(LEAST_SHARE * found.size))[:1]:
         if body.width >= LEAST_SPAN * width and body.height >= LEAST_SPAN * height:
             return body.drawn(found.shape)

@@ -44,20 +44,38 @@ class Contrast:
         settings: PhotoSettings,
         jpeg_step: float = 0,
     ) -> None:
+        self.colours, self.gray = colours, gray
         self.settings, self.jpeg_step = settings, jpeg_step
-        self.background: Background | None = None
-        if settings.threshold == "background":
-            self.background = fit_background(gray)
-            cues = _against_background(colours, gray, self.background, settings)
+        is_fitted = settings.threshold == "background"
+        self.background = fit_background(gray) if is_fitted else None
+        self._cues: list[Cue] = []
+        self._binary: np.ndarray | None = None
+
+    # In Python 3.11, cached_property would make all threads wait for each other here.
+    @property
+    def cues(self) -> list[Cue]:
+        self._cues = self._cues or self._find_cues()
+        return self._cues
+
+    @property
+    def binary(self) -> np.ndarray:
+        """1 where any cue stands out."""
+        if self._binary is None:
+            self._binary = np.empty_like(self.gray)
+            for rows in strips(self.gray):
+                # With a row more on each side, for the neighbours of the strip's own.
+                top = max(0, rows.start - 1)
+                found = self._standing_out(slice(top, rows.stop + 1))
+                self._binary[rows] = found[rows.start - top : rows.stop - top]
+        return self._binary
+
+    def _find_cues(self) -> list[Cue]:
+        gray, settings = self.gray, self.settings
+        if self.background:
+            cues = _against_background(self.colours, gray, self.background, settings)
         else:
             cues = [_against_level(gray, settings)]
-        self.cues = [cue for cue in cues if cue.strength.max() > cue.level] or cues[:1]
-        self.binary = np.empty_like(gray)
-        for rows in strips(gray):
-            # With a row more on each side, for the neighbours of the strip's own.
-            top = max(0, rows.start - 1)
-            found = self._standing_out(slice(top, rows.stop + 1))
-            self.binary[rows] = found[rows.start - top : rows.stop - top]
+        return [cue for cue in cues if cue.strength.max() > cue.level] or cues[:1]
 
     def _standing_out(self, rows: slice) -> np.ndarray:
         masks = [(cue.strength[rows] > cue.level).view(np.uint8) for cue in self.cues]

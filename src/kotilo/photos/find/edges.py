@@ -64,7 +64,8 @@ def _as_dimmed(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the share of the background's light, and where the hue is its own."""
     light = colours @ ground / (ground @ ground)
-    return light, np.abs(colours - light[..., None] * ground).max(axis=2) < 12
+    alike = [np.abs(colours[..., c] - light * own) < 12 for c, own in enumerate(ground)]
+    return light, np.logical_and.reduce(alike)
 
 
 def _is_moved_copy(body: np.ndarray, shadow: np.ndarray) -> bool:

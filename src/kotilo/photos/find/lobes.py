@@ -67,9 +67,9 @@ def _basins(depth: np.ndarray) -> np.ndarray:
     steps = np.array([0, 1, -1, width, -width, width + 1, width - 1])
     steps = np.append(steps, -steps[-2:])
     lengths = np.array([1] * 5 + [2**0.5] * 4, np.float32)
-    slopes = (height[inside[:, None] + steps] - height[inside, None]) / lengths
+    slopes = (height[steps[:, None] + inside] - height[inside]) / lengths[:, None]
     peak = np.zeros(len(height), np.intp)
-    peak[inside] = inside + steps[slopes.argmax(axis=1)]
+    peak[inside] = inside + steps[slopes.argmax(axis=0)]
     while ((higher := peak[peak]) != peak).any():
         peak = higher
 
@@ -79,19 +79,20 @@ def _basins(depth: np.ndarray) -> np.ndarray:
     passes = np.minimum(height[here], height[there])
     order = np.argsort(-passes, kind="stable")
     pairs = np.column_stack((peak[here], peak[there]))[order]
-    highest = np.sort(np.unique(pairs, axis=0, return_index=True)[1])
-    joined = np.arange(len(height))
+    highest = np.sort(np.unique(pairs @ (len(height), 1), return_index=True)[1])
+    peaks = np.flatnonzero(peak == np.arange(len(peak))).tolist()
+    joined = dict(zip(peaks, peaks, strict=True))
 
     def summit(place: int) -> int:
         while joined[place] != place:
             place = joined[place]
         return place
 
-    for pair, level in zip(pairs[highest], passes[order][highest], strict=True):
+    levels = passes[order][highest]
+    for pair, level in zip(pairs[highest].tolist(), levels, strict=True):
         lower, upper = sorted(map(summit, pair), key=lambda place: height[place])
         if level > min(NECK * height[lower], height[lower] - 0.8):
             joined[lower] = upper
-    while ((higher := joined[joined]) != joined).any():
-        joined = higher
-    labels = np.unique(joined[peak], return_inverse=True)[1]
-    return labels.reshape(depth.shape).astype(np.float32)
+    labels = np.zeros(len(height), np.float32)
+    labels[peaks] = np.unique([summit(p) for p in peaks], return_inverse=True)[1]
+    return labels[peak].reshape(depth.shape)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import cv2
 import numpy as np
@@ -107,11 +107,11 @@ class Candidate:
         )
         inside = cv2.erode(mask, disc(2), borderValue=(0,)).view(bool)
         steps = cv2.morphologyEx(face, cv2.MORPH_GRADIENT, disc(1))
-        steps = np.atleast_3d(steps)[inside].max(axis=1, initial=0)
+        steps = reduce(np.maximum, cv2.split(steps))[inside]
         flat, edges = steps < 20, np.count_nonzero(steps > 40)
         if edges < 0.02 * len(steps) or flat.sum() < 0.2 * len(steps):
             flat[:] = False
-        return face[inside][flat]
+        return face.reshape(inside.size, -1)[np.flatnonzero(inside)[flat]]
 
     @property
     def is_printed(self) -> bool:
@@ -244,15 +244,12 @@ def odd_coins(objects: list[Candidate]) -> list[Candidate]:
 
 def loose_patches(objects: list[Candidate]) -> Region | None:
     """Return a colour card whose own paper does not show against the background."""
-    if len(objects) < 4:
+    large = [each for each in objects if each.region.area >= LEAST_AREA / 2]
+    areas = [each.region.area for each in large]
+    # Forms are slow to tell, and most photos have no four objects of one size.
+    if not any(a < 1.8 * b for a, b in zip(areas, areas[3:], strict=False)):
         return None
-    squares = [
-        each
-        for each in objects
-        if each.region.area >= LEAST_AREA / 2
-        and each.squareness >= NEARLY
-        and each.look.elongation < 2.5
-    ]
+    squares = [c for c in large if c.squareness >= NEARLY and c.look.elongation < 2.5]
     if len(squares) < 4:
         return None
     usual = np.median([each.region.area for each in squares])

@@ -123,13 +123,14 @@ def corners(mask: np.ndarray) -> np.ndarray:
     run of pixels, where ImageJ starts.
     """
     # OpenCV traces pixel centres. At twice the size, each lies beside one corner.
-    doubled = cv2.resize(mask, None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    doubled = cv2.merge((mask, mask)).reshape(len(mask), -1).repeat(2, axis=0)
     (contour,), _ = cv2.findContours(
         doubled, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
     points = (contour[:, 0] + 1) // 2
     earlier = np.concatenate((points[-1:], points[:-1]))
-    return earlier[(earlier != points).any(axis=1)]
+    across, down = (earlier != points).T
+    return earlier.compress(across | down, axis=0)
 
 
 def strips(photo: np.ndarray) -> list[slice]:

@@ -37,7 +37,7 @@ class Bar:
     def _off_ink(self, colours: np.ndarray) -> int:
         inside = colours[self.region.box][self.region.mask.view(bool)]
         darkest, palest = _quantiles(inside, 0.3, 0.7)
-        return min(int(np.max(darkest)), 255 - int(np.min(palest)))
+        return min(int(darkest.max()), 255 - int(palest.min()))
 
 
 def find_bars(regions: list[Region], contrast: Contrast) -> list[Bar]:
@@ -68,8 +68,8 @@ def _marks(region: Region, contrast: Contrast) -> bool | None:
         return None
     start = region.x if upright else region.y
     shape = contrast.binary.shape
-    across, along = shape[::-1] if upright else shape
-    if length == along and start in (0, across - thickness):
+    across, whole = shape[::-1] if upright else shape
+    if length == whole and start in (0, across - thickness):
         return True  # A ruler, a caption strip or the edge of the stage.
 
     if upright:
@@ -86,11 +86,12 @@ def _marks(region: Region, contrast: Contrast) -> bool | None:
     slack = max(1, usual / 10)
     thin = widths < max(1, usual - slack)
     plain = x[~thin & (widths <= usual + slack)]
-    if thin.mean() > 0.05 or len(plain) < 0.6 * len(x) or length < 5 * usual:
+    if thin.sum() > len(x) / 20 or len(plain) < 0.6 * len(x) or length < 5 * usual:
         return None
     middles = np.arange(thickness) @ ink[:, plain] / ink[:, plain].sum(axis=0)
-    line = np.polyval(np.polyfit(plain, middles, 1), plain)
-    (bend,) = _quantiles(np.abs(middles - line), 0.95)
+    along, aside = plain - plain.mean(), middles - middles.mean()
+    line = along * (along @ aside) / (along @ along)
+    (bend,) = _quantiles(np.abs(aside - line), 0.95)
     palest, darkest = _quantiles(values[:, x].max(axis=0), 0.1, 0.9)
     if bend > slack or palest < 0.8 * darkest:
         return None
@@ -100,16 +101,18 @@ def _marks(region: Region, contrast: Contrast) -> bool | None:
 
 def _quantiles(values: np.ndarray, *shares: float) -> np.ndarray:
     """A tenth of np.quantile's cost, which would dominate on small photos."""
-    return np.sort(values, axis=0)[[round(s * (len(values) - 1)) for s in shares]]
+    places = [round(share * (len(values) - 1)) for share in shares]
+    return np.sort(values, axis=0, kind="stable")[places]
 
 
 def _is_frame(ink: np.ndarray) -> bool:
     """Whether it is a ruled rectangle around paler parts: a chequered or boxed bar."""
-    rows, columns = (np.flatnonzero(ink.any(axis=axis)) for axis in (1, 0))
-    ink = ink[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
+    ink = ink[y : y + height, x : x + width]
     sides = ink[:2], ink[-2:], ink.T[:2], ink.T[-2:]
-    ruled = all(side.any(axis=0).mean() >= 0.95 for side in sides)
-    return ruled and bool(ink.mean() < 0.85)
+    return bool(np.count_nonzero(ink) / ink.size < 0.85) and all(
+        np.count_nonzero(side[0] | side[-1]) / side.shape[1] >= 0.95 for side in sides
+    )
 
 
 def _near_edge(region: Region, photo: np.ndarray, upright: bool) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from kotilo.photos.codes import Doubt, Problem
 from kotilo.photos.faults import PhotoError
-from kotilo.photos.find.close_up import agrees, close_up, follows_light
+from kotilo.photos.find.close_up import agrees, close_up, follows_light, misleads
 from kotilo.photos.find.contrast import Contrast
 from kotilo.photos.find.edges import without_cast_shadow
 from kotilo.photos.find.field import outlines_in_turn
@@ -17,6 +17,7 @@ from kotilo.photos.find.lobes import lobes
 from kotilo.photos.find.parting import CLUMP, part
 from kotilo.photos.find.recurring import Seen
 from kotilo.photos.find.references import (
+    NEARLY,
     Candidate,
     is_removed,
     known_objects,
@@ -34,6 +35,8 @@ from kotilo.photos.settings import PhotoSettings
 MOST_SPECIMENS = 5000
 RIVAL_SHARE = 0.4
 """A second object of this share of the largest one's area puts the choice in doubt."""
+SOLID = 0.85
+"""A close-up of less solidity may be many specimens, run together when shrunk."""
 
 
 @dataclass(frozen=True)
@@ -165,11 +168,7 @@ def _on_plain_background(
     every = settings.specimens == "every"
     contrast = Contrast(colours, gray, settings, jpeg_step)
     sorting = Sorting(colours, contrast, settings)
-    regions = sorting.specimens(find_regions(contrast.binary, settings.min_area))
-    body = _close_up(colours, contrast, len(regions))
-    if body and not _already_found(body, regions, sorting):
-        sorting.keep_only_scale(body)
-        regions = [body]
+    regions, body = _objects(contrast, sorting)
     if not regions:
         if sorting.references:
             raise PhotoError(Problem.ONLY_REFERENCE(kind=sorting.references[0].kind))
@@ -198,13 +197,14 @@ def _on_plain_background(
 
     specimens = []
     for region in sorted(regions, key=lambda region: region.first_pixel):
-        doubts = _doubts(region, contrast.binary)
         if body and region.area > body.area / 2:
-            # Where a clear specimen's rim has a gap, its outline runs inside it.
-            hollow = region.solidity < 0.7 if region is body else Doubt.HOLLOW in doubts
             doubts = _close_up_doubts(region, colours)
-            if hollow:
-                doubts.append(Doubt.HOLLOW)
+        else:
+            doubts = [Doubt.AT_EDGE] * region.is_at_edge(gray.shape)
+            doubts += [Doubt.FILLS_PHOTO] * (region.area > 0.5 * gray.size)
+        # Where a clear specimen's rim has a gap, a close-up's outline runs inside it.
+        if region.solidity < 0.7 if region is body else _is_hollow(region, contrast):
+            doubts.append(Doubt.HOLLOW)
         if region in touching:
             doubts.append(Doubt.TOUCHING)
         if region in sorting.suspects:
@@ -239,20 +239,46 @@ def _true_edge(region: Region, colours: np.ndarray, contrast: Contrast) -> Regio
     return region
 
 
-def _close_up(colours: np.ndarray, contrast: Contrast, objects: int) -> Region | None:
-    """Return the specimen if it hides too much of the background to fit the light."""
-    settings, background = contrast.settings, contrast.background
-    if not background or background.cleared or settings.polarity != "either":
-        return None
-    body = close_up(colours, settings.min_contrast)
-    if body is None or body.area < settings.min_area:
-        return None
-    is_well_fitted = background.noise <= 1.5 * settings.min_contrast
-    if is_well_fitted and follows_light(body, contrast.binary):
-        return None
-    if settings.specimens == "every" and objects > 1 and body.solidity < 0.85:
-        return None  # Many specimens that lie close run together when shrunk.
-    return body
+def _objects(
+    contrast: Contrast, sorting: Sorting
+) -> tuple[list[Region], Region | None]:
+    """Return what may be specimens, and the body if the photo is a close-up.
+
+    Sorting what stands out from the lighting is slow, so it is spared where it can
+    add no leg to a close-up's body, and find no card beside it.
+    """
+    settings, light = contrast.settings, contrast.background
+    body = None
+    if light and not light.cleared and settings.polarity == "either":
+        least = settings.min_contrast
+        body, is_whole = close_up(contrast.colours, least, settings.min_area)
+        is_misled = body and is_whole and misleads(body, contrast.gray, light, least)
+        if body and is_misled and _is_one_specimen(body, settings):
+            return [body], body
+        if body and light.noise <= 1.5 * least and follows_light(body, contrast.binary):
+            body = None
+    objects = find_regions(contrast.binary, settings.min_area)
+    is_missed = body and all(each.area < 0.9 * body.area for each in objects)
+    if body and is_missed and _is_one_specimen(body, settings):
+        return [body], body
+    regions = sorting.specimens(objects)
+    if not body or (sorting.every and len(regions) > 1 and body.solidity < SOLID):
+        return regions, None
+    if not _already_found(body, regions, sorting):
+        sorting.keep_only_scale(body)
+        regions = [body]
+    return regions, body
+
+
+def _is_one_specimen(body: Region, settings: PhotoSettings) -> bool:
+    """Whether a close-up's body can be no clump or card, and no such is looked for."""
+    return (
+        settings.finding != "legacy"
+        and settings.recurring in ("auto", ())
+        and not settings.scale_object
+        and body.solidity >= SOLID
+        and body.area < NEARLY * math.prod(body.sides)
+    )
 
 
 def _already_found(body: Region, regions: list[Region], sorting: Sorting) -> bool:
@@ -270,14 +296,11 @@ def _every_specimen(
     settings = contrast.settings
     is_imagej = settings.threshold == "imagej"
     is_legacy = is_imagej or settings.finding == "legacy"
-    # In a clump, the largest object is many times the largest specimen.
-    pieces = (
-        regions[:1]
-        if is_legacy
-        else lobes(regions[0], contrast.binary[regions[0].box] & regions[0].mask)
-    )
-    largest = pieces[0].area if len(pieces) >= CLUMP else regions[0].area
-    least = 0 if is_imagej else settings.min_share * largest
+    least = 0 if is_imagej else settings.min_share * regions[0].area
+    if not is_legacy and regions[-1].area < least:
+        # In a clump, the largest object is many times the largest specimen.
+        pieces = lobes(regions[0], contrast.binary[regions[0].box] & regions[0].mask)
+        least = settings.min_share * pieces[0].area if len(pieces) >= CLUMP else least
     kept = [region for region in regions if region.area >= least]
     if len(kept) > MOST_SPECIMENS:
         raise PhotoError(Problem.TOO_MANY_OBJECTS(n=len(kept), limit=MOST_SPECIMENS))
@@ -296,22 +319,17 @@ def _is_off_centre(largest: Region, second: Region, colours: np.ndarray) -> bool
     return second.area >= (0.01 if first.form == "disc" else 0.1) * largest.area
 
 
-def _doubts(region: Region, binary: np.ndarray) -> list[Doubt]:
-    doubts = []
-    if region.is_at_edge(binary.shape):
-        doubts.append(Doubt.AT_EDGE)
-    if region.area > 0.5 * binary.size:
-        doubts.append(Doubt.FILLS_PHOTO)
-    if cv2.countNonZero(binary[region.box] & region.mask) < 0.4 * region.area:
-        doubts.append(Doubt.HOLLOW)
-    return doubts
+def _is_hollow(region: Region, contrast: Contrast) -> bool:
+    solid = contrast.binary[region.box] & region.mask
+    return cv2.countNonZero(solid) < 0.4 * region.area
 
 
 def _close_up_doubts(region: Region, colours: np.ndarray) -> list[Doubt]:
     """A tight crop is meant to reach the edges, so only running along one is odd."""
     doubts = []
     mask = region.drawn(colours.shape)
-    if max(side.mean() for side in (mask[0], mask[-1], mask[:, 0], mask[:, -1])) > 0.5:
+    sides = mask[0], mask[-1], mask[:, 0], mask[:, -1]
+    if any(2 * np.count_nonzero(side) > len(side) for side in sides):
         doubts.append(Doubt.AT_EDGE)
     # A true circle, or a bright field in black, is an eyepiece's view or a dish.
     body = Candidate(region, colours)

@@ -52,8 +52,7 @@ class Background:
 
 def fit_background(gray: np.ndarray) -> Background:
     """Fit a smooth surface to the border, then to all that agrees with it."""
-    border = np.concatenate((gray[0], gray[-1], gray[:, 0], gray[:, -1]))
-    border = border.astype(np.int32)
+    border = _border(gray)
     middle = _median(border)
     deviations = np.abs(border - middle)
     noise = NOISE_FACTOR * _median(deviations)
@@ -83,6 +82,12 @@ def fit_background(gray: np.ndarray) -> Background:
     return Background(cv2.resize(cv2.convertScaleAbs(surface), gray.shape[::-1]), noise)
 
 
+def grain(gray: np.ndarray) -> float:
+    """Return the difference that noise can reach, by near pixels of the border."""
+    border = _border(gray)
+    return NOISE_FACTOR * _median(np.abs(border[2:] - border[:-2])) / 2**0.5
+
+
 def darkness(gray: np.ndarray) -> int:
     """Return 1 if what stands out is mostly dark, -1 if bright, and 0 if nothing."""
     background = fit_background(gray)
@@ -103,11 +108,15 @@ def median(levels: np.ndarray) -> np.ndarray:
     return ordered[(count - 1) // 2] / 2 + ordered[count // 2] / 2
 
 
+def _border(gray: np.ndarray) -> np.ndarray:
+    return np.concatenate((gray[0], gray[-1], gray[:, 0], gray[:, -1]), dtype=np.int32)
+
+
 def _fit(terms: np.ndarray, values: np.ndarray, used: np.ndarray) -> np.ndarray:
     count = terms.shape[1]
-    weighted = terms.T * used
-    normal = weighted @ terms + RIDGE[:count, :count]
-    return cv2.solve(normal, weighted @ values[:, None])[1].ravel()
+    rows = terms.compress(used, axis=0)
+    normal = rows.T @ rows + RIDGE[:count, :count]
+    return cv2.solve(normal, (values[used] @ rows)[:, None])[1].ravel()
 
 
 def _median(values: np.ndarray) -> float:

@@ -4,9 +4,13 @@ Cloth and mesh are regular too, but only a scale has every tenth line stronger.
 """
 
 from collections.abc import Iterator
+from functools import cache
+from itertools import product
 
 import cv2
 import numpy as np
+
+from kotilo.photos.find.threshold import median
 
 TILE, LENGTH, BREADTH = 128, 1024, 40
 """In pixels: the squares searched for lines, and the strips that cross those."""
@@ -34,35 +38,34 @@ def tick_spacing(gray: np.ndarray) -> float | None:
     return float(agreeing.mean()) if len(agreeing) > len(readings) / 2 else None
 
 
+@cache
+def _band() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return a tile's window, the waves sought, and their places in its spectrum.
+
+    The places have two more rows, for a slower and a faster wave the same way.
+    """
+    window = np.outer(np.hanning(TILE), np.hanning(TILE)).astype(np.float32)
+    waves = np.fft.rfftfreq(TILE) + 1j * np.fft.fftfreq(TILE)[:, None]
+    waves = waves[(abs(waves) > 1 / WIDEST) & (abs(waves) < 1 / CLOSEST)]
+    cycles = np.rint(np.outer((1, 0.75, 1.25), waves * TILE))
+    return window, waves, (cycles.imag % TILE * TILE + cycles.real).astype(int)
+
+
 def _profiles(gray: np.ndarray) -> Iterator[np.ndarray]:
     """Yield the darkness along strips that cross the photo's most regular lines."""
-    from scipy.fft import rfft2
-
-    window = np.outer(np.hanning(TILE), np.hanning(TILE)).astype(np.float32)
-    down, across = np.meshgrid(
-        np.fft.fftfreq(TILE), np.fft.rfftfreq(TILE), indexing="ij"
-    )
-    frequency = np.hypot(down, across)
-    band = (frequency > 1 / WIDEST) & (frequency < 1 / CLOSEST)
-    # An edge has all frequencies in its direction. Lines have one, and few beside.
-    beside = [
-        (
-            np.rint(down[band] * f * TILE).astype(int),
-            np.rint(across[band] * f * TILE).astype(int),
-        )
-        for f in (0.75, 1.25)
-    ]
+    window, waves, places = _band()
     found = []
-    for top in range(0, len(gray) - TILE + 1, TILE * 3 // 4):
-        row = np.lib.stride_tricks.sliding_window_view(gray[top:][:TILE], (TILE, TILE))
-        heights = np.abs(rfft2(row[0, :: TILE * 3 // 4] * window))
-        usual = sum(heights[:, rows, columns] for rows, columns in beside) + TILE
-        clearness = heights[:, band] / usual
+    for top, left in product(
+        *(range(0, side - TILE + 1, TILE * 3 // 4) for side in gray.shape)
+    ):
+        tile = gray[top : top + TILE, left : left + TILE] * window
+        spectrum = cv2.dft(tile, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)
+        heights, below, above = np.abs(spectrum.take(places))
+        # An edge has all frequencies in its direction. Lines have one, and few beside.
+        clearness = heights / (below + above + TILE)
         # A grid's diagonals are as clear as its lines, but weaker.
-        peaks = (heights[:, band] * (clearness > CLEAR)).argmax(axis=1)
-        for place, peak in enumerate(peaks):
-            found.append((clearness[place, peak], place * TILE * 3 // 4, top, peak))
-    waves = (across + 1j * down)[band]
+        peak = (heights * (clearness > CLEAR)).argmax()
+        found.append((clearness[peak], left, top, peak))
     tried: list[complex] = []
     for clear, left, top, peak in sorted(found, reverse=True):
         if clear <= CLEAR or len(tried) == TILES_TRIED:
@@ -98,8 +101,11 @@ def _decimal_lines(darkness: np.ndarray) -> tuple[float, int] | None:
     faintest = np.sort(darkness[places])[-FEWEST_LINES]
     places = places[darkness[places] >= 0.35 * faintest]
     gaps = np.diff(places)
-    is_even = np.abs(gaps - np.median(gaps)) <= max(1, 0.2 * np.median(gaps))
-    run = max(np.split(places, np.flatnonzero(~is_even) + 1), key=len)[1:-1]
+    usual = median(gaps)
+    is_uneven = np.abs(gaps - usual) > max(1, 0.2 * usual)
+    ends = np.flatnonzero(np.concatenate(([True], is_uneven, [True])))
+    longest = np.diff(ends).argmax()
+    run = places[ends[longest] : ends[longest + 1]][1:-1]
     if len(run) < FEWEST_LINES:
         return None
     strengths = np.convolve(darkness, np.ones(3), "same")[run]

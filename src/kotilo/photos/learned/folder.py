@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from joblib import delayed
 from pydantic import TypeAdapter
 
 from kotilo.core.errors import UserError
@@ -29,7 +28,7 @@ from kotilo.photos.measure.folder import (
     tabulate,
 )
 from kotilo.photos.measure.measurements import CORNERS, Measurements
-from kotilo.photos.measure.photo import Failed, Outlined, or_failed
+from kotilo.photos.measure.photo import Failed, Outlined
 from kotilo.photos.settings import PhotoSettings
 
 
@@ -146,10 +145,7 @@ def _learn(
     new = [p for p in shown if p not in learned or learned[p].shown != shown[p]]
     learn = partial(learn_photo, extractor)
     # ONNX Runtime lets threads run side by side, and they share one network.
-    calls = (
-        delayed(or_failed)(partial(learn, results[p]), folder / p.file, settings)
-        for p in new
-    )
+    calls = (measuring.call(partial(learn, results[p]), p, settings) for p in new)
     fresh = in_threads(measuring.threads, calls)
     for photo, result in zip(new, fresh, strict=True):
         if isinstance(result, Failed):

@@ -4,10 +4,11 @@ The plain way is quicker and more exact. So the network is asked only on signs o
 trouble, and is used only if it then finds other outlines, with no more doubts.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import cv2
 import numpy as np
@@ -25,6 +26,8 @@ from kotilo.photos.find.threshold import fit_background
 from kotilo.photos.find.ticks import tick_spacing
 from kotilo.photos.measure.photo import crop
 from kotilo.photos.settings import PhotoSettings
+
+Voter = TypeVar("Voter")
 
 TROUBLE = 1 / 3
 """The share of photos from which trouble is the set's."""
@@ -69,6 +72,32 @@ def read_signs(path: Path, settings: PhotoSettings) -> Signs:
     return Signs(_is_tray(found), bool(is_troubled), has_ticks)
 
 
+def is_carried(
+    vote: Callable[[Sequence[Voter]], Iterable[bool]],
+    voters: Sequence[Voter],
+    is_enough: Callable[[float], bool] = lambda share: share > 0.5,
+) -> bool:
+    """Whether enough voters say yes. None is asked once the rest cannot change that.
+
+    `vote` gives the votes of some voters, without those of any who abstain.
+    """
+    votes: list[bool] = []
+
+    def outcomes(supposed: list[bool]) -> set[bool]:
+        rest = len(voters) - len(supposed)
+        total = max(1, len(votes) + len(voters))
+        return {is_enough((sum(votes + supposed) + n) / total) for n in (0, rest)}
+
+    while len(outcomes([])) > 1:
+        # The fewest who could settle it are asked at once, as they may run in threads.
+        n = 1
+        while all(len(outcomes([each] * n)) > 1 for each in (True, False)):
+            n += 1
+        votes += vote(voters[:n])
+        voters = voters[n:]
+    return outcomes([]).pop()
+
+
 def by_network(
     paths: Sequence[Path],
     settings: PhotoSettings,
@@ -102,7 +131,9 @@ def by_network(
             _found(read(path), settings, see, **way | {"specimens": "every"})
         )
 
-    if settings.specimens == "auto" and np.mean(each(is_tray, paths[:TRIED])) > 0.5:
+    if settings.specimens == "auto" and is_carried(
+        partial(each, is_tray), paths[:TRIED]
+    ):
         way = fitted("every")
     if settings.finding == "network":
         return way

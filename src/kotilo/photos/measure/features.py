@@ -54,7 +54,8 @@ def in_millimetres(features: np.ndarray, pixels_per_mm: float) -> np.ndarray:
 
 def _perimeter(outline: np.ndarray) -> float:
     """Return the outline's length, less a cut across the corners ImageJ counts."""
-    sides = np.abs(outline - np.concatenate((outline[-1:], outline[:-1]))).sum(axis=1)
+    across, down = (outline - np.concatenate((outline[-1:], outline[:-1]))).T
+    sides = np.abs(across + down)  # One of the two is 0.
     # A corner counts after a long side, and every second one counts on a staircase.
     index = np.arange(len(sides))
     steps = index - np.maximum.accumulate(index * (sides > 1))

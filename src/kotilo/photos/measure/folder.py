@@ -10,11 +10,10 @@ from typing import Any
 import cv2
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from pydantic import TypeAdapter
 
 from kotilo.core.keys import code_digest
-from kotilo.core.threads import in_threads
+from kotilo.core.threads import Call, in_threads
 from kotilo.photos import faults
 from kotilo.photos.annotations.outlines import measure_annotated
 from kotilo.photos.cache import PhotoCache
@@ -29,6 +28,7 @@ from kotilo.photos.measure.deciding import (
     Signs,
     by_network,
     has_common_scale,
+    is_carried,
     read_signs,
 )
 from kotilo.photos.measure.headers import even_bits, may_be_deep
@@ -139,24 +139,33 @@ class Measuring:
         looking = asked.model_copy(update=update)
         if asked.pixels_per_mm or asked.scale_from:
             looking = looking.model_copy(update=left_open(tick_mm=None))
-        read = self._run(read_signs, voters, looking)
-        signs = {p: each for p, each in read.items() if isinstance(each, Signs)}
-        trays, troubled, ticks = (
-            sum(getattr(each, name) for each in signs.values()) / max(1, len(signs))
-            for name in ("is_tray", "is_troubled", "has_ticks")
-        )
-        if boxed := [p for p in voters if p.annotation and p.annotation.shapes]:
-            trays = sum(len(p.labels) > 1 for p in boxed) / len(boxed)
-        update |= left_open(specimens="every") if trays > 0.5 else {}
-        update |= left_open(tick_mm=1.0) if ticks > 0.5 else {}
+
+        def signs(some: Sequence[Photo]) -> dict[Photo, Signs]:
+            read = self._run(read_signs, list(some), looking)
+            return {p: each for p, each in read.items() if isinstance(each, Signs)}
+
+        def votes(sign: str) -> Callable[[Sequence[Photo]], list[bool]]:
+            return lambda some: [getattr(each, sign) for each in signs(some).values()]
+
+        if asked.specimens == "auto":
+            if boxed := [p for p in voters if p.annotation and p.annotation.shapes]:
+                are_trays = sum(len(p.labels) > 1 for p in boxed) > len(boxed) / 2
+            else:
+                are_trays = is_carried(votes("is_tray"), voters)
+            update |= {"specimens": "every"} if are_trays else {}
+        if looking.tick_mm == "auto" and is_carried(votes("has_ticks"), voters):
+            update["tick_mm"] = 1.0
         # A threshold or a polarity of the user's own asks for the plain way.
         may_ask = (asked.finding, asked.threshold, asked.polarity) == (
             "auto",
             "background",
             "either",
         )
-        if signs and (is_unfitted or (may_ask and troubled >= TROUBLE)):
-            update |= self._ask_network(list(signs), looking)
+        is_wanted = is_unfitted or (
+            may_ask and is_carried(votes("is_troubled"), voters, lambda s: s >= TROUBLE)
+        )
+        if is_wanted and (readable := list(signs(voters))):
+            update |= self._ask_network(readable, looking)
         decided = decided.model_copy(update=update)
         is_common = has_common_scale(decided, [each.frame for each in outlined], seen)
         return decided.model_copy(update=left_open(common_scale=is_common))
@@ -175,7 +184,7 @@ class Measuring:
             return {"finding": "offline"}
 
         def each(task: Callable[[Path], Any], paths: Sequence[Path]) -> list[Any]:
-            return list(in_threads(self.threads, map(delayed(task), paths)))
+            return list(in_threads(self.threads, ((task, (p,), {}) for p in paths)))
 
         way = by_network([self.folder / p.file for p in voters], settings, see, each)
         self.cache.keep(recipe, _WAY, voters[0], way)
@@ -202,11 +211,7 @@ class Measuring:
 
         def compared(settings: PhotoSettings) -> list[Comparison]:
             calls = (
-                delayed(or_failed)(
-                    partial(compare, outlines[p.file], see),
-                    self.folder / p.file,
-                    settings,
-                )
+                self.call(partial(compare, outlines[p.file], see), p, settings)
                 for p in mended
             )
             return [
@@ -243,6 +248,9 @@ class Measuring:
                 results[photo] = or_failed(task, self.folder / photo.file, decided)
         return {photo: results[photo] for photo in photos}
 
+    def call(self, task: Task[Any], photo: Photo, settings: PhotoSettings) -> Call:
+        return or_failed, (task, self.folder / photo.file, settings), {}
+
     def _for(self, photo: Photo, task: Task[Any]) -> Task[Any]:
         if photo.annotation and getattr(task, "func", task) is measure_photo:
             return partial(measure_annotated, task, self.folder, photo.annotation)
@@ -266,10 +274,7 @@ class Measuring:
             see = (self.extractor or local_extractor(settings.weights)).patches
             task = partial(task, see=see)
             workers = partial(in_threads, self.threads)
-        fresh = workers(
-            delayed(or_failed)(self._for(p, task), self.folder / p.file, settings)
-            for p in new
-        )
+        fresh = workers(self.call(self._for(p, task), p, settings) for p in new)
         for photo, result in zip(new, fresh, strict=True):
             results[photo] = result
             # A fault of the disk may be gone next time.
@@ -358,4 +363,8 @@ def _workers(photos: list[Photo], threads: int) -> Callable[..., Iterator[Any]]:
     seconds = 4e-4 * len(photos) + 1e-7 * size
     # A process takes about half a second to start.
     processes = min(threads, 1 + int(seconds))
+    if processes == 1:
+        return lambda calls: (task(*arguments) for task, arguments, _ in calls)
+    from joblib import Parallel  # Slow to import.
+
     return Parallel(processes, backend="loky", return_as="generator")

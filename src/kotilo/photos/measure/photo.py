@@ -28,6 +28,9 @@ Task = Callable[[Path, PhotoSettings], Result]
 
 # Photos run side by side; threads within one would only compete with them.
 cv2.setNumThreads(1)
+# glibc keeps freed memory only up to twice the largest block that it has seen, of at
+# most 32 MiB. Getting it anew for each photo would take a quarter of the time.
+np.empty(31 << 20, np.uint8)
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
