@@ -26,23 +26,26 @@ from kotilo.photos.settings import CHANNELS, FEATURES, PhotoSettings
 
 PIXELS_PER_MM = 16
 """A power of two: with others, rounding decides ImageJ's ties for the Feret chord."""
+MACRO_PHOTOS = 200
 
 
 def run_imagej(
     folder: Path, polarity: str, jar: Path, passes: int, results: Path, macro: bool
 ) -> float:
-    """Return ImageJ's CPU seconds. Without `macro`, its figures go to `results`."""
+    """Return ImageJ's photos a second. Without `macro`, figures go to `results`."""
     here = Path(__file__).resolve().parent
     paths = results.with_name("paths.txt")
     files = [str(folder / photo.file) for photo in list_photos(folder)]
+    # The macro sleeps a little on each photo, which costs patience but no CPU.
+    files = files[:: 1 + (len(files) - 1) // MACRO_PHOTOS] if macro else files
     paths.write_text("\n".join(files), encoding="utf-8")
     # The serial collector spends the least CPU.
     command = ["xvfb-run", "-a", "java", "-XX:+UseSerialGC", "-cp", jar]
     command += [here / "MeasurePhotos.java", paths, polarity, PIXELS_PER_MM, results]
-    # The macro sleeps a little on each photo, which costs patience but no CPU.
     command += [min(passes, 4), here / "measure_photos.ijm"] if macro else [passes]
     printed = subprocess.check_output([str(part) for part in command], text=True)
-    return min(map(float, re.findall(r"^seconds (.+)", printed, re.MULTILINE)))
+    seconds = re.findall(r"^seconds (.+)", printed, re.MULTILINE)
+    return len(files) / min(map(float, seconds))
 
 
 def read_imagej(results: Path, folder: Path) -> pd.DataFrame:
@@ -88,8 +91,8 @@ def compare(folder: Path, jar: Path, passes: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         results, polarity = Path(scratch, "results.csv"), ours.settings.polarity
         for name, macro in (("batch macro", True), ("called from Java", False)):
-            seconds = run_imagej(folder, polarity, jar, passes, results, macro)
-            print(f"  ImageJ, {name:<17} {count / seconds:8.1f}")
+            rate = run_imagej(folder, polarity, jar, passes, results, macro)
+            print(f"  ImageJ, {name:<17} {rate:8.1f}")
         theirs = read_imagej(results, folder)
     decided = measure_folder(folder, PhotoSettings()).settings
     ways = {"imagej": like_imagej, "default": PhotoSettings(), "decided": decided}
