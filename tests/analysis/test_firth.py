@@ -1,5 +1,7 @@
 """Firth's fit against closed forms, and against a plain search of its definition."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,6 +12,7 @@ from statsmodels.discrete.discrete_model import MNLogit
 from kotilo.analysis import firth
 from kotilo.analysis.coefficients import fit_to_show
 from kotilo.experiment.recipe import Learner, Recipe
+from kotilo.methods.logit_newton import orthogonal_design
 from kotilo.resample.sample import Sample
 from kotilo.resample.settings import StandardizeSettings
 from kotilo.specimens.prepare import prepare
@@ -86,3 +89,17 @@ def test_terms_say_what_a_step_is_and_name_reference_levels(scaling, per):
     estimates = tables["coefficients"].set_index("term")
     assert set(estimates["estimator"]) == {"Firth"}
     assert_allclose(np.exp(estimates["estimate"][ratios.index]), ratios["odds_ratio"])
+
+
+@pytest.mark.parametrize("seed", [3, 11])
+def test_of_several_peaks_the_tests_are_made_against_the_highest(seed):
+    leaves = pd.read_csv(Path(__file__).parents[2] / "resources/leaves.csv")
+    four = np.random.default_rng(seed).choice(leaves["species"].unique(), 4, False)
+    rows = leaves[leaves["species"].isin(four)].groupby("species").head(25)
+    y, X = pd.factorize(rows.pop("species"))[0], rows.iloc[:, :7]
+    design, to_columns, _ = orthogonal_design(((X - X.mean()) / X.std()).to_numpy())
+
+    fit = firth.infer(design, (y + 1) % 4, to_columns)
+
+    assert fit.converged and (fit.p_value < 1).all()
+    assert ((fit.low * fit.high > 0) == (fit.p_value < 0.05)).all()

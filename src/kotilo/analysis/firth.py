@@ -18,6 +18,9 @@ from kotilo.methods.shared.rowwise import BLOCK_CELLS, log_softmax
 MOST_WORK_PROFILED = 1.5e8
 FLAT = 1e-4
 """A gradient, in standard errors, at which a fit has converged."""
+MOST_PEAKS = 12
+_HIGHER = 1e-3
+"""A gain in the penalized log likelihood that is more than a search's slack."""
 
 
 @dataclass(frozen=True)
@@ -102,16 +105,28 @@ def infer(design: np.ndarray, y: np.ndarray, contrasts: np.ndarray) -> Inference
     """Estimate each row of `contrasts` times each class's coefficients, in turn."""
     model = Penalized(design, y[:, None] == np.arange(y.max() + 1))
     contrasts = np.kron(np.eye(y.max()), contrasts)
-    best, top, _, converged = model.maximize(np.zeros(contrasts.shape[1]))
-    estimate = contrasts @ best
-    se = np.linalg.norm(contrasts @ model.root_of_covariance(best), axis=1)
-    (low, high), z = wald_interval(estimate, se), np.abs(estimate) / se
-    if profiled := len(y) * len(best) ** 3 <= MOST_WORK_PROFILED:
-        for j, contrast in enumerate(contrasts):
-            profile = _Profile(model, contrast, best, top)
-            low[j], high[j] = (profile.limit(side * se[j]) for side in (-1, 1))
-            z[j] = profile.root_deviance_at_zero(se[j])
+    start = np.zeros(contrasts.shape[1])
+    for _ in range(MOST_PEAKS):
+        best, top, _, converged = model.maximize(start)
+        estimate = contrasts @ best
+        se = np.linalg.norm(contrasts @ model.root_of_covariance(best), axis=1)
+        (low, high), z = wald_interval(estimate, se), np.abs(estimate) / se
+        if not (profiled := len(y) * len(best) ** 3 <= MOST_WORK_PROFILED):
+            break
+        try:
+            for j, contrast in enumerate(contrasts):
+                low[j], high[j], z[j] = _Profile(model, contrast, best, top).test(se[j])
+            break
+        except _HigherPeak as found:
+            start, converged = found.params, False
     return Inference(estimate, se, low, high, 2 * special.ndtr(-z), profiled, converged)
+
+
+class _HigherPeak(Exception):
+    """With separated classes the penalized likelihood can have several peaks."""
+
+    def __init__(self, params: np.ndarray) -> None:
+        self.params = params
 
 
 @dataclass(frozen=True)
@@ -123,9 +138,25 @@ class _Profile:
     best: np.ndarray
     top: float
 
-    def limit(self, se: float) -> float:
+    def test(self, se: float) -> tuple[float, float, float]:
+        """Return the interval's ends, and the root of the deviance at zero.
+
+        Each search may follow another ridge. The higher counts for both, so that the
+        interval holds zero whenever the test does not reject it.
+        """
+        inward = -np.copysign(se, self.contrast @ self.best)
+        near, far = (self._limit(self.best, side) for side in (inward, -inward))
+        at_zero, root = self._to_zero(self.best, se)
+        if inward * (self.contrast @ near) > 0:
+            root = root if root < Z else self._to_zero(near, se)[1]
+        elif root < Z:
+            near = self._limit(at_zero, inward, share=0.1)
+        low, high = sorted(float(self.contrast @ end) for end in (near, far))
+        return low, high, root
+
+    def _limit(self, params: np.ndarray, se: float, share: float = 1) -> np.ndarray:
         """Return the interval's end on the side to which the standard error points."""
-        params, move = self.best, Z * se
+        move = share * Z * se
         for _ in range(30):
             params, root, slope = self._moved(params, move)
             if abs(root - Z) < 1e-4:
@@ -134,15 +165,15 @@ class _Profile:
             reach = abs(self.contrast @ (params - self.best))
             outward = (Z - root) * root / max(-slope * np.sign(se), 1e-9)
             move = np.sign(se) * np.clip(outward, -reach / 2, reach)
-        return float(self.contrast @ params)
+        return params
 
-    def root_deviance_at_zero(self, se: float) -> float:
-        estimate, params = self.contrast @ self.best, self.best
+    def _to_zero(self, params: np.ndarray, se: float) -> tuple[np.ndarray, float]:
+        estimate = self.contrast @ params
         # In a few stages, as a long leap can land where the information vanishes.
         stages = int(np.clip(abs(estimate) / se, 1, 4))
         for _ in range(stages):
             params, root, _ = self._moved(params, -estimate / stages)
-        return root
+        return params, root
 
     def _moved(self, params: np.ndarray, by: float) -> tuple[np.ndarray, float, float]:
         """Return the parameters, the root of the deviance, and the profile's slope."""
@@ -153,4 +184,6 @@ class _Profile:
         if self.model.value_and_gradient(start)[0] < self.top - 1e6:
             return self._moved(self._moved(params, by / 2)[0], by / 2)
         params, value, gradient, _ = self.model.maximize(start, self.contrast)
+        if value > self.top + _HIGHER:
+            raise _HigherPeak(params)
         return params, float(np.sqrt(2 * max(self.top - value, 0))), gradient @ way
