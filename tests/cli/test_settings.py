@@ -63,6 +63,7 @@ def folder(tmp_path, monkeypatch):
         ("variables: {few: [species]}", "'species' is not a feature"),
         ("variables: {stepwise_lda: {runs: 3}}", "Add `judge: lda`"),
         ("sweeps: {a: {method: knn, setting: kk, values: 1..3}}", "Did you mean 'k'?"),
+        ("duel: {first: lda}", "duel.second is missing"),
         ("sweeps: {a: {method: knn, setting: k}}", "sweeps.a.values is missing"),
         ("duel: {first: lda, second: lda}", "both sides are lda"),
         ("explore: {pairs: [[v0, V0]]}", "'v0' needs another"),

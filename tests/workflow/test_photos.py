@@ -11,6 +11,7 @@ import pytest
 import viewers
 from PIL import Image
 from simulated_photos import write_photos
+from simulated_trays import GROUNDS, write_tray
 from workflows import Lab, kotilo
 
 from kotilo.cli import main
@@ -227,6 +228,27 @@ def test_folders_within_the_classes_are_guessed_to_be_groups(tmp_path):
     profile = foresee_photos(DataSettings(path=str(tmp_path)), [])
 
     assert (profile.group, profile.groups, profile.group_guessed) == ("folder", 4, True)
+
+
+def test_two_trays_of_each_class_are_enough(tmp_path):
+    for seed in range(4):
+        write_tray(tmp_path / f"trays/{'ab'[seed % 2]}/{seed}.jpg", GROUNDS[0], seed)
+    quick = [
+        "--methods",
+        "lda",
+        "--repeats",
+        "2",
+        "--set",
+        "photos.learned=false",
+        "--cores",
+        "1",
+    ]
+
+    printed = kotilo(tmp_path, "run", "trays", *quick)
+
+    assert "trays: 4 photos, in 2 classes" in printed
+    model = model_file.load(tmp_path / "results/model.kotilo")
+    assert list(model.card.specimens) == [60, 60]
 
 
 def test_a_group_that_only_the_measurements_show_is_foreseen(tmp_path):

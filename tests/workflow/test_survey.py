@@ -114,6 +114,18 @@ def test_a_batch_is_named_and_counted_and_stray_files_are_passed_over(june):
     assert "kotilo review study.yaml" in printed
     for name in ("README.txt", "~$june.xlsx", "chart.png", "later", "hauls.csv"):
         assert f"incoming/{name} is passed over" in printed
+    report = (june["folder"] / "results/survey/report.html").read_text("utf-8")
+    assert "later is passed over" in report and "$june" not in report
+
+
+def test_a_sample_declared_empty_is_not_said_to_be_left_out(folder):
+    hauls = pd.DataFrame({"haul": ["june-0", "june-1", "dry", "unseen"], "volume": 2})
+    hauls["empty"] = ["", "", "yes", ""]
+    hauls.to_csv(folder / "incoming/hauls.csv", index=False)
+
+    printed = " ".join(kotilo(folder, "check", "study.yaml").split())
+
+    assert "no specimen is from them: 'unseen'." in printed
 
 
 def test_names_reach_the_counts_and_then_the_model(june):

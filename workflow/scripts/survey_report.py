@@ -8,7 +8,9 @@ from kotilo.store.findings import read_findings, with_plates
 from kotilo.store.season import read_taxa
 
 with job.step(snakemake, SurveyReportTask) as (task, folder):
-    found = read_findings(snakemake.input.season, read_taxa(task.taxa), task.title)
+    found = read_findings(
+        snakemake.input.season, read_taxa(task.taxa), task.title, task.left_out
+    )
     found = with_plates(found, cache.named(snakemake.input.crops, task.crops))
     earlier = Path(snakemake.output[0]).parent.glob("*/survey")
     with in_language(task.report.language):

@@ -115,8 +115,11 @@ def preview(study: Study, data: Data, steps: Steps, previews: Previews) -> Previ
     doing = Doing.READING(name=Path(study.data.path).name)
     doing = doing if study.data.path else Doing.READING_NAMED()
     read = steps.add(task, doing, [*data.measure, *data.batches], seconds)
+    trays = study.photos.specimens != "largest"
     found = previews.get(
-        Found, read.key, lambda: _foresee(task, data) if read.needs else _read(task)
+        Found,
+        read.key,
+        lambda: _foresee(task, data, trays) if read.needs else _read(task),
     )
     specimens = steps.add(
         SpecimensTask(content=found.content),
@@ -139,7 +142,7 @@ def _read(task: ReadTask) -> Found:
     )
 
 
-def _foresee(task: ReadTask, data: Data) -> Found:
+def _foresee(task: ReadTask, data: Data, may_be_trays: bool) -> Found:
     from kotilo.names.names import Names
     from kotilo.study import sources
     from kotilo.survey.batches import entries_of
@@ -153,6 +156,7 @@ def _foresee(task: ReadTask, data: Data) -> Found:
         task.corrections,
         taught=data.classes,
         names=Names(entries_of(task.named.record)) if task.named else None,
+        may_be_trays=may_be_trays,
     )
     return Found(
         profile=profile.model_copy(update={"learned": data.weights.file is not None}),

@@ -146,13 +146,13 @@ class SurveyPlanner:
         season = self.steps.add(
             task, Doing.SEASON(), counted.values(), size / 1e5, more_mb=size / 1000
         )
+        self.notes += self._samples_without_specimens()
         results = [
             report,
             season,
             *(self._exports(season, reads, size) if counted else ()),
         ]
         self.steps.add(GatherTask(), Doing.GATHERING(), filter(None, results))
-        self.notes += self._samples_without_specimens()
         return planned
 
     @cached_property
@@ -203,11 +203,16 @@ class SurveyPlanner:
             if batch.photos
         }
         archive, taxa, cut = self.survey.archive, self._taxa, _keys(crops)
+        left_out = list(filter(_bears_on_counts, self.notes))
         add = partial(self.steps.add, seconds=2 + size / 2e4, more_mb=size / 100)
         return [
             add(
                 SurveyReportTask(
-                    taxa=taxa, title=archive.title, report=self.study.report, crops=cut
+                    taxa=taxa,
+                    title=archive.title,
+                    report=self.study.report,
+                    left_out=left_out,
+                    crops=cut,
                 ),
                 Doing.SURVEY_REPORT(),
                 [season, *crops.values()],
@@ -440,6 +445,13 @@ class SurveyPlanner:
             source = Path(self.survey.samples or "").name
             return [Sampled.NO_SPECIMENS(source=source, samples=some(empty))]
         return []
+
+
+def _bears_on_counts(note: Fact) -> bool:
+    """A stray file, such as Excel's lock, is no cause to write the report anew."""
+    if note.code == Batches.PASSED_OVER:
+        return Fact.of(note["why"]).code not in (Batches.NO_BATCH, Batches.STUDYS_OWN)
+    return note.code != Batches.MODEL_KEPT
 
 
 def _with_draws(batch: Batch, recorded: Recorded) -> BatchFile:

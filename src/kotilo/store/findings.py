@@ -1,12 +1,13 @@
 """A season's step as the survey's report and archives read it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile
 
 import pandas as pd
 
+from kotilo.core.facts import Fact
 from kotilo.specimens.taxa import Taxa
 from kotilo.store import cache
 from kotilo.store.season import MEASUREMENTS, read_tallies
@@ -16,11 +17,14 @@ from kotilo.survey.findings import Findings
 from kotilo.survey.season_codes import SUMMARY, Summary
 
 
-def read_findings(season: str | Path, taxa: Taxa, title: str | None = None) -> Findings:
+def read_findings(
+    season: str | Path, taxa: Taxa, title: str | None = None, notes: Sequence[Fact] = ()
+) -> Findings:
     own = Path(season, cache.UNPUBLISHED)
     tables = cache.read_all(own)
     tables["specimens"] = cache.read(Path(season, "survey"), "specimens")
     summary = Summary.model_validate_json(Path(season, SUMMARY).read_bytes())
+    summary = summary.model_copy(update={"facts": [*notes, *summary.facts]})
     tallies = read_tallies(own, tables["samples"][findings.SAMPLE])
     return Findings(tables, tallies, taxa, summary, title)
 

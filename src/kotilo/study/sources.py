@@ -104,6 +104,7 @@ def foresee_photos(
     *,
     taught: Iterable[str] = (),
     names: Names | None = None,
+    may_be_trays: bool = False,
 ) -> Profile:
     """Return what planning can know of photos without measuring them.
 
@@ -116,7 +117,14 @@ def foresee_photos(
     labelled = _label_file(settings)
     join = partial(labelled.foreseen, folder=Path(settings.path)) if labelled else None
     table, settings, findings = photo_specimens.unmeasured_table(settings, join)
-    profile = foresee(table, settings)
+    try:
+        profile = foresee(table, settings)
+    except UserError:
+        if not may_be_trays:
+            raise
+        # Two trays of a class can hold enough specimens, which only measuring shows.
+        settings = settings.model_copy(update={"smallest_class": 2})
+        profile = foresee(table, settings)
     if not (corrections or further or names):
         return _of_photos(profile, findings)
 

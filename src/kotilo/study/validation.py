@@ -65,10 +65,10 @@ def validate(model: type[M], given: Any, place: str = "") -> M:
 def _keys(fault: ErrorDetails, given: Any) -> list[str]:
     """Return the fault's place, less the names that pydantic gives to union members."""
     keys = []
-    for part in fault["loc"]:
+    for place, part in enumerate(fault["loc"], start=1):
         if isinstance(given, dict) and part in given:
             given = given[part]
-        elif fault["type"] != "missing":
+        elif fault["type"] != "missing" or place < len(fault["loc"]):
             continue
         keys.append(str(part))
     return keys

@@ -277,8 +277,8 @@ class Sampling:
 
     @property
     def listed(self) -> list[str]:
-        """The samples that the table of samples has for this batch, once it is read."""
-        return list(self._joined.names) if self._joined else []
+        """The samples of which the table of samples expects specimens in this batch."""
+        return self._joined.without_specimens(set()) if self._joined else []
 
     @staticmethod
     def notes(batches: Sequence["Sampling"]) -> list[Fact]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from kotilo.core.facts import Fact
 from kotilo.plan.tasks import Task
 from kotilo.study.report_settings import ReportSettings
 from kotilo.survey.exports.settings import ArchiveSettings
@@ -27,6 +28,8 @@ class SurveyReportTask(OfSeason, frozen=True):
     rule = "survey_report"
     title: str | None
     report: ReportSettings
+    left_out: list[Fact]
+    """What planning passed over, which no batch's own steps know of."""
     crops: dict[str, str]
     """The keys of the steps that cut the batches' photos, by the batches' names."""
 

@@ -59,7 +59,7 @@ def _named_specimens(study: Study, profile: Profile, plan: Plan) -> Text:
     elif study.corrections:
         what = text("{n:,} photographed or reviewed specimens", n=n)
     else:
-        what = ntext("{n:,} photographed specimen", "{n:,} photographed specimens", n=n)
+        what = ntext("{n:,} photo", "{n:,} photos", n=n)
     first = ntext(
         "{source}: {what}, in {n} class.",
         "{source}: {what}, in {n} classes.",
