@@ -37,8 +37,8 @@ RUN = f"run iris.csv --label Species {QUICK} --out iris"
 # What a command needs, by the name of the file or folder that it writes.
 MADE_BY = {
     "iris": RUN,
-    "study.yaml": "init iris.csv --label Species --methods lda --repeats 2",
-    "results": "run study.yaml --cores 1",
+    "study.yaml": "init iris.csv --label Species --methods lda --repeats 2 "
+    "--set out=studied",
     "small": "run small.csv --label class --repeats 2 --cores 1 --out small "
     "--methods lda,network,forest,svm,average --set model.method=average",
     "wide": f"run wide.csv --label class {QUICK} --methods logit --out wide",
@@ -128,6 +128,12 @@ COMMANDS = {
     "predict photos": f"predict seen/model.kotilo photos {OUT}.csv",
     "review photos": "review seen/model.kotilo named.csv --photos photos --no-browser",
     "label photos": f"label photos --out names.csv {MEASURED} --cores 1 --no-browser",
+}
+# What goes before a line, untimed, so that it finds the cache as its name says.
+BEFORE = {
+    "run, up to date": [RUN],
+    "run, a setting changed": [RUN, "clean iris"],
+    "snakemake, up to date": ["run study.yaml --cores 1"],
 }
 # What is ready beforehand, and the call.
 READ = "table = pandas.read_csv('{}')".format
@@ -279,7 +285,6 @@ class Install:
     def provide(self, command):
         words = re.findall(r"'(.*?)'", command) or command.split()
         names = [word.partition("/")[0] for word in words]
-        names += ["iris.csv", "results"] if "study.yaml" in command else ["iris.csv"]
         for name in names:
             place, shape = self.folder / name, name.partition(".")[0]
             if place.exists():
@@ -370,8 +375,8 @@ def main():
             for install in installs:
                 install.provide(commands[name])
                 install.tidy_up()
-                if name in ("run, up to date", "run, a setting changed"):
-                    install.time(RUN)
+                for command in BEFORE.get(name, ()):
+                    install.time(command)
             show(name, [install.time(commands[name]) for install in installs])
         cases = product(ESTIMATORS, ("small", "medium", "wide", "known"))
         # scikit-learn's takes 13 s, over a covariance of 3,000 variables per class.
