@@ -77,6 +77,7 @@ def test_three_variable_sets_are_compared_and_the_gain_is_told(lab):
     errors = lab.table("errors").set_index("experiment")["mean_error"]
 
     sets = {"lda", "lda (learned)", "lda (combined)", "majority"}
+    assert "(combined): Measurements and learned features" in printed
     assert set(errors.index) == sets and errors["lda (learned)"] < 0.25
     assert "measurements alone" in printed
     text = (lab.results / "report.html").read_text()

@@ -100,7 +100,7 @@ def render(
         source, sha256 = results.profile.source, results.contents.sha256
         finish_model(results.model_step, source, sha256, folder / "model.kotilo")
     lines = wrapped(plain_text(report.answer, settings.decimal_mark))
-    summary = [_ranking(results, settings.decimal_mark), "", *lines, ""]
+    summary = [_ranking(results, settings.decimal_mark), *_key(results), "", *lines, ""]
     (folder / "summary.txt").write_text("\n".join(summary), "utf-8")
 
 
@@ -116,6 +116,15 @@ def wrapped(paragraphs: str) -> list[str]:
         )
         for line in paragraphs.split("\n")
     ]
+
+
+def _key(results: Results) -> Iterable[str]:
+    """Spell out the words in brackets that stand for learned features."""
+    return {
+        f"({each.variables}): {results.names.variables(each.variables)}": None
+        for each in results.names.experiments.values()
+        if each.recipe.inputs != "measured"
+    }
 
 
 def _ranking(results: Results, decimal_mark: str) -> str:
