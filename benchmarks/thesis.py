@@ -4,12 +4,11 @@
     python benchmarks/thesis.py --peers peers.json --cores 1 2 8
 
 Each run is the real workflow, in a copy of this checkout, with an empty results folder
-and no compiled kernels. Overhead is all CPU time that is not a job's own work.
+and no compiled kernels.
 """
 
 import argparse
 import compileall
-import json
 import os
 import shutil
 import sys
@@ -21,21 +20,19 @@ from pathlib import Path
 import pandas as pd
 import yaml
 from peer_tools import tables
-from peer_tools.clock import timed
+from peer_tools.clock import logged_costs, timed
 from peer_tools.prices import PEERS, Fit, Prices, count_fits
 
 from kotilo.launch.cores import usable_cores
 from kotilo.plan.steps import Plan, Step
 from kotilo.store.results_folder import ResultsFolder
 
-OVERHEAD = ["starting", "importing", "compiling"]
-
 
 @dataclass(frozen=True)
 class Run:
     wall: float
     cpu: float
-    spent: pd.DataFrame
+    spent: pd.Series
     """CPU seconds by kind of job."""
     fits: Counter[Fit]
 
@@ -46,8 +43,6 @@ def install(folder: Path, scale: float) -> None:
         ignore = shutil.ignore_patterns("__pycache__")
         shutil.copytree(tables.ROOT / name, folder / name, ignore=ignore)
     shutil.copy(tables.ROOT / "Snakefile", folder)
-    stopwatch = Path(__file__).parent / "peer_tools" / "stopwatch.py"
-    shutil.copy(stopwatch, folder / "src" / "sitecustomize.py")
     compileall.compile_dir(folder / "src", quiet=1)
 
     tables.simulated_snails().to_csv(folder / "simulated_snails.csv", index=False)
@@ -60,33 +55,26 @@ def install(folder: Path, scale: float) -> None:
 
 def run(folder: Path, cores: int) -> Run:
     scratch = Path(tempfile.mkdtemp(prefix=f"cores-{cores}-", dir=folder))
-    out, records = scratch / "results", scratch / "records"
-    records.mkdir()
+    out = scratch / "results"
     environment = os.environ | {
         "PYTHONPATH": str(folder / "src"),
         "NUMBA_CACHE_DIR": str(scratch / "kernels"),
-        "KOTILO_BENCHMARK_RECORDS": str(records),
     }
     command = [sys.executable, "-m", "snakemake", "--cores", str(cores)]
     command += ["--configfile", "study.yaml", "--config", f"out={out}"]
     took = timed(command, folder, environment)
     plan = Plan.model_validate_json(ResultsFolder(out).plan.read_bytes())
     features = tables.simulated().features.shape[1]
-    spent = by_job(records, plan, took.cpu)
+    spent = by_job(out, plan, took.cpu)
     return Run(took.wall, took.cpu, spent, count_fits(plan, out, features))
 
 
-def by_job(records: Path, plan: Plan, cpu: float) -> pd.DataFrame:
-    rows = pd.DataFrame(json.loads(path.read_bytes()) for path in records.iterdir())
-    kinds = rows["step"].map({path: kind(step) for path, step in plan.steps.items()})
-    kinds = kinds.fillna("publish and other processes")
-    groups = rows.groupby(kinds.mask(rows["main"], "Snakemake's main process"))
-    spent = groups[[*OVERHEAD, "work"]].sum()
-    spent.loc["shells, and Python's exits"] = [cpu - spent.sum().sum(), 0, 0, 0]
-    spent["total"] = spent.sum(axis=1)
-    spent = spent.sort_values("total", ascending=False)
-    spent.insert(0, "jobs", groups["step"].nunique().reindex(spent.index, fill_value=0))
-    return spent
+def by_job(out: Path, plan: Plan, cpu: float) -> pd.Series:
+    steps = plan.steps.values()
+    seconds = [logged_costs(out / step.log)[0] for step in steps]
+    spent = pd.Series(seconds).groupby([kind(step) for step in steps]).sum()
+    spent["Snakemake, and all that no job logs"] = cpu - spent.sum()
+    return spent.sort_values(ascending=False)
 
 
 def kind(step: Step) -> str:
@@ -103,10 +91,7 @@ def verdict(met: bool) -> str:
 
 def show_run(cores: int, done: Run) -> None:
     print(f"\n--cores {cores}: {done.wall:.1f} s of wall time, {done.cpu:.1f} s of CPU")
-    total = done.spent.sum().to_frame("all").T.astype({"jobs": int})
-    print(pd.concat([done.spent, total]).round(1).to_string())
-    share = 1 - done.spent["work"].sum() / done.cpu
-    print(f"Overhead: {share:.1%} of the CPU time; under 25%: {verdict(share < 0.25)}")
+    print(done.spent.round(1).to_string())
 
 
 def show_prices(runs: dict[int, Run], prices: Prices | None) -> None:
