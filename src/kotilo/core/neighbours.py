@@ -79,7 +79,7 @@ def _screen(
     precision, ones = terms.dtype, np.ones(len(queries))
     less_own = np.column_stack([queries, ones]).astype(precision) @ terms.T
     # The k-th least of some lots' minima bounds that of all, for much less sorting.
-    lots = min(len(terms), 64 * k)
+    lots = min(len(terms), 16 * k)
     each = len(terms) // lots
     minima = less_own[:, : each * lots].reshape(len(queries), each, lots).min(axis=1)
     # A squared distance d is out by at most `share` of the two squared norms, and so
@@ -109,6 +109,7 @@ def _places(marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _sorted(
     query: np.ndarray, row: np.ndarray, distance: np.ndarray, queries: int
 ) -> Pairs:
-    order = np.lexsort((distance, query))
+    # Complex numbers sort by their real part first, and here it is in order already.
+    order = (query + 1j * distance).argsort(kind="stable")
     first = np.searchsorted(query, np.arange(queries))
     return Pairs(query, row[order], distance[order], first)

@@ -77,7 +77,7 @@ class Fingerprints:
     @property
     def content(self) -> str:
         """A hash of all the rows, in any order and however often they are pasted."""
-        return f"{int(_mixed(np.unique(self.hashes)).sum()):016x}"
+        return f"{int(_mixed(pd.unique(self.hashes)).sum()):016x}"
 
     def keys(self, scope: str | None = None) -> pd.Series:
         """Return each row's key. Rows that are one specimen share theirs.

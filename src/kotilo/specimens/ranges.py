@@ -83,13 +83,18 @@ class Ranges:
         return levels
 
     def _ranks(self, X: np.ndarray) -> np.ndarray:
-        columns = [np.zeros((len(X), 1))]
+        columns, X = [np.zeros((1, len(X)))], np.asfortranarray(X)
         for j, (values, ranks) in enumerate(self._levels):
             if self.categorical[j]:
-                columns.append((X[:, [j]] == values) / 2)
+                columns.append((X[:, j] == values[:, None]) / 2)
             elif len(values):
-                columns.append(np.interp(X[:, j, None], values, ranks))
-        return np.nan_to_num(np.hstack(columns), nan=0.5)
+                # In order, each value is found next to the one before.
+                order, own = X[:, j].argsort(), np.empty((1, len(X)))
+                own[0, order] = np.interp(X[:, j][order], values, ranks)
+                columns.append(own)
+        stacked = np.ascontiguousarray(np.vstack(columns).T)
+        stacked[np.isnan(stacked)] = 0.5
+        return stacked
 
     @cached_property
     def _own_ranks(self) -> np.ndarray:

@@ -27,6 +27,8 @@ MOST_SAMPLES = 200
 
 def composition(counts: pd.DataFrame) -> Figure:
     """Draw samples by classes. Past the colours, the rarest classes are joined."""
+    from matplotlib.collections import PolyCollection
+
     total, counts = len(counts), counts.head(MOST_SAMPLES)
     sizes = counts.sum(axis=1)
     shares = counts.div(sizes.clip(lower=1), axis=0)
@@ -45,9 +47,14 @@ def composition(counts: pd.DataFrame) -> Figure:
     axes, left = figure.add_subplot(), 0 * sizes
     keys: list[Key] = []
     for label, colour, own in bars:
-        drawn = (own > 0).to_numpy().nonzero()[0]
-        width, start = own.iloc[drawn], left.iloc[drawn]
-        axes.barh(drawn, width, 0.78, start, color=colour, edgecolor="white", lw=0.4)
+        boxes = [
+            [(a, y - 0.39), (b, y - 0.39), (b, y + 0.39), (a, y + 0.39)]
+            for y, a, b in zip(places, left, left + own, strict=True)
+            if b > a
+        ]
+        axes.add_collection(
+            PolyCollection(boxes, facecolor=colour, edgecolor="white", lw=0.4)
+        )
         left = left + own
         keys.append(
             (
