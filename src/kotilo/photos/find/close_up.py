@@ -129,8 +129,8 @@ def _distance(colours: np.ndarray) -> np.ndarray:
     # Under a microscope, a specimen that is mostly dark has a bright halo.
     if cv2.mean(lab)[0] < usual[0]:
         offsets[0, offsets[0] > 0] /= 2
-    lightness, a, b = map(cv2.LUT, cv2.split(lab), offsets**2)
-    distance = np.sqrt(lightness + a + b)
+    squares = cv2.LUT(lab, np.ascontiguousarray(offsets.T[:, None]) ** 2)
+    distance = cv2.sqrt(cv2.transform(squares, np.ones((1, 3))))
     return cv2.convertScaleAbs(cv2.GaussianBlur(distance, (3, 3), 0))
 
 

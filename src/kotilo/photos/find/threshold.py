@@ -16,6 +16,7 @@ STEPS = np.linspace(0, 1, GRID)
 _Y, _X = np.mgrid[-1 : 1 : GRID * 1j, -1 : 1 : GRID * 1j].reshape(2, -1, 1)
 TERMS = _X**X_POWER * _Y**Y_POWER
 ON_EDGE = (np.maximum(abs(_X), abs(_Y)) == 1).ravel()
+EDGE_TERMS = TERMS[ON_EDGE, :6]
 FINE_POWERS = np.vander(np.linspace(-1, 1, 128), 5, increasing=True)
 RIDGE = np.diag([0.0] + [1e-3] * 5 + [0.1] * 9)
 """Keeps the surface flat where a large specimen hides it."""
@@ -64,16 +65,13 @@ def fit_background(gray: np.ndarray) -> Background:
     rows, columns = ((STEPS * (n - 1) + 0.5).astype(int) for n in gray.shape)
     sample = gray[rows[:, None], columns].ravel().astype(np.float64)
     # Flexibility comes last, so that a ruler or a specimen is an outlier by then.
-    edge_terms, edge = TERMS[ON_EDGE], sample[ON_EDGE]
+    edge = sample[ON_EDGE]
     misfit = np.abs(edge - middle)
-    for count in (3, 3, 6, 6, 6):
-        weights = _fit(edge_terms[:, :count], edge, misfit <= 3 * _median(misfit) + 1)
-        misfit = np.abs(edge - edge_terms[:, :count] @ weights)
+    for terms, rounds in ((EDGE_TERMS[:, :3], 2), (EDGE_TERMS, 3)):
+        weights, misfit = _refit(terms, edge, misfit, rounds)
     reach = 3 * _median(misfit) + 3
     misfit = np.abs(sample - TERMS[:, :6] @ weights)
-    for _ in range(3):
-        weights = _fit(TERMS, sample, misfit <= reach)
-        misfit = np.abs(sample - TERMS @ weights)
+    weights, misfit = _refit(TERMS, sample, misfit, 3, reach)
     noise = NOISE_FACTOR * _median(misfit[(misfit <= reach) | ON_EDGE])
 
     by_power = np.zeros((5, 5))
@@ -112,11 +110,24 @@ def _border(gray: np.ndarray) -> np.ndarray:
     return np.concatenate((gray[0], gray[-1], gray[:, 0], gray[:, -1]), dtype=np.int32)
 
 
-def _fit(terms: np.ndarray, values: np.ndarray, used: np.ndarray) -> np.ndarray:
-    count = terms.shape[1]
-    rows = terms.compress(used, axis=0)
-    normal = rows.T @ rows + RIDGE[:count, :count]
-    return cv2.solve(normal, (values[used] @ rows)[:, None])[1].ravel()
+def _refit(
+    terms: np.ndarray,
+    values: np.ndarray,
+    misfit: np.ndarray,
+    rounds: int,
+    reach: float | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return weights and misfits, each round fitted to what agreed with the last."""
+    count, before = terms.shape[1], None
+    for _ in range(rounds):
+        used = misfit <= (reach or 3 * _median(misfit) + 1)
+        if used.tobytes() == before:
+            break
+        rows, before = terms.compress(used, axis=0), used.tobytes()
+        normal = rows.T @ rows + RIDGE[:count, :count]
+        weights = cv2.solve(normal, (values[used] @ rows)[:, None])[1].ravel()
+        misfit = np.abs(values - terms @ weights)
+    return weights, misfit
 
 
 def _median(values: np.ndarray) -> float:

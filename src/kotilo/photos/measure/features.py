@@ -41,7 +41,9 @@ def measure_region(
         *(region.x, region.y, region.x + feret_x, region.y + feret_y),
         *(angle, feret_angle),
     ]
-    channels = [gray] if colours.ndim == 2 else [gray, *cv2.split(colours)]
+    channels = [gray]
+    if colours.ndim == 3:  # OpenCV splits a copy several times sooner than a view.
+        channels += cv2.split(np.ascontiguousarray(colours))
     intensity = np.empty((len(CHANNELS), len(INTENSITY)))
     intensity[:] = _intensity(region, channels)
     return np.concatenate((geometry, intensity.ravel()))
