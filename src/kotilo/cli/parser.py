@@ -79,7 +79,7 @@ def make_parser() -> argparse.ArgumentParser:
     _model_options(predict)
     predict.add_argument(
         "--accuracy",
-        help="the accuracy wanted of the rows not marked, such as 0.99 or 99%%",
+        help="the accuracy wanted of the rows not doubted, such as 0.99 or 99%%",
     )
     predict.add_argument(
         "--taxa",

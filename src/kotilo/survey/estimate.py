@@ -387,7 +387,8 @@ def _posterior(
 ) -> np.ndarray:
     """Return draws of the unnamed rows' classes, by Gibbs sampling.
 
-    A Gamma-distributed time for each looked-at row makes every factor conjugate.
+    A Gamma-distributed time for each looked-at row makes every factor conjugate. The
+    factors of mistakes act only on the classes other than the predicted one.
     """
     rng, prior = np.random.default_rng(0), _prior(e, order, looked)
     width = prior.shape[1]

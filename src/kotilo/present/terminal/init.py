@@ -29,7 +29,7 @@ COMMENTS = {
         "stepwise_qda, or a list such as `size: [Area, Major]`. Photos also have "
         "learned and combined."
     ),
-    "model": N_("The accuracy wanted of the specimens that are not marked for review."),
+    "model": N_("The accuracy wanted of the specimens that the model does not doubt."),
     "report": N_("How the tables and figures look."),
     "explore": N_("Summaries, scatter plots and correlations."),
     "neighbours": N_("One query and its nearest neighbours."),

@@ -144,7 +144,7 @@ export const WORDS = {
   countColumns: ["Class", "Count", "95% interval", "Named by hand"],
   interval: (/** @type {number | null} */ low, /** @type {number | null} */ high) => (low === null || high === null ? "–" : `${number(low)} to ${number(high)}`),
   noCounts: "There are no counts until the model has been checked, or every specimen has a name.",
-  noIntervals: "The intervals come once 20 drawn specimens have your names.",
+  noIntervals: "The intervals come once 15 drawn specimens have your names.",
   counting: "Counting…",
   next: "Show the next ones",
   drawMore: (/** @type {number} */ n) => `Look at ${number(n)} more`,
