@@ -6,7 +6,7 @@ import pytest
 
 from kotilo.photos.learned.columns import PACKED, pack
 from kotilo.specimens.codes import Grouping
-from kotilo.specimens.copies import KEPT_BY_TURNING
+from kotilo.specimens.copies import KEPT_BY_TURNING, with_turned
 from kotilo.specimens.prepare import prepare
 from kotilo.specimens.settings import DataSettings
 from kotilo.tables.table import CellTable
@@ -33,3 +33,16 @@ def test_turned_copies_under_other_names_share_a_unit(copied, copies):
     assert specimens.rows["unit"].tolist() == photo.tolist()
     codes = [finding.fact.code for finding in specimens.profile.findings]
     assert (Grouping.TURNED in codes) == bool(copied)
+
+
+def test_the_specimens_of_small_uniform_classes_are_no_copies():
+    rng = np.random.default_rng(0)
+    y = np.arange(48) % 8
+    learned = 4 * rng.normal(size=(8, 768))[y] + rng.normal(size=(48, 768))
+    sizes = np.outer(1.5 ** np.arange(8), np.ones(12))[y] * rng.normal(
+        1, 0.03, (48, 12)
+    )
+
+    units, _ = with_turned(learned, pd.DataFrame(sizes), y, np.arange(48))
+
+    assert units.tolist() == list(range(48))

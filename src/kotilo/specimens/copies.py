@@ -40,6 +40,8 @@ KEPT_BY_TURNING = (
 # A turned copy is this much nearer than other photos are. So, by chance, are one or
 # two in a hundred of different specimens, so more than that must have one.
 LOOKALIKES, TURNED_NEARER, LEAST_TURNED = 20, 0.08, 0.05
+SAME_WITHIN = 0.01
+"""The share by which turning and resaving change a usual photo's measurements."""
 
 
 def equal_rows(columns: Features, rows: int) -> np.ndarray:
@@ -199,13 +201,28 @@ def with_turned(
     )
     ranks = measured.iloc[rows].rank(pct=True).fillna(0.5).to_numpy()
     gaps = np.abs(ranks[:, None] - ranks[others]).mean(axis=2)
-    usual = np.median(gaps, axis=1, keepdims=True) * distances[:, -1:]
-    own, place = np.nonzero(gaps * distances < TURNED_NEARER * usual)
+    is_kin = y[rows][others] == y[rows][:, None]
+    sizes = measured.iloc[rows].to_numpy()[:, None]
+    apart = np.abs(sizes - sizes[others, 0]) > SAME_WITHIN * np.abs(sizes)
+    # In a small, uniform class all are near, if other classes set the usual distance.
+    is_copy = _far_nearer(gaps, distances, is_kin) | (
+        _far_nearer(gaps, distances, np.ones_like(is_kin)) & (apart.mean(axis=2) < 0.5)
+    )
+    own, place = np.nonzero(is_copy & is_kin)
     first, second = pairs = rows[np.array([own, others[own, place]])]
-    pairs = pairs[:, (first != second) & (y[first] == y[second])]
+    pairs = pairs[:, first != second]
     if len(np.unique(pairs)) < max(LEAST_TURNED * len(rows), 2 * FEWEST_SETS):
         return copy_set, none
     return linked(copy_set, pairs), pairs
+
+
+def _far_nearer(
+    gaps: np.ndarray, distances: np.ndarray, among: np.ndarray
+) -> np.ndarray:
+    """Mark the lookalikes that are far nearer than is usual `among` a photo's own."""
+    usual = np.ma.median(np.ma.masked_array(gaps, ~among), axis=1).filled(0)
+    usual *= (distances * among).max(axis=1)
+    return gaps * distances < TURNED_NEARER * usual[:, None]
 
 
 def _parts(
