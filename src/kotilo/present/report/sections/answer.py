@@ -22,6 +22,10 @@ MOST_METHODS = 3
 NOTABLE_LUCK = 0.01
 # A smaller rise in the share found is not worth a rerun.
 LEAST_GAIN = 0.05
+MODEL_APART = N_(
+    "The saved model's error differs from these: it is measured apart, with "
+    "nearly all specimens in training."
+)
 
 
 def blocks(results: Results) -> list[Block]:
@@ -286,10 +290,7 @@ def _ranking(results: Results) -> Figure:
         specimens=_training_share(results),
     )
     if results.card:
-        caption += " " + text(
-            "The saved model's error differs from these: it is measured apart, with "
-            "nearly all specimens in training."
-        )
+        caption += " " + text(MODEL_APART)
     return Figure(
         "ranking", text("The methods, ranked"), joined([caption, beside]), draw
     )
