@@ -146,7 +146,7 @@ def _rivals(results: Results) -> Words:
         claim = text("The best is clearly ahead of every other.")
     elif not beaten:
         claim = text("These data cannot tell the best from any of the others.")
-    elif len(beaten) < len(rivals):
+    elif len(beaten) <= len(rivals):
         claim = text(
             "The best is clearly ahead of {methods}, but these data cannot tell it "
             "from the other methods.",
