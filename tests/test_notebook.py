@@ -5,6 +5,7 @@ from contextlib import chdir
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from simulated_tables import blobs
 from sklearn.ensemble import ExtraTreesClassifier
@@ -61,6 +62,16 @@ def test_a_run_is_reopened_with_its_figures_and_its_unfitted_recipe(ran, tmp_pat
     assert (again.recipe.fit(X, y).predict(X) == results.model.predict(X)).mean() > 0.95
     with pytest.raises(ValueError, match="no finished run"):
         kotilo.load(tmp_path)
+
+
+def test_a_figure_shows_itself_in_a_notebook_as_it_has_been_changed(ran):
+    figure = ran[1].figure("ranking")
+    before, _ = figure._repr_png_()
+
+    figure.axes[0].set_xlabel("Mine")
+
+    assert type(figure) is Figure and before.startswith(b"\x89PNG")
+    assert figure._repr_png_()[0] != before
 
 
 def test_predict_and_count_take_and_give_data_frames(ran):

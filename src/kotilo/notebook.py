@@ -8,8 +8,9 @@ from base64 import b64encode
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -33,11 +34,13 @@ if TYPE_CHECKING:
 
     from kotilo.estimators import RecipeClassifier
     from kotilo.present.report.results import Results
+    from kotilo.study.report_settings import ReportSettings
     from kotilo.survey.classifier import SavedClassifier
 
 T = TypeVar("T")
 FRAME = "data_frame.parquet"
 LAST_LINES = 12
+SHOWN_WIDTH = 700
 NAMING_COLUMNS = (
     "class",
     "true",
@@ -64,7 +67,7 @@ class SavedFigure:
         return self.png.with_suffix(".pdf")
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return self.png.read_bytes(), {"width": 700}
+        return self.png.read_bytes(), {"width": SHOWN_WIDTH}
 
 
 class Files(Mapping[str, T], Generic[T]):
@@ -151,7 +154,10 @@ class StudyResults:
             advice = nearest(name, plots)
             raise KeyError(str(say(Notebook.NO_FILE(name=name, advice=advice))))
         with in_language(settings.language), styled(settings):
-            return lay_out(plots[name]())
+            figure = lay_out(plots[name]())
+        # Jupyter learns to show figures only from pyplot, which this one is not from.
+        vars(figure)["_repr_png_"] = partial(_as_png, figure, settings)
+        return figure
 
     @cached_property
     def _results(self) -> "Results":
@@ -182,6 +188,17 @@ class StudyResults:
             f'<img src="data:image/png;base64,{picture}" width="700" '
             f'alt="{escape(str(say(Notebook.RANKING())))}"><p>{escape(str(more))}</p>'
         )
+
+
+def _as_png(
+    figure: "Figure", settings: "ReportSettings"
+) -> tuple[bytes, dict[str, int]]:
+    from kotilo.present.figures.style import styled
+    from kotilo.present.language import in_language
+
+    with in_language(settings.language), styled(settings):
+        figure.savefig(picture := BytesIO(), format="png")
+    return picture.getvalue(), {"width": SHOWN_WIDTH}
 
 
 def run(

@@ -101,3 +101,16 @@ def test_the_example_keeps_light_rules_local_and_bundles_its_fits(tmp_path):
     assert not bundles.MAY_BE_LIGHT & set(grouped)
     assert {"fit", "sweep", "select_variables"} <= set(grouped)
     assert 1 < printed.count("Group job ") < len(grouped) / 5
+
+
+def test_a_dry_run_lists_the_jobs_with_what_they_would_ask_for(tmp_path):
+    leaves = ROOT / "resources/tutorial/labelled.csv"
+    printed = run(
+        tmp_path,
+        *(BIN / "kotilo", "run", leaves, "--label", "species", "--dry-run"),
+        *("--profile", "slurm", "--set-resources", "fit:mem_mb=32000"),
+    )
+
+    assert re.search(r"\d jobs would be submitted", printed)
+    assert re.search(r"for fit × \d+.* 32,000 MB", printed)
+    assert len(printed.splitlines()) < 15

@@ -45,3 +45,18 @@ def test_long_steps_that_start_first_do_not_swell_the_time_left(slowness):
     left = progress.seconds_left(120, 5, [30, 20], spent)
 
     assert left == pytest.approx(truly_left, rel=0.3)
+
+
+def test_no_time_is_promised_while_a_job_is_held(tmp_path, monkeypatch, capsys):
+    held = Answer(ClusterJob.HELD, "PartitionTimeLimit")
+    monkeypatch.setitem(
+        executor.unfinished, "7", executor.Submitted("7", tmp_path, held)
+    )
+    steps = [SimpleNamespace(path=n, log="log", seconds=1) for n in ("done", "next")]
+    (tmp_path / "done").touch()
+
+    with progress.shown(steps, tmp_path, 0):
+        pass
+
+    printed = capsys.readouterr().err
+    assert "PartitionTimeLimit" in printed and "left" not in printed

@@ -225,3 +225,26 @@ def test_a_laptop_is_told_that_it_is_no_cluster(tmp_path, monkeypatch, name):
 
     with pytest.raises(UserError, match="login node"):
         schedulers.find(name)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_too_large"),
+    [
+        ("Memory specification can not be satisfied", True),
+        ("Requested node configuration is not available", True),
+        ("Requested time limit is invalid (missing or exceeds some limit)", True),
+        ("Job violates queue and/or server resource limits", True),
+        ("Invalid account or account/partition combination specified", False),
+        ("invalid partition specified: bigmem", False),
+    ],
+)
+def test_the_advice_on_a_refusal_fits_its_cause(stand_in, answer, is_too_large):
+    stand_in("sbatch", complains(answer))
+
+    with pytest.raises(UserError) as refusal:
+        SCHEDULERS["slurm"].submit(Path("job.sh"), Request(1, 320_000, 9, "log"), {})
+
+    said = str(refusal.value)
+    assert answer in said
+    assert ("320,000 MB" in said and "--set-resources" in said) == is_too_large
+    assert ("slurm_account=" in said) != is_too_large

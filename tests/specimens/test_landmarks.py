@@ -63,10 +63,10 @@ def test_what_a_tps_record_lacks_is_missing(tmp_path):
 @pytest.mark.parametrize(
     ("second", "message"),
     [
-        (TPS.replace("3.0 0\n", ""), "row 8 promises 3 landmarks, but 2 follow"),
-        (TPS.replace("LM=3\n0 0", "LM=2"), "row 8 begins a specimen with 2 landmarks"),
-        (TPS.replace("3.0 0", "3.O 0"), "row 10 holds '3.O 0'"),
-        (TPS.replace("0.5", "half"), "row 14 holds 'half'"),
+        (TPS.replace("3.0 0\n", ""), "line 8 promises 3 landmarks, but 2 follow"),
+        (TPS.replace("LM=3\n0 0", "LM=2"), "line 8 begins a specimen with 2 landmarks"),
+        (TPS.replace("3.0 0", "3.O 0"), "line 10 holds '3.O 0'"),
+        (TPS.replace("0.5", "half"), "line 14 holds 'half'"),
     ],
 )
 def test_a_faulty_record_is_named(tmp_path, second, message):
@@ -185,5 +185,9 @@ def test_a_tps_file_may_lack_its_last_line_end_but_no_points_of_a_curve(tmp_path
     curved = "LM=1\n0 0\nCURVES=1\nPOINTS=2\n3 0\n0 4\n"
 
     assert not tps(tmp_path, (TPS * 3).strip()).notes
-    with pytest.raises(UserError, match="cut short: row 16 promises 2 points"):
+    with pytest.raises(UserError, match="cut short: line 16 promises 2 points"):
         tps(tmp_path, (curved * 3)[:-4])
+
+
+def test_a_row_of_a_tps_file_is_a_specimen(tmp_path):
+    assert tps(tmp_path, TPS * 3).where(2, "ID")["row"] == 3

@@ -476,3 +476,17 @@ def test_what_cannot_be_told_from_a_trait_is_said_to_be_taken_for_one():
     assert note.fact["columns"] == ("q",) and not note.misleads
     codes = [each.fact.code for each in read(frame, include="q").profile.findings]
     assert Feature.TAKEN_FOR_TRAIT not in codes
+
+
+@pytest.mark.parametrize("is_numbered", [True, False])
+def test_a_thousand_columns_are_listed_briefly(is_numbered):
+    profile = read(noise()).profile
+    feature = next(column for column in profile.columns if column.is_feature)
+    names = [f"{400 + n} nm" if is_numbered else chr(0x4E00 + n) for n in range(1000)]
+    names.insert(500 if is_numbered else 0, "Tag")
+    columns = [feature.model_copy(update={"name": name}) for name in names]
+
+    printed = describe(profile.model_copy(update={"columns": columns}))
+
+    assert "Tag" in printed and len(printed.splitlines()) < 25
+    assert ("400 nm … 1399 nm (1,000)" if is_numbered else "901 more") in printed

@@ -111,3 +111,13 @@ def test_the_file_of_label_is_counted_alone_or_with_its_photos(kotilo, command):
         ("nymph", "weevil"): 1,
         ("larva", "larva"): 1,
     }
+
+
+def test_class_folders_test_the_model_unless_some_photos_lie_outside_them(kotilo):
+    assert "a test of the model" in kotilo("count new --out n.csv")
+    assert totals(column="named_by_hand") == {}
+    Path("new/larva/larva-000.jpg").rename("new/unnamed.jpg")
+    Path("new/larva/larva-001.jpg").rename("new/beetle/odd.jpg")
+
+    assert "5 specimens already have a name" in kotilo("count new --out n.csv")
+    assert totals(column="named_by_hand") == {"beetle": 3, "nymph": 2}

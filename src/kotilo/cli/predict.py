@@ -61,6 +61,7 @@ def source_from(options: Namespace, path: str) -> Source:
         options.metadata,
         options.cores or usable_cores(),
         keeps_names=True,
+        label=getattr(options, "label", None),
     )
 
 

@@ -99,7 +99,9 @@ def _snakemake(handover: Handover, start: Path, out: str, arguments: list[str]) 
         terminal.tell(said.getvalue().strip())
         return 2
     if parsed.executor == "kotilo":
-        if not parsed.dryrun:
+        if parsed.dryrun:
+            parsed.logger_kotilo_bundles = True
+        else:
             name = parsed.kotilo_scheduler
             schedulers.find(name if isinstance(name, str) else "")
         if unused := [word for word in arguments if word.startswith("--slurm-")]:

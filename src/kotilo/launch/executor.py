@@ -94,6 +94,11 @@ def waits() -> list[Fact]:
     return [job.state for job in jobs if job.answer.state != ClusterJob.RUNNING]
 
 
+def is_stuck() -> bool:
+    """Whether a job waits for more than its turn, and so perhaps for ever."""
+    return any(j.answer.state in PATIENCE_MINUTES for j in list(unfinished.values()))
+
+
 @dataclass
 class ExecutorSettings(ExecutorSettingsBase):
     scheduler: str = field(default="", metadata={"help": "slurm, pbs, sge or lsf"})

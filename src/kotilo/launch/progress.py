@@ -98,6 +98,8 @@ def _states(
         if waiting and time.time() > busy + SECONDS_OF_SILENCE:
             doing, left = terminal.idle(), ""
         waits = terminal.cluster_waits(executor.waits())
+        if executor.is_stuck():
+            left = ""
         yield State(len(steps) - len(waiting), share, waits or doing, left, bool(waits))
         if ended.wait(SECONDS_BETWEEN_LOOKS * (1 + len(waiting) / 500)):
             return

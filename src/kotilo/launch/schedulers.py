@@ -22,6 +22,12 @@ CHOICE = "KOTILO_SCHEDULER"
 # While their server is down, some of these programs try again for ever.
 SECONDS_TO_ANSWER = 30
 SECONDS_TO_SUBMIT = 300
+# How the schedulers refuse a job for its memory, time or cores.
+TOO_LARGE = re.compile(
+    r"\bmem(ory|limit|_free)?\b|(time|run|resource) ?limit|walltime|h_rt"
+    r"|node configuration|\bn?cpus?\b|processors|slots",
+    re.IGNORECASE,
+)
 Done = subprocess.CompletedProcess[str]
 
 
@@ -79,6 +85,11 @@ class Scheduler:
         done = call(*command, str(script), seconds=SECONDS_TO_SUBMIT)
         if done.returncode or not (job_id := self.id_in(done.stdout)):
             words = words_of(done)
+            if TOO_LARGE.search(words):
+                asked = {"memory": job.memory_mb, "minutes": job.minutes}
+                raise UserError(
+                    Cluster.TOO_LARGE(answer=words, n=job.threads, queue=queue, **asked)
+                )
             raise UserError(Cluster.REFUSED(answer=words, account=account, queue=queue))
         return job_id
 

@@ -70,6 +70,7 @@ class Cluster(Code):
     SILENT = auto()
     OPTIONS_UNUSED = auto()
     REFUSED = auto()
+    TOO_LARGE = auto()
     WITH_REASON = auto()
     WITH_LIMIT = auto()
     STATE = auto()

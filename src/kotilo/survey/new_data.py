@@ -34,6 +34,7 @@ from kotilo.specimens.prepare import photo_column
 from kotilo.specimens.views import new_animals
 from kotilo.survey import new_photos
 from kotilo.survey.codes import NewData
+from kotilo.survey.label_column import LabelColumn, with_labels
 from kotilo.survey.predicted import Terms
 from kotilo.tables import folder
 from kotilo.tables.match import find_column, match_labels, need_column, text_column
@@ -108,6 +109,8 @@ class Source:
     """Whether the file's hidden record may be written to."""
     name: str = ""
     """What to call the batch, if not by its path."""
+    label: str | None = None
+    """The column of labels, if it is not called as in training."""
 
     def parts(self, model: Model | None) -> Iterator[Part]:
         layout = Layout.of(model.card if model else None)
@@ -133,7 +136,7 @@ class Source:
     def of_table(self, layout: Layout) -> Iterator[Part]:
         """Keys and names wait for the last row, as any two rows may be one specimen."""
         origin, held, prints, before = layout.origin, [], [], 0
-        basis, is_ours = self.basis, False
+        basis, is_ours, labels = self.basis, False, []
         form = self.form.model_copy(update={"missing": tuple(origin.missing)})
         expected = Expected(
             layout.features,
@@ -150,6 +153,7 @@ class Source:
                 assert basis
                 waiting.put(replace(part, rows=pd.DataFrame()))
                 held.append(part.rows)
+                labels.append(self._labels(part.table, layout))
                 if len(keyless := np.flatnonzero(part.rows["key"] == "")):
                     own = _fingerprints(part.table, basis, layout.features)
                     prints.append(own.take(keyless))
@@ -162,6 +166,8 @@ class Source:
             # Only kotilo's own files get a record beside them.
             paths = self._paths(rows["file"])
             rows, notes = self._with_names(rows, paths, self.keeps_names and is_ours)
+            rows, said = with_labels(rows, labels, layout.classes, is_ours)
+            notes += said
             renamings = {
                 name: Names(entries)
                 for name, path in paths.items()
@@ -218,7 +224,12 @@ class Source:
         rows, said = self._with_earlier(
             _joined(rows, files.resolved(rows, None, False))
         )
-        return Part(table, rows, notes + said, photos=measured, classes=layout.classes)
+        labels = self._labels(table, layout)
+        if not labels and "Class" not in (origin.group, *layout.features):
+            labels = self._labels(table, layout, "Class")  # Folders named as classes.
+        rows, of_labels = with_labels(rows, [labels], layout.classes)
+        notes += said + of_labels
+        return Part(table, rows, notes, photos=measured, classes=layout.classes)
 
     def keys_of(self, table: CellTable, layout: Layout) -> tuple[pd.Series, KeyBasis]:
         """Return the keys that a table in memory would get as a batch."""
@@ -269,6 +280,14 @@ class Source:
             basis=basis,
             classes=layout.classes
             or list(getattr(reviewed.probabilities, "columns", ())),
+        )
+
+    def _labels(
+        self, table: CellTable, layout: Layout, column: str = ""
+    ) -> LabelColumn | None:
+        name = column or self.label or layout.origin.label
+        return LabelColumn.of(
+            table, name, layout.origin, layout.classes, layout.features
         )
 
     def _id_column(self, table: CellTable, trained_with: str | None) -> str:

@@ -66,6 +66,8 @@ class Tally:
     asked: int = 0
     reviewed: int = 0
     """Those of the asked that a person has named already."""
+    given: int = 0
+    """Measured rows whose labels stand, so that they need no name from the model."""
     unnamed: int = 0
     unasked: int = 0
     """Rows that the model doubts, but that the draw did not reach."""
@@ -196,6 +198,10 @@ def name_part(
         "terms": Terms.of_model(card, tally.accuracy, new_share).column(len(why)),
     }
     is_accepted = why == ""
+    if any(note.code == NewData.LABELS_STAND for note in part.notes):
+        is_given = (part.rows["name"] != "").to_numpy()
+        tally.given += int((is_given & ~rows.is_empty).sum())
+        is_accepted &= ~is_given
     for situation, among in situations.items():
         tally.accepted[situation] += int((among & is_accepted).sum())
     tally.rows += len(why)

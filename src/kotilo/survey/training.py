@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from kotilo.core.errors import UserError
 from kotilo.core.facts import Fact, some
@@ -42,6 +43,8 @@ FEWEST_JUDGED = 30
 """Without a first table. Fewer would say too little of the error."""
 # With so few equal rows, two with one id and equal measurements are one specimen.
 FEW_TIES = 0.02
+RUN = 10
+"""So many rows in the same order show that two tables are one."""
 _NAMES = ["name", "who", "at", "conflict"]
 
 
@@ -246,9 +249,13 @@ def _joined(first: First, taught: Sequence[Taught], names: Names | None) -> Spec
 
     every = pd.concat([own, given.assign(id=given["own_id"])], ignore_index=True)
     same = _same_specimens(frame[profile.features], every, len(own))
+    is_copy = _copied_labels(taught, frame, every.assign(key=same), first)
+    others = np.flatnonzero(~is_copy)
     now, added, findings = settled(
-        own.assign(key=same[: len(own)]), given.assign(key=same[len(own) :])
+        own.assign(key=same[: len(own)]),
+        given.assign(key=same[len(own) :]).iloc[others].reset_index(drop=True),
     )
+    added = added.set_axis(others[added.index])
     added = added[_is_measured(frame, profile)[len(own) + added.index]]
     # An untouched label goes in as written, so that it is understood as it was.
     labels = own["label"].where(now["name"] == first.rows["name"], now["name"])
@@ -373,6 +380,42 @@ def _same_specimens(
     marks = marks.where(prints.telling, coarse).reindex(rows.index).fillna(rows["key"])
     codes = connect(pd.factorize(rows["key"])[0], pd.factorize(marks)[0])
     return codes.astype(str).astype(object)
+
+
+def _copied_labels(
+    taught: Sequence[Taught], frame: pd.DataFrame, rows: pd.DataFrame, first: First
+) -> np.ndarray:
+    """Return which rows after the `first` table's only repeat one of its labels.
+
+    `predict` keeps a table's labels, but the first table has the last word on its own.
+    """
+    profile, n = first.specimens.profile, len(first.rows)
+    is_label, start = np.zeros(len(rows), bool), n
+    for each in taught:
+        table, names = each.part.table, each.names["name"]
+        if column := find_column(table, str(profile.column_with("label"))):
+            classes = [*profile.classes, *names.unique()]
+            own = match_labels(
+                text_column(table, column), classes, first.settings.merge
+            )
+            is_label[start : start + len(names)] = own.to_numpy() == names.to_numpy()
+        start += len(names)
+    old, new = np.flatnonzero(rows["name"][:n] != ""), np.flatnonzero(is_label)
+    is_copy = is_label & rows["key"].isin(rows["key"].iloc[old]).to_numpy()
+    hashes = Fingerprints.of(frame[key_columns(profile.features)]).hashes
+    is_copy[new] |= _in_same_runs(hashes[new], hashes[old])
+    return is_copy[n:]
+
+
+def _in_same_runs(new: np.ndarray, old: np.ndarray) -> np.ndarray:
+    """Coarse measurements recur by chance, but a run of different ones does not."""
+    found = np.zeros(len(new), bool)
+    if min(len(new), len(old)) >= RUN:
+        known = {run.tobytes() for run in sliding_window_view(old, RUN)}
+        for start, run in enumerate(sliding_window_view(new, RUN)):
+            if run.tobytes() in known and len(set(run)) > RUN // 2:
+                found[start : start + RUN] = True
+    return found
 
 
 def _of_rows(specimens: Specimens, rows: pd.DataFrame, kept: np.ndarray) -> Specimens:

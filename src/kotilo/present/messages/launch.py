@@ -123,6 +123,14 @@ MESSAGES = {
         "The scheduler refused a job: {answer}\nCheck what you gave, or need to give, "
         "as --default-resources {account}=NAME {queue}=NAME."
     ),
+    Cluster.TOO_LARGE: Nn_(
+        "The scheduler refused a job: {answer}\nIt asked for {memory:,} MB, {n} core "
+        "and {minutes:,} min. Ask for less with --set-resources or --set-threads, or "
+        "choose larger limits with --default-resources {queue}=NAME.",
+        "The scheduler refused a job: {answer}\nIt asked for {memory:,} MB, {n} cores "
+        "and {minutes:,} min. Ask for less with --set-resources or --set-threads, or "
+        "choose larger limits with --default-resources {queue}=NAME.",
+    ),
     Cluster.WITH_REASON: N_("{state} ({reason})"),
     Cluster.WITH_LIMIT: Nn_(
         "{state}, to be given up after {n} minute",

@@ -65,6 +65,25 @@ MESSAGES = {
         "{n:,} rows repeat a specimen, by its photo or its id and measurements. Each "
         "specimen is counted once.",
     ),
+    NewData.LABELS_STAND: Nn_(
+        "{n:,} specimen already has a name in {column:quote}. It stands as yours and "
+        "counts as certain, and any draw is from the others. If it is only a guess, "
+        "rename that column.",
+        "{n:,} specimens already have a name in {column:quote}. These stand as yours "
+        "and count as certain, and any draw is from the others. If they are only "
+        "guesses, rename that column.",
+    ),
+    NewData.LABELS_TEST: N_(
+        "Every specimen has a name in {column:quote}, so those names are taken as a "
+        "test of the model, and are not counted. To count them as yours, copy them to "
+        "a column `corrected`."
+    ),
+    NewData.LABELS_OVERRULED: Nn_(
+        "{n:,} name in {column:quote} is not counted, as the column `corrected` "
+        "decides: {ids}. To count it, write it there.",
+        "{n:,} names in {column:quote} are not counted, as the column `corrected` "
+        "decides: {ids}. To count them, write them there.",
+    ),
     NewData.DRAWN_ANEW: N_(
         "The file was named by another model or marked otherwise, so its draw cannot "
         "go on. Your names are kept, and the new draw is from the other specimens."

@@ -104,35 +104,37 @@ MESSAGES = {
         "around values with spaces, and write ? for missing ones.",
     ),
     Table.TPS_NUMBERS: Nn_(
-        "{source}, row {row} holds {line:quote}, where {n} number should be. Correct "
+        "{source}, line {row} holds {line:quote}, where {n} number should be. Correct "
         "it. A missing landmark is written as -1 for each coordinate.",
-        "{source}, row {row} holds {line:quote}, where {n} numbers should be. Correct "
-        "it. A missing landmark is written as -1 for each coordinate.",
+        "{source}, line {row} holds {line:quote}, where {n} numbers should be. "
+        "Correct it. A missing landmark is written as -1 for each coordinate.",
     ),
     Table.TPS_COUNT: Nn_(
-        "{source}, row {row} promises {n:,} landmark, but {found} follow. Correct that "
-        "record.",
-        "{source}, row {row} promises {n:,} landmarks, but {found} follow. Correct "
+        "{source}, line {row} promises {n:,} landmark, but {found} follow. Correct "
+        "that record.",
+        "{source}, line {row} promises {n:,} landmarks, but {found} follow. Correct "
         "that record.",
     ),
     Table.TPS_ENDS_IN_ROW: N_(
-        "{source} seems to be cut short: it ends in the middle of row {row}, after "
+        "{source} seems to be cut short: it ends in the middle of line {row}, after "
         "{line:quote}. Copy or save it again."
     ),
     Table.TPS_ENDS: Nn_(
-        "{source} seems to be cut short: row {row} promises {n:,} point, but the file "
-        "ends after {found}. Copy or save it again.",
-        "{source} seems to be cut short: row {row} promises {n:,} points, but the file "
-        "ends after {found}. Copy or save it again.",
+        "{source} seems to be cut short: line {row} promises {n:,} point, but the "
+        "file ends after {found}. Copy or save it again.",
+        "{source} seems to be cut short: line {row} promises {n:,} points, but the "
+        "file ends after {found}. Copy or save it again.",
     ),
     Table.TPS_EMPTY: N_("{source} has no landmarks yet. Digitise them first."),
     Table.TPS_UNLIKE: Nn_(
-        "{source}, row {row} begins a specimen with {n} landmark in {dimensions} "
-        "dimensions, but row {first_row} one with {first_count} in {first_dimensions}. "
-        "All need the same ones: write -1 -1 for a landmark that is missing.",
-        "{source}, row {row} begins a specimen with {n} landmarks in {dimensions} "
-        "dimensions, but row {first_row} one with {first_count} in {first_dimensions}. "
-        "All need the same ones: write -1 -1 for a landmark that is missing.",
+        "{source}, line {row} begins a specimen with {n} landmark in {dimensions} "
+        "dimensions, but line {first_row} one with {first_count} in "
+        "{first_dimensions}. All need the same ones: write -1 -1 for a landmark that "
+        "is missing.",
+        "{source}, line {row} begins a specimen with {n} landmarks in {dimensions} "
+        "dimensions, but line {first_row} one with {first_count} in "
+        "{first_dimensions}. All need the same ones: write -1 -1 for a landmark that "
+        "is missing.",
     ),
     Table.BAD_PARQUET: N_(
         "{source} is a damaged Parquet file ({cause}). Save or copy it again."
@@ -324,8 +326,8 @@ MESSAGES = {
         "magnification varied, put {column:quote} in data.exclude."
     ),
     TableNote.TPS_CUT: N_(
-        "{source} may be cut short: its last record, from row {row}, ends sooner than "
-        "all the others. Check that record, and that no specimens are missing."
+        "{source} may be cut short: its last record, from line {row}, ends sooner "
+        "than all the others. Check that record, and that no specimens are missing."
     ),
     TableNote.UNEVEN_CURVES: N_(
         "The curves of {source} are left out, as their numbers of points differ "

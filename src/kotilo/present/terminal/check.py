@@ -1,5 +1,6 @@
 """What `kotilo check` prints."""
 
+import re
 import textwrap
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from kotilo.specimens.codes import NOT_CHECKED, ColumnReason, Feature
 from kotilo.specimens.specimens import Finding, Profile
 
 WIDTH = 88
+MOST_NAMES = 100
 ROLES = {
     "label": N_("Label"),
     "group": N_("Group"),
@@ -69,14 +71,33 @@ def _columns(profile: Profile) -> Iterator[Words]:
     for role, heading in ROLES.items():
         names: dict[Fact, list[str]] = {}
         for column in (column for column in listed if column.role == role):
-            # The stand-in for a space keeps a name on one line.
-            names.setdefault(column.reason, []).append(column.name.replace(" ", "\0"))
+            names.setdefault(column.reason, []).append(column.name)
         if names:
             yield "\n" + text(heading)
         for reason, alike in names.items():
-            yield _wrap(f"{say(reason)}: {', '.join(alike)}", "  ").replace("\0", " ")
+            # The stand-in for a space keeps a name on one line.
+            shown = ", ".join(str(name).replace(" ", "\0") for name in _abridged(alike))
+            yield _wrap(f"{say(reason)}: {shown}", "  ").replace("\0", " ")
     if any(column.role == "unused" for column in profile.columns):
         yield "  " + text("To use one, name it in data.include.")
+
+
+def _abridged(names: list[str]) -> list[Words]:
+    """Shorten numbered series first, so that an id among them is still seen."""
+    if len(names) <= MOST_NAMES:
+        return list(names)
+    series: dict[str, list[str]] = {}
+    for name in names:
+        series.setdefault(re.sub(r"\d+([.,]\d+)?", "0", name), []).append(name)
+    shown: list[Words] = []
+    for own in series.values():
+        ends = {"first": own[0], "last": own[-1], "n": len(own)}
+        shown += own if len(own) <= 5 else [text("{first} … {last} ({n:,})", **ends)]
+    if len(shown) > MOST_NAMES:
+        # The ends, as columns that are no measurements mostly stand there.
+        n, half = len(shown) - MOST_NAMES, MOST_NAMES // 2
+        shown[half:-half] = [text("… {n:,} more …", n=n)]
+    return shown
 
 
 def _findings(findings: list[Finding]) -> Iterator[Words]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from kotilo.core.facts import Fact
@@ -13,22 +13,25 @@ from kotilo.present.terminal import quoted
 from kotilo.present.text import Text, joined, ntext, text
 from kotilo.survey import teaching
 from kotilo.survey.checks import Check
+from kotilo.survey.codes import NewData, Reason
 from kotilo.survey.naming import warning
 from kotilo.survey.predictions import Tally
 from kotilo.survey.verdict import Outcome
 
 NOTABLE_DOUBT = 0.1
 MOST_OF_A_KIND = 5
+SAID_FIRST = NewData.LABELS_STAND, NewData.LABELS_TEST
 
 
 def summary(card: Card, tally: Tally, path: Path) -> Iterator[Text]:
     yield ntext(
         "Named {n:,} specimen with {method}: {path}",
         "Named {n:,} specimens with {method}: {path}",
-        n=tally.rows - tally.unnamed,
+        n=tally.rows - tally.unnamed - tally.given,
         method=card.experiment,
         path=path,
     )
+    yield from notices([note for note in tally.notes if note.code in SAID_FIRST])
     if tally.unnamed:
         yield ntext(
             "Kept without a name, as not measured: {n:,} row.",
@@ -42,6 +45,12 @@ def summary(card: Card, tally: Tally, path: Path) -> Iterator[Text]:
             "To review: {n:,} ({share:.0%}), of which you have named {done:,}.",
             done=tally.reviewed,
             **marked,
+        )
+    if drawn := tally.reasons[Reason.SPOT_CHECK]:
+        to_do += " " + ntext(
+            "{n:,} of them is not doubted, but drawn to check the counts.",
+            "{n:,} of them are not doubted, but drawn to check the counts.",
+            n=drawn,
         )
     if tally.asked > tally.reviewed:
         to_do += " " + text(
@@ -75,12 +84,12 @@ def summary(card: Card, tally: Tally, path: Path) -> Iterator[Text]:
             rank=rank,
         )
     yield from _promises(card, tally, tally.accuracy)
-    yield from findings(tally)
+    yield from findings(tally, but=SAID_FIRST)
 
 
-def findings(tally: Tally) -> Iterator[Text]:
+def findings(tally: Tally, but: Collection[str] = ()) -> Iterator[Text]:
     yield from filter(None, map(verdict, tally.checks))
-    yield from notices(tally.notes)
+    yield from notices([note for note in tally.notes if note.code not in but])
     if trouble := warning(tally.other_units, tally.shifted):
         yield text("Warning: {warning}", warning=say(trouble))
 
@@ -132,6 +141,12 @@ def _promises(card: Card, tally: Tally, wanted: float) -> Iterator[Text]:
             )
         values = {"share": cutoff.accuracy, "n": n, "group": group, "spread": spread}
         yield text(promise, **values)
+        if round(cutoff.accuracy, 3) < round(wanted, 3):
+            yield text(
+                "That is just under the wanted {wanted:g}%, as a threshold does a "
+                "little worse on specimens that had no part in setting it.",
+                wanted=100 * wanted,
+            )
         if cutoff.accuracy - cutoff.accuracy_low > NOTABLE_DOUBT:
             doubt = N_(
                 "It may be as low as {low:.0%}, since it was measured on few specimens."
@@ -209,7 +224,12 @@ def scores(card: Card, tally: Tally) -> Iterator[Text]:
             n=tally.scores.trained_on,
         )
     if (table := tally.scores.table(card.classes)) is None:
-        if labels and not tally.photos:
+        if labels and tally.scores.trained_on:
+            yield text(
+                "Not scored, as the model does not know them: {labels}.",
+                labels=quoted(unknown),
+            )
+        elif labels and not tally.photos:
             yield text(
                 "Not scored, as the model knows none of the labels: {labels}.",
                 labels=quoted(unknown),

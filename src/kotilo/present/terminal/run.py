@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from kotilo.core.facts import Fact
 from kotilo.core.folders import path_from
@@ -22,6 +23,15 @@ from kotilo.study.settings import Study
 from kotilo.survey.season_codes import SUMMARY, Batches, Summary
 
 LONG_SECONDS = 600
+
+
+class Wants(NamedTuple):
+    """What one step of a cluster's job asks for."""
+
+    rule: str
+    cores: int
+    memory_mb: int
+    minutes: int
 
 
 def tell(news: Fact | Words | None) -> None:
@@ -141,6 +151,40 @@ def cluster_waits(states: Iterable[Fact]) -> Text:
         for state, n in Counter(states).most_common(3)
     )
     return joined(counted, "; ")
+
+
+def cluster_jobs(bundles: list[list[Wants]], light: list[str]) -> Text:
+    """List what a run would submit, with a line for the jobs of the same rules."""
+    alike: dict[tuple[str, ...], list[list[Wants]]] = {}
+    for steps in bundles:
+        alike.setdefault(tuple(sorted({s.rule for s in steps})), []).append(steps)
+    n = len(bundles)
+    lines = [
+        ntext("{n:,} job would be submitted.", "{n:,} jobs would be submitted.", n=n)
+    ]
+    for jobs in alike.values():
+        steps = [step for job in jobs for step in job]
+        lines.append(
+            "  "
+            + ntext(
+                "{n:,} job for {steps}: {cores}, {memory:,} MB, {minutes:,} min",
+                "{n:,} jobs for {steps}: each at most {cores}, {memory:,} MB, "
+                "{minutes:,} min",
+                n=len(jobs),
+                steps=_by_rule(step.rule for step in steps),
+                cores=ntext("{n} core", "{n} cores", n=max(s.cores for s in steps)),
+                memory=max(step.memory_mb for step in steps),
+                minutes=max(sum(step.minutes for step in job) for job in jobs),
+            )
+        )
+    if light:
+        lines.append(text("On this computer: {steps}.", steps=_by_rule(light)))
+    lines.append(text("Nothing was run. --verbose lists every step."))
+    return joined(lines, "\n")
+
+
+def _by_rule(rules: Iterable[str]) -> list[str]:
+    return [f"{rule} × {n:,}" if n > 1 else rule for rule, n in Counter(rules).items()]
 
 
 def answer(

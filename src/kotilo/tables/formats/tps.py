@@ -43,7 +43,7 @@ class Record:
     fields: dict[str, str] = field(default_factory=dict)
     scale: float = math.nan
     curve_sizes: list[tuple[int, int]] = field(default_factory=list)
-    """Each curve's row, and the number of points that it promises."""
+    """Each curve's line, and the number of points that it promises."""
     keywords: set[str] = field(default_factory=set)
     last_line: str = ""
     """With its line end, if it has one."""
@@ -75,7 +75,7 @@ def read(lines: list[str], stream: IO[str], source: Source) -> Iterator[CellBloc
     coordinates = coordinate_columns(shapes)
     size = pd.Series(sizes, name=procrustes.SIZE)
     block = read_frame(pd.concat([texts, coordinates, size], axis=1), TableForm.TPS())
-    block.places = np.array([record.place for record in records])
+    block.places = np.arange(1, len(records) + 1)  # A row is a specimen, not a line.
     block.notes, block.has_landmarks = notes, True
     yield block
 
@@ -161,7 +161,7 @@ def _numbered(
 def _numbers(
     line: str, wanted: int, written: str, source: Source, row: int
 ) -> list[float]:
-    """Read a part of the row that is `written`, with its line end if it has one."""
+    """Read a part of the line that is `written`, with its line end if it has one."""
     cells = [cell.rstrip(",") for cell in line.replace(";", " ").split()]
     if len(cells) == 1 < wanted:
         cells = line.split(",")
