@@ -142,7 +142,7 @@ def test_add_teaches_no_training_row_twice(command, decimals, first):
 
 def test_add_teaches_new_specimens_that_only_measure_like_known_ones(command):
     numbers = TABLE.select_dtypes("number")
-    coarse = TABLE.assign(**(numbers > numbers.median()).astype(int))
+    coarse = TABLE.assign(**(3 * numbers.rank(pct=True)).round())
     coarse[:150].to_csv("known.csv", index=False)
     coarse[150:].assign(corrected=TABLE["species"]).to_csv("a.csv", index=False)
 
