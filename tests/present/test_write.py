@@ -13,6 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 from pandas.testing import assert_frame_equal
 from PIL import Image
+from playwright.sync_api import sync_playwright
 from pypdfium2 import PdfDocument
 from report_samples import (
     AWKWARD,
@@ -267,3 +268,18 @@ def test_the_same_report_gives_the_same_bytes_with_any_number_of_processes(
     first, second = written
     assert first.keys() == second.keys()
     assert [name for name in first if first[name] != second[name]] == []
+
+
+def test_a_table_that_is_a_little_too_wide_is_shown_whole(small):
+    with sync_playwright() as playwright:
+        chromium = require("chromium", "chromium")
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        page.goto((small / "report.html").as_uri())
+        frame = page.locator(".scroll").first
+
+        frame.evaluate("e => e.style.width = 0")
+        frame.evaluate("e => e.style.width = `${0.9 * e.scrollWidth}px`")
+        assert frame.evaluate("e => e.scrollWidth > e.clientWidth")
+        page.evaluate("dispatchEvent(new Event('resize'))")
+
+        assert frame.evaluate("e => e.scrollWidth <= e.clientWidth")

@@ -6,7 +6,7 @@ import { classKeys } from "../../src/kotilo/review/static/hotkeys.js";
 import { matches } from "../../src/kotilo/review/static/matching.js";
 import { Selection } from "../../src/kotilo/review/static/selection.js";
 import { Store } from "../../src/kotilo/review/static/store.js";
-import { guidance, narrowness, probability } from "../../src/kotilo/review/static/words.js";
+import { guidance, narrowness, probability, verdict } from "../../src/kotilo/review/static/words.js";
 
 const CLASSES = ["Calanus nauplius", "Copepoda", "stage 4", "sp12"];
 
@@ -126,5 +126,19 @@ test("the page says how much is left, in the right number", () => {
   const status = { stage: "draw", in_stage: 1, left: 1200, has_model: true, verdict: null };
   assert.equal(guidance(status)[0], "1 drawn specimen to name");
   assert.match(guidance(status)[1], /1,200 are left/);
-  assert.deepEqual([probability(0.999), narrowness(null)], ["99%", ""]);
+  assert.deepEqual([probability(0.999), narrowness(null, status)], ["99%", ""]);
+});
+
+test("the counts are called exact only when every specimen is named", () => {
+  assert.equal(narrowness(0, { named: 21, specimens: 48 }), "");
+  assert.match(narrowness(0, { named: 48, specimens: 48 }), /exact/);
+});
+
+test("each figure of the verdict says which specimens it is about", () => {
+  const found = { outcome: "undecided", right: 30, named: 40, among: 80, unchecked: 27, accuracy: 1, low: 0.8125, high: 1, wanted: 0.95, at_least: 0.9 };
+  const said = (changes, specimens = 80) => verdict({ verdict: { ...found, ...changes }, has_model: true, specimens }).join(" ");
+  assert.match(said({}), /30 of the 40 .* 27 specimens have only the model’s name.* none of them .*0 to 15.* all 80 specimens, 81.3% to 100%/);
+  assert.match(said({ accuracy: 0.975 }, 90), /about 2 of them .* the 80 specimens that could be drawn/);
+  assert.match(said({ favours_unsure: true }), /may do better on the rest/);
+  assert.match(said({ unchecked: 0, low: 1 }), /named all 80 specimens\.$/);
 });

@@ -227,7 +227,7 @@ def test_two_tabs_and_two_people(photos, visit, driver):
         left, right = aino.box(".opinion"), aino.box(".opinion + .opinion")
         assert left["top"] == right["top"] and "debris\nBen" in aino.text(".opinion")
         aino.click(".opinion", "Aino")
-        aino.shows("#end", "Of the drawn specimens, the model had")
+        aino.shows("#end", "The model was right on")
         aino.shows("#end table", "beetle")
         command = aino.text("#end pre")
         server.stop()

@@ -2,6 +2,7 @@
 
 import shutil
 
+import cv2
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,6 +62,9 @@ def test_labelling_stops_when_a_draw_shows_the_rest_right(fresh, tmp_path):
     run_as_written(f"kotilo count {fresh}/names.csv --out {tmp_path}/n.csv")
     counts = pd.read_csv(tmp_path / "n.csv")
     assert ((counts["low"] <= 70) & (counts["high"] >= 70)).all() and len(counts) == 3
+    written = counts[["class", "corrected", "low", "high", "named_by_hand"]]
+    shown = [list(own.values()) for own in tab.ask("counts")["counts"]]
+    assert shown == written.values.tolist()
 
     for again in (tab.ask("learn"), labelling(fresh).written().ask("status")):
         assert (again["stage"], again["verdict"]) == ("done", status["verdict"])
@@ -249,6 +253,22 @@ def test_a_click_on_a_shadow_adds_nothing_but_one_on_a_cut_off_seed_does():
         photo.mended([seed], Tool.ADD, np.array([[220, 220]]))
     _, added = photo.mended([seed], Tool.ADD, np.array([[10, 110]]))
     assert np.ptp(added, axis=0).tolist() == pytest.approx([20, 20], abs=2)
+
+
+@pytest.mark.parametrize("gap", [0, 3, 12])
+@pytest.mark.parametrize("beside", [0, 4, -15, 25j + 20, 10j])
+def test_a_click_near_where_two_were_joined_parts_them_there(gap, beside):
+    photo = OpenPhoto("p", np.full((3000, 400, 3), 200, np.uint8))
+    centres = np.array([[100, 100], [200 + gap, 100]])
+    ring = 50 * np.exp(2j * np.pi * np.arange(90) / 90)
+    seeds = [np.column_stack([ring.real, ring.imag]) + at for at in centres]
+    joined = photo.mended(seeds, Tool.JOIN, centres)
+    click = np.array([[150 + gap / 2 + beside.imag, 100 + beside.real]])
+
+    parts = photo.mended(joined, Tool.SPLIT, click)
+
+    areas = [cv2.contourArea(part.astype(np.float32)) for part in parts]
+    assert areas == pytest.approx([np.pi * 50**2] * 2, rel=0.03)
 
 
 def test_one_click_parts_a_ring_of_seeds(tmp_path):

@@ -370,7 +370,7 @@ def test_a_longer_draw_is_written_into_the_file(tables, name, capsys):
     assert reviewing(tables, name).ask("status")["stage"] == "draw"
     verdict = tab.work(truth["species"].get)["verdict"]
 
-    assert verdict["drawn"] == before["verdict"]["drawn"] + before["further"]
+    assert tab.ask("status")["named"] == before["named"] + before["further"]
     counted(tab)
     assert f"had {verdict['right']} of {verdict['drawn']}" in capsys.readouterr().out
     assert reviewing(without_record(tables), name).ask("status")["verdict"] == verdict

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 from reviewing import cells, is_asked, turns
-from simulated_pages import labelling, reviewing, run_as_written
+from simulated_pages import labelling, predict, reviewing, run_as_written
 from simulated_photos import draw_photo
 from sklearn.metrics import cohen_kappa_score
 
@@ -134,6 +134,35 @@ def test_the_counts_on_the_page_are_those_of_its_command(tables):
     assert [list(own.values()) for own in shown["counts"]] == columns.values.tolist()
     assert 0 < shown["margin"] < 0.3
     run_as_written(tab.ask("status")["next_command"])
+
+
+def test_samples_that_are_named_whole_do_not_make_the_others_exact(tables):
+    new = cells(tables / "new.csv")
+    new["station"] = (new.index // 9).astype(str)
+    new.to_csv(tables / "new.csv", index=False)
+    predict(tables, "new.csv", "many.csv")
+    tab, truth = reviewing(tables, "many.csv"), truth_in(tables)
+    tab.work(truth)
+    rest = list(tab.tiles("unnamed"))
+
+    tab.name({id: truth(id) for id in rest[1:]})
+    assert tab.ask("counts")["margin"] > 0
+    tab.name({rest[0]: truth(rest[0])})
+    assert tab.ask("counts")["margin"] == 0
+
+
+def test_more_is_offered_only_of_what_has_no_name_yet(tables):
+    tab, truth = reviewing(tables), truth_in(tables)
+    tab.work(truth)
+    tab.name({id: truth(id) for id in list(tab.tiles("unnamed"))[5:]})
+
+    status = tab.ask("status")
+
+    found = status["verdict"]
+    assert (status["further"], found["unchecked"], found["among"]) == (5, 5, 162)
+    assert tab.ask("draw")["left"] == 5
+    status = tab.work(truth)
+    assert (status["further"], status["verdict"]["unchecked"]) == (0, 0)
 
 
 def test_what_a_person_cannot_tell_is_not_asked_again_until_that_is_undone(tables):

@@ -83,8 +83,10 @@ def test_a_survey_is_reviewed_batch_by_batch_and_its_labels_checked(tmp_path):
         )
         assert main(["merge", *(str(tmp_path / f) for f in (OPEN[1], "ben.csv"))]) == 0
         assert server.person(batch=second).names() == {"As-50": "Mysis"}
+        named = len(page.names()) + len(doubted.names()) + 1
         printed = server.stop()
         assert f"Next: kotilo run {tmp_path}/study.yaml" in printed
+        assert f"Named by a person: {named} specimens" in printed
         assert "Counts: " in printed and "kotilo review" not in printed
         assert printed.count("The last run had other settings") == 1
 
@@ -96,6 +98,15 @@ def test_a_survey_is_reviewed_batch_by_batch_and_its_labels_checked(tmp_path):
         columns.values.tolist()
     )
     assert (tmp_path / "named.csv").read_bytes() == before
+
+
+def test_stopping_tells_of_a_batch_that_is_not_opened(tmp_path):
+    for month in ("july", "june"):
+        write_photos(tmp_path / "in" / month, 2, size=(160, 120), seed=ord(month[2]))
+    write_study(tmp_path, survey={"batches": "in/*"}, photos={"learned": False})
+
+    with served(*OPEN, folder=tmp_path) as server:
+        assert "There is more to look at in in/june." in server.stop()
 
 
 def test_a_study_with_no_names_is_taught_and_mended_until_it_has_a_model(tmp_path):

@@ -30,7 +30,8 @@ def test_a_class_goes_to_its_taxon_or_the_next_above(read):
     taxa = read()
 
     assert taxa.at(taxa.rank("GENUS"), CLASSES).tolist() == [
-        *("Daphnia", "Daphnia", "Daphnia", "Cyclopidae", NOT_LIVING, "new")
+        *("Daphnia", "Daphnia", "Daphnia"),
+        *("Cyclopidae indet.", NOT_LIVING, "new indet."),
     ]
     assert taxa.at("feeding", CLASSES[:3]).tolist() == ["filter", "filter", "eggs"]
     assert taxa.lowest(CLASSES[:4]).tolist() == [

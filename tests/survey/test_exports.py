@@ -68,7 +68,7 @@ def test_names_stay_text_and_nothing_is_invented(tables, tmp_path):
     assert set(found["scientificName"]) == {""}
     lacking = darwin_core.missing(samples, CLASSES, specimens, NO_TAXA, settings)
     said = " ".join(str(say(fact)) for fact in lacking)
-    for words in ("license", "no date", "no coordinates", "no scientific name", "unit"):
+    for words in ("license", "no date", "no coordinates", "'scientific name'", "unit"):
         assert words in said
 
 

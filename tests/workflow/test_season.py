@@ -78,7 +78,7 @@ def test_every_file_that_the_page_lists_is_made(ran):
 def test_the_report_says_what_was_found_and_shows_it(ran):
     text = check_page(ran[0] / "results/survey/report.html")
 
-    assert "living specimens of 2 taxa" in text
+    assert "living specimens in 2 classes" in text
     assert "Nothing is left to look at." in text
     assert "2 stations, 2025-06-03 to 2025-07-15" in text
     figures = {path.stem for path in ran[0].glob("results/survey/figures/**/*.png")}

@@ -291,7 +291,7 @@ def test_the_story_on_photos(tmp_path):
     assert after.at["haul0/x.jpg", "named_by"] == "Aino"
     old, new = result(tmp_path, "batches").sort_values("named")[::-1].itertuples()
     assert (old.specimens, old.named, new.specimens) == (24, 10, 12)
-    assert new.verdict == "not opened"
+    assert new.verdict == "not opened" and pd.isna(new.waiting)
     assert new.model != old.model
 
     assert len(look_at(tmp_path, "06", truth.get)) == 10

@@ -61,11 +61,9 @@ def serve(subject: Subject, listener: socket.socket, options: Namespace) -> int:
         return 1
     is_due = session.unmeasured and not subject.is_remeasured
     command = shlex.join(subject.remeasuring() if is_due else subject.next_command())
-    work = session.work()
-    named, left = int((work.names != "").sum()), sum(map(len, work.steps()))
-    path = subject.record.path if subject.kind == "study" else subject.path
+    lines = shown.closing(*subject.named(session), *session.left(), command)
     with suppress(OSError):  # The terminal may be gone.
-        print(*shown.closing(named, left, path, command), sep="\n", flush=True)
+        print(*lines, sep="\n", flush=True)
     return 0
 
 

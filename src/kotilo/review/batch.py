@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
+import numpy as np
 import pandas as pd
 
 from kotilo.core.errors import UserError
@@ -60,6 +61,8 @@ class Batch:
     efforts: Mapping[str, Effort] = field(default_factory=dict)
     draws_under: str = ""
     """The `batch` of its draws' entries."""
+    as_written: Callable[[Predictions, np.ndarray], Predictions] = lambda said, _: said
+    """Gives what its file keeps of the model's names, beside those of people."""
 
     def __post_init__(self) -> None:
         check_size(len(self.rows), self.name)
@@ -89,6 +92,14 @@ class Subject(ABC):
 
     def first_batch(self, names: Names) -> str:
         return self.batch_names()[0]
+
+    def unfinished(self, names: Names) -> list[str]:
+        """Return the batches that are known to have work left, without opening any."""
+        return []
+
+    def named(self, session: "Session") -> tuple[int, Path]:
+        """Return how many specimens people have named, and the file that says so."""
+        return int((session.work().names != "").sum()), self.path
 
     def refresh(self, session: "Session") -> None:  # noqa: B027
         """Measure, and name by the model, what has changed since it was opened."""

@@ -181,6 +181,7 @@ class LabelFile(LooseFile):
             Pictures.of(folder, table, rows, rows["file"], measured.settings, measured),
             has_model=False,
             counts_by_sample=False,
+            as_written=_as_written,
         )
 
     def wanted(self, work: Work, names: Names) -> Wanted:
@@ -220,22 +221,33 @@ def _model_cells(work: Work, table: CellTable, rows: np.ndarray) -> pd.DataFrame
         }
         cells = pd.DataFrame(kept).reindex(range(len(rows)))
         return cells.assign(**{SUGGESTED: cells[SUGGESTED].astype(object).fillna("")})
-    is_drawn_from = (said.rows["turn"] != OUTSIDE) & bool(counted)
-    is_shown = (work.names == "") | is_drawn_from
-    cells = pd.DataFrame(
-        {
-            SUGGESTED: said.rows["predicted"].where(is_shown, "").astype(object),
-            PROBABILITY: said.rows["probability"]
-            .where(is_shown)
-            .astype(float)
-            .round(3),
-        }
-    )
+    cells = _suggestions(said, work.names, bool(counted))
     if counted or find_column(table, TERMS):
         undrawn = replace(said, rows=said.rows.assign(turn=OUTSIDE, terms=""))
         cells = cells.join(draw_cells(counted or undrawn))
     cells = cells.reindex(rows).reset_index(drop=True)
     return cells.assign(**{SUGGESTED: cells[SUGGESTED].fillna("")})
+
+
+def _suggestions(said: Predictions, names: np.ndarray, stand: bool) -> pd.DataFrame:
+    """A named row keeps its suggestion only to check a model whose names `stand`."""
+    rows = said.rows
+    is_shown = (names == "") | ((rows["turn"] != OUTSIDE) & stand)
+    return pd.DataFrame(
+        {
+            SUGGESTED: rows["predicted"].where(is_shown, "").astype(object),
+            PROBABILITY: rows["probability"].where(is_shown).astype(float).round(3),
+        }
+    )
+
+
+def _as_written(said: Predictions, names: np.ndarray) -> Predictions:
+    """The file keeps one probability a row, and `kotilo count` has no more to go by."""
+    cells = _suggestions(said, names, True).assign(**{ID: said.rows["id"], NAME: names})
+    read = read_back(CellTable.of(cells, ""))
+    assert read.predicted is not None and read.probabilities is not None
+    rows = said.rows.assign(**read.predicted[["predicted", "probability"]])
+    return Predictions(rows, read.probabilities)
 
 
 def _latest_draw(record: Record, rows: pd.DataFrame, names: Names) -> Said | None:

@@ -7,6 +7,7 @@ from kotilo.core.errors import UserError
 from kotilo.methods import kernel_ridge
 from kotilo.methods.contract import Training
 from kotilo.names.record import now
+from kotilo.names.reviewed import UNDRAWN
 from kotilo.present.messages.review import Page
 from kotilo.review.batch import Said
 from kotilo.review.work import Lesson, Work, as_predictions
@@ -26,7 +27,7 @@ def learn(work: Work) -> Lesson:
     at, names = now(), work.names.copy()
     if work.batch.has_model:
         return _beside_model(work, names, at)
-    left = np.flatnonzero(work.is_open & ~work.skipped)
+    left = np.flatnonzero(work.is_left)
     if len(set(names) - {""}) < 2:
         return Lesson(None, [rows[:3] for rows in work.space.clusters(left)])
     probabilities = _probabilities(work, names, np.array([], dtype=object))
@@ -69,20 +70,20 @@ def first_draw(work: Work) -> Predictions:
 
 
 def further(work: Work) -> int:
-    """Return how many more the draw would be extended by."""
+    """Return how many specimens a longer draw would give a person to name."""
     if not (work.batch.can_draw and (model := work.counted)):
         return 0
     terms, rows = max(model.draws(), key=lambda d: len(d[1]), default=(None, None))
     if terms is None:
         return 0
     if not terms.of:
-        among = work.is_open & model.is_measured
+        among = work.is_left & model.is_measured
         among &= ~(model.is_marked & terms.accepted_only)
         return draw.usual_size(int(among[rows].sum()))
     more = work.check.verdict.more if work.check else 0
     if work.standing:
         more = CHECKED_AT_ONCE if work.standing.step == teaching.Step.CHECK else 0
-    undrawn = int((work.turns[rows] == 0).sum())
+    undrawn = int(((work.turns == UNDRAWN) & work.is_left)[rows].sum())
     return min(more or max(terms.size // 2, draw.FEWEST), undrawn)
 
 
@@ -95,7 +96,11 @@ def longer_draw(work: Work) -> Predictions:
     if not terms.of:
         own = own.drawn(terms, work.is_open[rows])
         ((terms, _),) = own.draws()
-    return own.extended(terms, terms.size + more)
+    coming = own.in_turn(terms)
+    coming = coming[own.rows["turn"].to_numpy()[coming] == UNDRAWN]
+    # Those that have names already take their turns too, but cost no look.
+    last = np.flatnonzero(work.is_left[rows][coming])[:more][-1]
+    return own.extended(terms, terms.size + int(last) + 1)
 
 
 def _beside_model(work: Work, names: np.ndarray, at: str) -> Lesson:

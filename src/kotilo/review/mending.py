@@ -4,7 +4,6 @@ An outline is rows of x and y in the pixels of the upright photo. So is a person
 stroke, which is a single point for a click.
 """
 
-import math
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cached_property
@@ -28,6 +27,7 @@ REACH = 0.01
 CORE, ROUND = 0.7, 0.9
 """A share of a clump's greatest depth, and the solidity of a seed or an egg."""
 LEAST_CONTRAST, LEAST_PIXELS = 3.0, 6
+MOST_ENDS, MOST_CUTS = 800, 100
 SHADOW = 3
 """What leaves the photo, so many times as long as any specimen, is background."""
 
@@ -214,35 +214,37 @@ def _outline(region: Region) -> np.ndarray:
 
 
 def _halves(region: Region, stroke: np.ndarray) -> list[Region]:
-    """Cut along a stroke, or for a click along the shortest line through it."""
-    origin = np.array([region.x, region.y])
-    first, last = stroke[0] - origin, stroke[-1] - origin
-    lines, least = [(first, last)], region.area // 50
-    if len(stroke) == 1:
-        lines, least = _chords(region.mask, first), region.area // 10
-    for ends in lines:
-        a, b = np.rint(ends).astype(int).tolist()
+    """Cut along a stroke, or for a click where the outline is narrow close by."""
+    ends, least = stroke[[0, -1]] - (region.x, region.y), max(region.area // 50, 1)
+    for line in [ends] if len(stroke) > 1 else _necks(region.mask, ends[0], least):
+        a, b = np.rint(line).astype(int).tolist()
         cut = cv2.line(region.mask.copy(), a, b, (0,), lineType=cv2.LINE_4)
-        parts = find_regions(cut, max(least, 1), (region.x, region.y))
-        if len(parts) > 1:
+        if len(parts := find_regions(cut, least, (region.x, region.y))) > 1:
             return parts
     raise UserError(Page.NO_CUT())
 
 
-def _chords(mask: np.ndarray, point: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Return the lines from edge to edge through a point, the shortest first."""
-    steps = np.arange(1, math.ceil(math.hypot(*mask.shape)) + 3)[:, None]
-    padded = np.pad(mask, 1)
+def _necks(mask: np.ndarray, point: np.ndarray, least: int) -> np.ndarray:
+    """Return lines from edge to edge, the shortest and nearest to a point first.
 
-    def edge(direction: np.ndarray) -> np.ndarray:
-        along = point + steps * direction
-        x, y = (along + 1).clip(0, np.array(padded.shape[::-1]) - 1).astype(int).T
-        return along[padded[y, x].argmin()] + direction
-
-    angles = np.linspace(0, np.pi, 36, endpoint=False)
-    directions = np.column_stack([np.cos(angles), np.sin(angles)])
-    chords = [(edge(direction), edge(-direction)) for direction in directions]
-    return sorted(chords, key=lambda ends: math.dist(*ends))
+    They need not pass through it, as a click between two things often misses both.
+    """
+    (edge,), _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    edge = edge[:: len(edge) // MOST_ENDS + 1, 0]
+    z = edge @ (1, 1j) - complex(*point)
+    first, last = np.triu_indices(len(z), 1)
+    start, along = z[first], z[last] - z[first]
+    # By the shoelace formula, the area that each line cuts off.
+    swept = np.append(0, (z.conj() * np.roll(z, -1)).imag.cumsum()) / 2
+    area = swept[last] - swept[first] + (z[last].conj() * start).imag / 2
+    area *= np.sign(swept[-1])
+    smaller, length = np.minimum(area, abs(swept[-1]) - area), abs(along)
+    # A small piece comes off only at a neck, or any round edge would lose a slice.
+    is_piece = smaller >= np.clip(length**2, least, max(abs(swept[-1]) / 10, least))
+    nearest = (-(start * along.conj()).real / length.clip(1) ** 2).clip(0, 1)
+    cost = (length + abs(start + nearest * along))[is_piece]
+    best = np.flatnonzero(is_piece)[cost.argsort(kind="stable")[:MOST_CUTS]]
+    return np.stack([edge[first[best]], edge[last[best]]], axis=1)
 
 
 def _joined(first: Region, second: Region) -> Region:

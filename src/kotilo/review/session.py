@@ -72,6 +72,13 @@ class Session:
                 self._note_others()
             return self._works[batch]
 
+    def left(self) -> tuple[int, list[str]]:
+        """Return the specimens to do in the open batches, and other batches to do."""
+        with self.lock:
+            steps = (step for work in self._works.values() for step in work.steps())
+            others = self.subject.unfinished(self.names)
+            return sum(map(len, steps)), [b for b in others if b not in self._works]
+
     def reopen(self) -> None:
         """Have the batches made again, as their specimens have changed."""
         with self.lock:

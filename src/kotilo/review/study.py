@@ -54,13 +54,21 @@ class Study(Subject):
         return [*self._batches, *([TRAINING] if has_labels else [])]
 
     def first_batch(self, names: Names) -> str:
-        """Return the first whose draw is not made, or not yet named."""
+        return [*self.unfinished(names), *reversed(self._batches), TRAINING][0]
+
+    def unfinished(self, names: Names) -> list[str]:
+        """Return those whose draw is not made, or not yet named."""
         sizes = recorded.sizes(names)
         seen = Counter(own[-1].batch for own in map(names.history, names.keys()))
-        for name, batch in self._batches.items():
-            if not batch.draws or seen[name] < sum(map(sizes.__getitem__, batch.draws)):
-                return name
-        return next(reversed(self._batches), TRAINING)
+        return [
+            name
+            for name, batch in self._batches.items()
+            if not batch.draws or seen[name] < sum(map(sizes.__getitem__, batch.draws))
+        ]
+
+    def named(self, session: Session) -> tuple[int, Path]:
+        names = Names(session.entries.values())
+        return int((names.of(names.keys())["name"] != "").sum()), self.record.path
 
     def batch(self, name: str, session: Session, who: str) -> Batch:
         if name == TRAINING and self._survey.training:

@@ -45,6 +45,11 @@ class Judged:
     named: int
     right: int
     deleted: int
+    among: int
+    """How many they were drawn from. With a model, the shares are of these."""
+    unchecked: int
+    """Those of them that have only the model's name."""
+    favours_unsure: bool
     wanted: float
     at_least: float
     accuracy: float | None
@@ -166,7 +171,7 @@ class Counted:
     sample: str
     counts: list[Count]
     margin: float | None
-    """The usual half-width of a large class's interval, as a share of its count."""
+    """Of the large counts that are still in doubt, the usual half-width as a share."""
     agreements: list[Agreement]
 
 
@@ -234,8 +239,9 @@ def _judged(work: Work) -> Judged | None:
     if work.standing:
         outcome, low = OF_STEP[work.standing.step], work.standing.low
     accuracy = None if np.isnan(v.accuracy) else v.accuracy
-    counted = v.drawn, v.named, v.right, check.deleted
-    return Judged(outcome, *counted, v.wanted, v.at_least, accuracy, low, v.high)
+    counted = v.drawn, v.named, v.right, check.deleted, v.batch, work.unchecked
+    shares = v.wanted, v.at_least, accuracy, low, v.high
+    return Judged(outcome, *counted, not check.terms.accepted_only, *shares)
 
 
 def sections(
@@ -381,10 +387,16 @@ def counted(session: Session, work: Work, sample: str) -> Counted:
     table = counts.table[counts.table["class"] != UNMEASURED]
     samples = table["sample"].unique().tolist()
     sample = sample if sample in samples else samples[0]
-    large = table[table["corrected"] >= table["corrected"].mean()]
-    margins = ((large["high"] - large["low"]) / 2 / large["corrected"]).astype(float)
     own = table[table["sample"] == sample]
     own = own[["class", "corrected", "low", "high", "named_by_hand"]].astype(object)
     rows = [Count(*row) for row in own.where(own.notna(), None).to_numpy().tolist()]
-    margin = None if margins.isna().any() else float(margins.median())
-    return Counted(version, samples, sample, rows, margin, agreements)
+    return Counted(version, samples, sample, rows, _margin(table), agreements)
+
+
+def _margin(table: pd.DataFrame) -> float | None:
+    counts, widths = table["corrected"], (table["high"] - table["low"]).astype(float)
+    if widths.isna().any():
+        return None
+    # A sample that a person has named whole says nothing of how sure the others are.
+    is_large = (widths > 0) & (counts > 0) & (counts >= counts[widths > 0].mean())
+    return float((widths / 2 / counts)[is_large].median()) if is_large.any() else 0.0

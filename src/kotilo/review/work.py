@@ -71,6 +71,8 @@ class Work:
         self.lesson: Lesson | None = None
         self.check: Check | None = None
         """The verdict on the largest draw, as `judge` last left it."""
+        self.unchecked = 0
+        """How many of those that it was drawn from then had only the model's name."""
         self._changes, self._judged = 0, -1
         if batch.pictures:
             batch.pictures.mended = partial(mended, names)
@@ -134,11 +136,22 @@ class Work:
     def is_open(self) -> np.ndarray:
         return (self.names == "") & ~self.conflict
 
+    @property
+    def is_left(self) -> np.ndarray:
+        """Which rows a person could still be asked to name."""
+        return self.is_open & ~self.skipped
+
     def judge(self) -> None:
         """This takes a while for a large batch, so names may be given meanwhile."""
         if self._judged != (changes := self._changes):
-            found = checks(self.model, pd.Series(self.names)) if self.model else []
-            self.check = max(found, key=lambda check: check.terms.of, default=None)
+            model, names = self.model, pd.Series(self.names)
+            found = checks(model, names) if model else []
+            check = max(found, key=lambda check: check.terms.of, default=None)
+            if model and check:
+                rows = next(r for terms, r in model.draws() if terms == check.terms)
+                rows = rows[model.rows["turn"].to_numpy()[rows] != OUTSIDE]
+                self.unchecked = check.verdict.batch - int((names[rows] != "").sum())
+            self.check = check
             self._judged = changes
 
     @cached_property
@@ -174,7 +187,7 @@ class Work:
             return self.model
         if (self.is_open & ~self.model.is_measured).sum() > MOST_UNDRAWN:
             return None
-        is_under_way = (self.is_open & ~self.skipped & (self.turns > 0)).any()
+        is_under_way = (self.is_left & (self.turns > 0)).any()
         has_failed = self.standing.step == teaching.Step.TEACH and not is_under_way
         return None if has_failed else self.model
 
@@ -220,7 +233,7 @@ class Work:
         if self.lesson and (has_model or not stands):
             stage = Stage.TEACH if self.lesson.said else Stage.GROUPS
             asked.append((Stage.DOUBTFUL if has_model else stage, self.lesson.asked))
-        is_left = self.is_open & ~self.skipped
+        is_left = self.is_left
         found: dict[Stage, Step] = {}
         for stage, groups in asked:
             for rows in groups:
@@ -232,7 +245,7 @@ class Work:
 
     def ending(self) -> Stage:
         """Return the stage when no step is left."""
-        if self.batch.has_model or not (self.is_open & ~self.skipped).any():
+        if self.batch.has_model or not self.is_left.any():
             return Stage.DONE
         if self.lesson and self.lesson.is_enough and not self.batch.can_draw:
             return Stage.TRAIN
@@ -247,6 +260,7 @@ class Work:
             predictions = as_predictions(self, pd.get_dummies(classes, dtype=float))
         if not predictions:
             return None
+        predictions = self.batch.as_written(predictions, self.names)
         names = pd.DataFrame({"name": self.names, "conflict": self.conflict})
         samples = self.batch.rows["sample"]
         if not self.batch.counts_by_sample:

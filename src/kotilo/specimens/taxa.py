@@ -17,7 +17,7 @@ from kotilo.tables.match import checked_values, match_labels, text_column, yes_o
 from kotilo.tables.settings import FormatSettings
 from kotilo.tables.table import CellTable, read_table
 
-NOT_LIVING = "(not living)"
+NOT_LIVING, UNDETERMINED = "(not living)", " indet."
 WORMS = "urn:lsid:marinespecies.org:taxname:"
 LINNAEAN = [
     prefix + rank
@@ -136,11 +136,14 @@ class Taxa:
         raise UserError(Taxon.NO_RANK(source=self.source, rank=name, advice=advice))
 
     def at(self, rank: str, classes: Sequence[str]) -> pd.Series:
-        """Return each class's taxon at a rank, or else the next above that it has."""
+        """Return each class's taxon at a rank, or else the next above, as "indet."."""
         own = self.for_classes(classes)
         taxa, ranks = own.ranks.index.to_series(), list(own.ranks)
         for name in ranks[: ranks.index(rank) + 1] if rank in LINNAEAN else [rank]:
             taxa = taxa.mask(own.ranks[name] != "", own.ranks[name])
+        if rank in LINNAEAN:
+            marked = taxa.map(lambda t: t.removesuffix(UNDETERMINED) + UNDETERMINED)
+            taxa = taxa.mask(own.ranks[rank] == "", marked)
         return taxa.where(own.details["living"], NOT_LIVING)
 
     def lowest(self, classes: Sequence[str]) -> pd.Series:

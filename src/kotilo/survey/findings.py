@@ -48,11 +48,6 @@ class Findings:
         members = totals.members_of(self.tallies.classes, self.taxa)
         return totals.at_ranks(self.tallies.all_together(), members)
 
-    @property
-    def richness(self) -> int:
-        taxa = season.living_taxa(self.tallies.all_together(), self.taxa)
-        return int((taxa.corrected >= 0.5).sum())
-
     @cached_property
     def is_by_month(self) -> bool:
         """Whether there are too many dates to show one by one."""

@@ -200,7 +200,9 @@ def count(read: Read, batch: counts.Batch, names: Names, taxa: Taxa) -> Tables:
     tables = {
         "specimens": specimens,
         "counts": counted.table.join(described, "sample", rsuffix=OF_SAMPLES),
-        "batches": pd.DataFrame(_draws(batch, counted), None, COLUMNS["batches"]),
+        "batches": pd.DataFrame(
+            _draws(batch, counted), None, COLUMNS["batches"]
+        ).astype({"waiting": "Int64"}),
         "conflicts": pd.DataFrame(
             _conflicts(specimens, names), None, COLUMNS["conflicts"]
         ),
@@ -303,7 +305,8 @@ def _draws(batch: counts.Batch, counted: counts.Counts) -> Iterator[dict[str, ob
             "verdict": "",
         }
         if not terms.batch and (is_open & batch.predictions.is_measured)[rows].any():
-            row["verdict"] = NOT_OPENED
+            # How many it asks for is settled when it is opened.
+            row |= {"verdict": NOT_OPENED, "waiting": None}
         elif (found := verdicts.get(terms)) and found.named:
             errors = found.error, found.error_low, found.error_high
             row |= zip(COLUMNS["batches"][-4:], np.round(errors, 4), strict=False)

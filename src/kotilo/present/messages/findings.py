@@ -133,8 +133,9 @@ MESSAGES = {
         "'latitude' and 'longitude' of the table of samples.",
     ),
     Archive.NO_NAME: N_(
-        "There is no scientific name for {names:quote}. In the table survey.taxa, give "
-        "each its ranks, or say that it is not living."
+        "There is no scientific name for {names:quote}. OBIS needs one, also beside an "
+        "AphiaID: give it in a column 'scientific name' of the table of taxa. For what "
+        "is not living, write no in a column 'living'."
     ),
     Archive.NO_IDENTIFIER: N_(
         "There is no identifier for {names:quote}. OBIS needs one from WoRMS: give it "

@@ -176,7 +176,9 @@ MESSAGES = {
     Page.NO_EDGE: N_(
         "No edge was found there. Hold the button down, and draw around the specimen."
     ),
-    Page.NO_CUT: N_("That line does not part the outline. Drag one right across it."),
+    Page.NO_CUT: N_(
+        "That does not part the outline. Drag a line from one side to the other."
+    ),
     Page.JOIN_TWO: N_(
         "Those are the same outline. Press one piece, and then the other."
     ),

@@ -106,15 +106,16 @@ def _answer(found: Findings) -> Iterator[Block]:
     table = table.sort_values("corrected", ascending=False, kind="stable")
     living = table["corrected"][table.index.isin(found.living)]
     table = table.assign(share=living / max(living.sum(), 1))
+    present = living.index[living >= 0.5]
     commonest = [
         text("{name:class} ({share:.0%})", name=name, share=share)
-        for name, share in table["share"][living.index[living >= 0.5][:3]].items()
+        for name, share in table["share"][present[:3]].items()
     ]
     lead = ntext(
-        "The samples hold {n:,} living specimen of {taxa}.",
-        "The samples hold {n:,} living specimens of {taxa}.",
+        "The samples hold {n:,} living specimen in {classes}.",
+        "The samples hold {n:,} living specimens in {classes}.",
         n=round(living.sum()),
-        taxa=ntext("{n:,} taxon", "{n:,} taxa", n=found.richness),
+        classes=ntext("{n:,} class", "{n:,} classes", n=len(present)),
     )
     most = text("Most often counted: {names}.", names=commonest)
     yield joined([lead, most if commonest else ""])
@@ -284,8 +285,9 @@ def _composition(found: Findings) -> Iterator[Block]:
             text("The counts at each rank"),
             text(
                 "A mistake within a taxon does not change its count, so its interval "
-                "may be narrower than those of its parts. The file {file:code} has "
-                "these for each sample.",
+                "may be narrower than those of its parts. Specimens that are not "
+                "identified to a rank are marked indet. there. The file {file:code} "
+                "has these for each sample.",
                 file="ranks.csv",
             ),
             ranks,

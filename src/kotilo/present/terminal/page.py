@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from kotilo.core.facts import Fact
+from kotilo.core.facts import Fact, some
 from kotilo.present.messages import say
 from kotilo.present.text import Text, ntext, text
 
@@ -34,7 +34,9 @@ def unwritten(file: str, why: Fact) -> Text:
     )
 
 
-def closing(named: int, left: int, path: Path, command: str) -> Iterator[Text]:
+def closing(
+    named: int, path: Path, left: int, batches: Sequence[str], command: str
+) -> Iterator[Text]:
     yield "\n" + ntext(
         "Named by a person: {n:,} specimen, in {path}",
         "Named by a person: {n:,} specimens, in {path}",
@@ -47,6 +49,8 @@ def closing(named: int, left: int, path: Path, command: str) -> Iterator[Text]:
             "{n:,} are left to look at. The same command goes on from there.",
             n=left,
         )
+    if batches:
+        yield text("There is more to look at in {batches}.", batches=some(batches))
     yield text("Next: {command}", command=command)
 
 

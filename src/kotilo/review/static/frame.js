@@ -40,7 +40,7 @@ function drawHeader({ store, gallery }) {
   const texts = {
     headline: store.isWorking ? WORDS.working : headline,
     detail,
-    margin: words.narrowness(counted?.margin ?? null),
+    margin: words.narrowness(counted?.margin ?? null, status),
     saved: words.saved(status, store.sending.size > 0),
   };
   for (const [id, text] of Object.entries(texts)) redraw(byId(id), text, () => [text]);

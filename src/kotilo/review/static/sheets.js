@@ -80,7 +80,7 @@ export function drawCounts(store) {
   const isStale = counted?.version !== status.version;
   for (const place of document.querySelectorAll(".counts")) {
     place.classList.toggle("stale", isStale);
-    redraw(place, [counted, status.verdict], () => [element("p", {}, words.verdict(status)), ...counts(store)]);
+    redraw(place, [counted, status.verdict], () => [...words.verdict(status).map((said) => element("p", {}, said)), ...counts(store)]);
   }
 }
 

@@ -1,6 +1,6 @@
 // Made by tests/review/page_types.py from review/views.py and actions.py.
 
-export interface Judged { outcome: "reached" | "short" | "undecided"; drawn: number; named: number; right: number; deleted: number; wanted: number; at_least: number; accuracy: number | null; low: number; high: number }
+export interface Judged { outcome: "reached" | "short" | "undecided"; drawn: number; named: number; right: number; deleted: number; among: number; unchecked: number; favours_unsure: boolean; wanted: number; at_least: number; accuracy: number | null; low: number; high: number }
 export interface Status { version: number; edition: number; kind: "predictions" | "label" | "study"; title: string; batch: string; batches: string[]; who: string; people: string[]; classes: string[]; no_classes: string[]; samples: string[]; specimens: number; named: number; conflicts: number; stage: "groups" | "odd" | "draw" | "doubtful" | "labels" | "teach" | "conflicts" | "learn" | "train" | "done"; in_stage: number; left: number; verdict: Judged | null; further: number; has_model: boolean; can_learn: boolean; can_check: boolean; has_photos: boolean; has_outlines: boolean; can_mend: boolean; unmeasured: number; remeasuring: string; next_command: string; is_written: boolean; trouble: string; notes: string[] }
 export interface Asking { batch?: string; who?: string; second?: boolean }
 export interface Section { kind: "class" | "group" | "odd" | "blind" | "conflicts" | "second"; name: string; keys: string[] }

@@ -1,6 +1,6 @@
 // All the words of the page. kotilo sends facts and figures, and words only what the terminal says too.
 
-/** @import { Agreement, Section, Status, Tile } from "./types" */
+/** @import { Agreement, Judged, Section, Status, Tile } from "./types" */
 
 /** @param {number} value */
 export const number = (value) => value.toLocaleString("en");
@@ -214,31 +214,41 @@ export function secondOpinion(left) {
   return [plural(left, "# left for your second opinion", "# left for your second opinion"), "Press the class of the framed one. The other person’s names stay hidden."];
 }
 
-/** @param {number | null} margin */
-export function narrowness(margin) {
+/** @param {number | null} margin @param {Status} status */
+export function narrowness(margin, { named, specimens }) {
   if (margin === null) return "";
-  return margin ? `The large counts are now within about ±${Math.max(1, Math.round(100 * margin))}%.` : "The counts are exact.";
+  if (named === specimens) return "Every specimen is named, so the counts are exact.";
+  return margin ? `The large counts are now within about ±${Math.max(1, Math.round(100 * margin))}%.` : "";
 }
 
-/** @param {Status} status */
-export function verdict({ verdict: found, has_model }) {
-  if (!found?.named) return "";
-  const { right, named, accuracy, low, high, wanted, at_least, deleted } = found;
-  const seen = `Of the drawn specimens, the model had ${number(right)} of ${number(named)} right.`;
+/** What the draw has shown, in paragraphs. @param {Status} status @returns {string[]} */
+export function verdict({ verdict: found, has_model, specimens }) {
+  if (!found?.named) return [];
+  const { right, named, among, unchecked, accuracy, low, high, wanted, at_least, deleted } = found;
+  const seen = `The model was right on ${number(right)} of the ${plural(named, "# specimen", "# specimens")} drawn by lot for you to name.`;
   if (!has_model) {
     const least = `With your names, at least ${Math.floor(100 * low + 1e-6)}% of all the photos are right, with 95% confidence.`;
-    return `${seen} ${{ reached: least, short: "It needs more names.", undecided: "The check goes on." }[found.outcome]}`;
+    return [`${seen} ${{ reached: least, short: "It needs more names.", undecided: "The check goes on." }[found.outcome]}`];
   }
-  return [
-    seen,
-    accuracy !== null && `With your names, those drawn from are about ${percent(accuracy)} right (95% interval ${percent(low)} to ${percent(high)}).`,
-    {
-      reached: `That is at least ${percent(at_least)}, and fits the wanted ${percent(wanted)}.`,
-      short: `That falls short of the wanted ${percent(wanted)}. The counts allow for it.`,
-      undecided: `That is too few to say whether they reach the wanted ${percent(wanted)}.`,
-    }[found.outcome],
-    deleted && plural(deleted, "# drawn specimen is gone, and is taken as possibly misnamed.", "# drawn specimens are gone, and are taken as possibly misnamed."),
-  ].filter(Boolean).join(" ");
+  const all = among === specimens ? `all ${number(among)} specimens` : `the ${number(among)} specimens that could be drawn`;
+  if (!unchecked) return [seen, `A person has now named ${all}.`];
+  if (accuracy === null) return [seen];
+  const gone = deleted ? ` ${plural(deleted, "# drawn specimen is gone, and is taken as possibly misnamed.", "# drawn specimens are gone, and are taken as possibly misnamed.")}` : "";
+  const outcome = {
+    reached: `That is at least ${percent(at_least)}, and fits the wanted ${percent(wanted)}.`,
+    short: `That falls short of the wanted ${percent(wanted)}. The counts allow for it.`,
+    undecided: `More must be named to tell whether that reaches the wanted ${percent(wanted)}.`,
+  }[found.outcome];
+  const why = found.favours_unsure && right < named ? " The lot favours those that it is unsure of, so it may do better on the rest." : "";
+  return [seen + why, misnamed(found, accuracy) + gone, `So of ${all}, ${percent(low)} to ${percent(high)} now have the right name. ${outcome}`];
+}
+
+/** @param {Judged} found @param {number} accuracy */
+function misnamed({ among, unchecked, low, high }, accuracy) {
+  const [likely, most, least] = [accuracy, low, high].map((share) => Math.round(among * (1 - share)));
+  const rest = plural(unchecked, "# specimen has only the model’s name.", "# specimens have only the model’s name.");
+  const guess = likely ? plural(likely, "about # of them is", "about # of them are") : "none of them is";
+  return `${rest} The best guess is that ${guess} misnamed (95% interval ${number(least)} to ${number(most)}).`;
 }
 
 /** @param {Agreement} agreement */
