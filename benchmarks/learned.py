@@ -21,7 +21,6 @@ import numpy as np
 import pandas as pd
 
 from kotilo.model import model_file
-from kotilo.names.reviewed import SPOT_CHECK
 from kotilo.photos.learned import network, weights
 from kotilo.photos.learned.extractor import Extractor
 from kotilo.photos.learned.photo import learn_photo
@@ -70,9 +69,7 @@ def promises(folder: Path, work: Path) -> None:
         named.append(pd.read_parquet(out))
     rows = pd.concat(named, ignore_index=True)
     right = rows["predicted"] == rows["Class"]
-    # Rows drawn for a spot check were accepted, and are marked only for that.
-    drawn = rows.get(SPOT_CHECK, pd.Series(0, rows.index)).fillna(0) > 0
-    accepted = (~rows["review"] | drawn).astype(bool)
+    accepted = rows["reason"].fillna("").isin(["", "spot check"])
     found = 1 - right.mean(), accepted.mean(), right[accepted].mean()
     names = "error", "accepted", "right among those"
     for name, said, seen in zip(names, np.mean(stated, axis=0), found, strict=True):

@@ -91,6 +91,17 @@ def test_a_word_for_no_name_is_a_gap(kotilo, word):
     assert cells("a.csv")["corrected"].tolist() == LABELS
 
 
+def test_the_studys_own_word_for_no_name_is_a_gap(command, model):
+    origin = model.card.data.model_copy(update={"unlabelled": ["todo"]})
+    own = replace(model, card=model.card.model_copy(update={"data": origin}))
+    model_file.save(own, Path("m.kotilo"))
+    MIXED.replace({"species": {"": "todo"}}).to_csv("new.csv", index=False)
+
+    command("predict m.kotilo new.csv --out a.csv")
+
+    assert cells("a.csv")["corrected"].tolist() == LABELS
+
+
 def test_ecotaxas_unvalidated_names_do_not_stand(kotilo):
     column = "object_annotation_category"
     status = ["validated", "predicted", "dubious"] * 80
@@ -140,9 +151,12 @@ def test_add_teaches_no_training_row_twice(command, decimals, first):
     assert len(taught.rows) == 150 + is_asked(rows).sum()
 
 
-def test_add_teaches_new_specimens_that_only_measure_like_known_ones(command):
-    numbers = TABLE.select_dtypes("number")
-    coarse = TABLE.assign(**(3 * numbers.rank(pct=True)).round())
+@pytest.mark.parametrize(("levels", "traits"), [(3, None), (1, 3)])
+def test_add_teaches_new_specimens_that_only_measure_like_known_ones(
+    command, levels, traits
+):
+    numbers = TABLE.select_dtypes("number").iloc[:, :traits]
+    coarse = TABLE[["species"]].assign(**(levels * numbers.rank(pct=True)).round())
     coarse[:150].to_csv("known.csv", index=False)
     coarse[150:].assign(corrected=TABLE["species"]).to_csv("a.csv", index=False)
 

@@ -20,7 +20,7 @@ with job.step(snakemake, ModelTask) as (task, folder):
     held_out = {
         s: final.with_doubts(t, measured, specimens) for s, t in held_out.items()
     }
-    origin = Origin(merge=task.merge, missing=task.missing)
+    origin = Origin(merge=task.merge, missing=task.missing, unlabelled=task.unlabelled)
     origin = final.with_photos(origin, measured, specimens)
     optimism = cache.read(snakemake.input.ranking, "optimism").set_index("experiment")
     model, tables = final.build(

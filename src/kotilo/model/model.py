@@ -82,6 +82,7 @@ class Origin(BaseModel, frozen=True):
     groups: list[str] = []
     merge: dict[str, list[str]] = {}
     missing: list[str] = []
+    unlabelled: list[str] = []
     arrangement: Arrangement = Arrangement()
     photos: dict[str, Any] | None = None
     photo_set: PhotoSet | None = None

@@ -92,6 +92,7 @@ class BestMethodPlanner:
             held_out={situation: keys(steps) for situation, steps in held_out.items()},
             accuracy=study.model.accuracy,
             weights=data.weights.file,
+            unlabelled=list(study.data.unlabelled or ()),
             **study.data.model_dump(include={"merge", "missing"}),
             **self.common,
         )

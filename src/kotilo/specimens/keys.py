@@ -76,8 +76,14 @@ class Fingerprints:
 
     @property
     def content(self) -> str:
-        """A hash of all the rows, in any order and however often they are pasted."""
-        return f"{int(_mixed(pd.unique(self.hashes)).sum()):016x}"
+        """A hash of all the rows, in any order and however often they are pasted.
+
+        Two tables of a few coarse traits hold the same rows, but not equally often.
+        """
+        codes, distinct = pd.factorize(self.hashes)
+        twins = np.bincount(codes[~self.telling & (self.ids == 0)], None, len(distinct))
+        further = (twins // max(np.gcd.reduce(twins), 1)).clip(1) - 1
+        return f"{int(_mixed(distinct + further.astype(np.uint64)).sum()):016x}"
 
     def keys(self, scope: str | None = None) -> pd.Series:
         """Return each row's key. Rows that are one specimen share theirs.

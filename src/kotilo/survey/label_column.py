@@ -44,7 +44,8 @@ class LabelColumn:
         if not name or not (column := find_column(table, name)):
             return None
         labels = match_labels(text_column(table, column), classes, origin.merge)
-        others, stand_ins = set(labels.unique()) - set(classes), set(origin.missing)
+        others = set(labels.unique()) - set(classes)
+        stand_ins = {*origin.missing, *origin.unlabelled}
         if classes and not any(map(str.isdecimal, classes)):
             stand_ins |= NOT_LABELLED
         unsure = [each for each in others if each in stand_ins or VAGUE.fullmatch(each)]

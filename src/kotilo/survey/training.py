@@ -89,7 +89,12 @@ def judged_rows(
 
 def layout_of(settings: DataSettings, profile: Profile | None = None) -> Layout:
     merge = {name: list(members) for name, members in settings.merge.items()}
-    origin = Origin(merge=merge, missing=list(settings.missing), id=settings.id)
+    origin = Origin(
+        merge=merge,
+        missing=list(settings.missing),
+        unlabelled=list(settings.unlabelled or ()),
+        id=settings.id,
+    )
     if profile is None:
         given = {"label": settings.label or "", "group": settings.group}
         views = {"arrangement": Arrangement(views=settings.views)}

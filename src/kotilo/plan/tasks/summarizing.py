@@ -88,6 +88,7 @@ class ModelTask(BestMethodTask, frozen=True):
     accuracy: float
     merge: dict[str, list[str]]
     missing: list[str]
+    unlabelled: list[str]
     photos: dict[str, str]
     """By key, the steps that measured its photos, and what their ids begin with."""
     weights: str | None
