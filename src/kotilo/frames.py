@@ -41,8 +41,7 @@ from kotilo.tables.table import CellTable, read_table
 if TYPE_CHECKING:
     from kotilo.survey.classifier import SavedClassifier
 
-    AnyModel: TypeAlias = SavedClassifier | StudyResults | str | Path
-
+AnyModel: TypeAlias = "SavedClassifier | StudyResults | str | Path"
 Table: TypeAlias = pd.DataFrame | str | Path
 Photos: TypeAlias = str | Path | Image | Sequence[str | Path | Image | np.ndarray]
 Data: TypeAlias = Table | Photos
