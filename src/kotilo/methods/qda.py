@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
+from kotilo.core.axes import principal_axes
 from kotilo.core.errors import UserError
 from kotilo.methods.codes import FitFault
 from kotilo.methods.contract import About, Arrays, Fit, MethodSettings, Size, Training
@@ -119,7 +120,7 @@ def _covariance(rows: np.ndarray) -> np.ndarray:
 def _spectrum(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return a class's variances and axes, less those that a small class lacks."""
     if 1 < len(rows) < rows.shape[1]:
-        squares, axes = gaussian.principal_axes(rows)
+        squares, axes = principal_axes(rows)
         return squares / (len(rows) - 1), axes
     variances, axes = np.linalg.eigh(_covariance(rows))
     return np.maximum(variances, 0), axes

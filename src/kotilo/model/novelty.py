@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from kotilo.core.axes import principal_axes
 from kotilo.core.neighbours import nearest
-from kotilo.methods.shared.gaussian import principal_axes
 from kotilo.photos.learned.names import LEARNED, count_learned
 from kotilo.specimens.ranges import Ranges
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from kotilo.core.axes import axes_as_mixtures
 from kotilo.methods.contract import Training
 from kotilo.methods.shared import inner
 
@@ -115,26 +116,14 @@ def _axes_in_span(
     rows = np.zeros((within + len(means), len(lacking)))
     np.divide(residuals, np.sqrt(freedom), out=rows[: len(residuals)])
     rows[np.arange(len(residuals), within), columns] = np.sqrt(lacking[columns])
-    variances, own = _mixtures(rows[:within])
+    variances, own = axes_as_mixtures(rows[:within])
     rest = means - means @ rows[:within].T @ own @ own.T @ rows[:within]
     rows[within:] = rest / max(1, np.abs(rest).max())
-    _, others = _mixtures(rows[within:])
+    _, others = axes_as_mixtures(rows[within:])
     mixtures = np.zeros((len(rows), len(variances) + others.shape[1]))
     mixtures[:within, : len(variances)] = own
     mixtures[within:, len(variances) :] = others
     return Axes(np.pad(variances, (0, others.shape[1])), mixtures, rows)
-
-
-def _mixtures(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    squares, mixtures = np.linalg.eigh(rows @ rows.T)
-    kept = squares > TOLERANCE**2
-    return squares[kept], mixtures[:, kept] / np.sqrt(squares[kept])
-
-
-def principal_axes(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the sums of squares and the axes of rows that are fewer than columns."""
-    squares, mixtures = _mixtures(rows)
-    return squares, rows.T @ mixtures
 
 
 def precisions(variances: np.ndarray, shrinkage: float | np.ndarray) -> np.ndarray:
