@@ -9,6 +9,7 @@ import logging
 import os
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -221,6 +222,7 @@ class Launch:
             tell(terminal.long_run(pending, min(cores, usable_cores())))
         write_whole(self.folder.log, "")
         started = self.folder.log.stat().st_mtime  # By the disk's clock, as logs are.
+        self._watching.enter_context(_timers_cancelled())
         self._watching.enter_context(signals_interrupt(end_jobs))
         self._watching.enter_context(progress.shown(pending, self.folder.path, started))
 
@@ -365,6 +367,16 @@ def _none_of(names: Iterable[str]) -> str:
         for name in names
     )
     return "".join(rf"(?!{name}(?:$|\.log$))" for name in spelt)
+
+
+@contextmanager
+def _timers_cancelled() -> Iterator[None]:
+    """The scheduler leaves a timer running, for which Python would wait a second."""
+    earlier = set(threading.enumerate())
+    yield
+    for thread in set(threading.enumerate()) - earlier:
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 @contextmanager

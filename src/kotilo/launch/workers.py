@@ -28,7 +28,7 @@ from kotilo.store.run_codes import Running
 
 MOST_IDLE_MB = 1000
 """A worker that has grown past this ends, which gives its memory back."""
-PATIENCE_SECONDS = 3.0
+PATIENCE_SECONDS = 1.5
 """How long jobs wait for a busy worker, in all. A small study is done by then."""
 KEEP_FREED_MEMORY = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
