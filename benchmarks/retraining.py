@@ -93,7 +93,7 @@ def after_label(rows: pd.DataFrame, recipe: Recipe, folder: Path) -> Specimens:
         is_named[(margins + 2 * is_named).argsort()[:A_ROUND]] = True
     trained = pipeline.train(recipe, sample, each[is_named], (1,))
     weights = draw.weights(trained.predict(sample.X), each < 0)
-    clocks = draw.clocks(part.rows["key"], weights, 1)
+    clocks = draw.waits(part.rows["key"].tolist(), 1) / weights
     is_named[np.where(is_named, np.inf, clocks).argsort()[:CHECKED]] = True
     names = part.rows.assign(name=np.where(is_named, rows["label"], ""))
     judged = judged_rows(part.rows["key"], is_named, each < 0, 1)

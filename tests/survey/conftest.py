@@ -4,6 +4,13 @@ from pathlib import Path
 
 import pytest
 
+from kotilo.cli import count
+
+
+@pytest.fixture
+def without_charts(monkeypatch):
+    monkeypatch.setattr(count, "_draw", lambda corrected, file: None)
+
 
 @pytest.fixture(scope="session")
 def spreadsheet(tmp_path_factory):

@@ -11,11 +11,12 @@ from reviewing import cells, is_asked, review, totals
 from simulated_models import build_model
 from simulated_tables import blobs
 
-from kotilo.cli import count
 from kotilo.model import model_file
 from kotilo.names.names import Names, stamp
 from kotilo.names.record import Record
 from kotilo.survey.predicted import Terms
+
+pytestmark = pytest.mark.usefixtures("without_charts")
 
 CLASSES = ["007", "1.10", "Radix balthica"]
 TABLE = blobs(420, classes=CLASSES, apart=1.0)
@@ -40,11 +41,6 @@ def retrained():
 @pytest.fixture
 def new_specimens():
     return NEW
-
-
-@pytest.fixture(autouse=True)
-def without_charts(monkeypatch):
-    monkeypatch.setattr(count, "_draw", lambda corrected, file: None)
 
 
 @pytest.fixture

@@ -17,7 +17,9 @@ def test_unsure_and_unlike_specimens_weigh_more_but_none_is_left_out() -> None:
 def test_specimens_are_drawn_as_often_as_their_chances_say() -> None:
     keys, weights = [f"{n:016x}" for n in range(200)], np.repeat([0.3, 1.0], 100)
 
-    drawn = [draw.turns(draw.clocks(keys, weights, seed)) <= 50 for seed in range(100)]
+    drawn = [
+        draw.turns(draw.waits(list(keys), seed) / weights) <= 50 for seed in range(100)
+    ]
 
     chances = draw.usual_chances(weights, 50)
     assert chances.sum() == pytest.approx(50)

@@ -9,7 +9,6 @@ from reviewing import cells, is_asked, totals, turns
 from simulated_models import build_model
 from simulated_tables import blobs
 
-from kotilo.cli import count
 from kotilo.model import model_file
 from kotilo.model.model import Cutoff
 from kotilo.specimens.settings import DataSettings
@@ -17,6 +16,8 @@ from kotilo.study.sources import read
 from kotilo.survey.batches import TABLE as OF_TABLE
 from kotilo.survey.batches import opinions_in
 from kotilo.survey.new_data import Layout, Source
+
+pytestmark = pytest.mark.usefixtures("without_charts")
 
 TABLE = blobs(240, classes=["perch", "roach", "bream"], apart=0.8)
 TABLE = TABLE.sample(frac=1, random_state=1, ignore_index=True)
@@ -33,11 +34,6 @@ def model():
 @pytest.fixture
 def new_specimens():
     return MIXED
-
-
-@pytest.fixture(autouse=True)
-def without_charts(monkeypatch):
-    monkeypatch.setattr(count, "_draw", lambda corrected, file: None)
 
 
 def test_given_names_stand_and_the_draw_is_from_the_others(kotilo, command):

@@ -77,7 +77,7 @@ class Folder:
         hashes = self._hashes(list_photos(self.path))
         by_content = rows["key"].map(photo_of).isin(map(photo_key, hashes.values()))
         files = {tidy(printable(file)) for file in hashes}
-        by_name = rows[ID].str.replace(r" #\d+$", "", regex=True).isin(files)
+        by_name = photo_specimens.files_of(rows[ID]).isin(files)
         if not by_content.where(rows["key"] != "", by_name).any():
             where = {"source": path.name, "folder": self.path}
             raise UserError(Page.OTHER_PHOTOS(id=rows[ID][0], **where))

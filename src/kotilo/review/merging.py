@@ -10,11 +10,10 @@ import pandas as pd
 
 from kotilo.core.errors import UserError
 from kotilo.core.facts import Fact
-from kotilo.core.keys import digest
 from kotilo.names import files
 from kotilo.names.names import Names, stamps_in
 from kotilo.names.record import TIME, Entry, Record, now, this_user
-from kotilo.names.reviewed import OUTSIDE, read_back
+from kotilo.names.reviewed import read_back
 from kotilo.present.messages.review import Page
 from kotilo.review.loose_file import rows_of
 from kotilo.survey import recorded
@@ -127,9 +126,8 @@ def _take_draws(path: Path, record: Record, names: Names, who: str) -> Iterator[
     sizes = recorded.sizes(names)
     for terms, rows in begun:
         own, identity = whole.take(rows), recorded.identity_of(terms)
-        keys = set(own.rows["key"][own.rows["turn"] != OUTSIDE])
         others = (keys_drawn(record, each) for each in sizes if each != identity)
-        if digest(sorted(keys))[:6] != terms.batch:
+        if not own.is_whole(terms):
             yield Page.BROKEN_DRAW()
         elif not all(map(set(own.rows["key"]).isdisjoint, others)):
             yield Page.OTHER_DRAW()

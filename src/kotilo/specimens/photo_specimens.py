@@ -46,6 +46,11 @@ def ids(outlines: pd.DataFrame) -> pd.Series:
     return numbered.where(outlines["file"].duplicated(keep=False), outlines["file"])
 
 
+def files_of(specimens: pd.Series) -> pd.Series:
+    """Return the file of each of the specimens, given as `ids` writes them."""
+    return specimens.str.replace(r" #\d+$", "", regex=True)
+
+
 def boxes(measured: Measurements) -> np.ndarray:
     """Return each specimen's left, top, right and bottom, in pixels."""
     points = (outline.reshape(-1, 2) for outline in measured.outlines["outline"])

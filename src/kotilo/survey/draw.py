@@ -4,8 +4,6 @@ Each has a weight, higher where the model is unsure, and the next to be asked is
 chosen among the rest in proportion to it. So the draw is valid wherever it stops.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from kotilo.specimens.keys import random_numbers
@@ -24,13 +22,8 @@ def weights(probabilities: np.ndarray, unlike: np.ndarray) -> np.ndarray:
     return np.sqrt(1.08 - (probabilities**2).sum(axis=1) + 0.5 * unlike)
 
 
-def clocks(keys: Iterable[str], weights: np.ndarray, seed: int) -> np.ndarray:
-    """Return each specimen's place in time. The earliest is asked first."""
-    return waits(list(keys), seed) / weights
-
-
 def waits(keys: list[str] | np.ndarray, seed: int) -> np.ndarray:
-    """Return the specimens' clocks at a weight of 1."""
+    """Return the specimens' clocks at a weight of 1. The earliest is asked first."""
     starts = range(0, len(keys) or 1, KEYS_AT_ONCE)
     numbers = [random_numbers(keys[s : s + KEYS_AT_ONCE], seed) for s in starts]
     return -np.log1p(-np.concatenate(numbers))

@@ -138,7 +138,7 @@ class LabelFile:
         """Do `joined` for unmeasured photos, with the specimens that the file lists."""
         frame = frame.drop_duplicates("file")
         rows = self.given.rows.drop_duplicates("key")
-        photos = rows["id"].str.replace(r" #\d+$", "", regex=True)
+        photos = photo_specimens.files_of(rows["id"])
         marks = frame["file"].map(tidy)
         if not photos.isin(marks).all() and rows["key"].map(photo_of).all():
             # Some photos have been renamed or removed, which only their content shows.

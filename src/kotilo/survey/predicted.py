@@ -223,6 +223,11 @@ class Predictions:
                 whole = whole.restated(terms, size=size, of=of, batch=batch)
         return whole
 
+    def is_whole(self, terms: Terms) -> bool:
+        """Whether they hold just the specimens that this draw was made from."""
+        among = self._of(terms) & (self.rows["turn"].to_numpy() != OUTSIDE)
+        return self._specimens.batch(np.flatnonzero(among))[1] == terms.batch
+
     def restated(self, terms: Terms, **changes: object) -> "Predictions":
         """Return them with some of a draw's terms changed."""
         cells = self.rows["terms"].to_numpy(object, copy=True)

@@ -6,6 +6,8 @@ lies in their span is ever learnt. Training there costs by the rows, not the col
 
 import numpy as np
 
+from kotilo.core.axes import axes_as_mixtures
+
 WIDE = 2
 """Columns per row, past which the change of axes pays."""
 _NO_SPREAD = 1e-12
@@ -24,10 +26,8 @@ class Span:
         self.X, self._rows, self._mixtures = X, X, None
         if X.shape[1] > WIDE * len(X) and 0 < (most := np.abs(X).max()) < np.inf:
             self._rows = X / most
-            squares, mixtures = np.linalg.eigh(self._rows @ self._rows.T)
-            kept = squares > _NO_SPREAD * squares[-1]
-            lengths, mixtures = np.sqrt(squares[kept]), mixtures[:, kept]
-            self.X, self._mixtures = mixtures * lengths * most, mixtures / lengths
+            squares, self._mixtures = axes_as_mixtures(self._rows, _NO_SPREAD)
+            self.X = self._mixtures * squares * most
 
     def narrow(self, layer: np.ndarray) -> np.ndarray:
         """Return the layer that gives the rows in `X` the same sums."""

@@ -1,7 +1,6 @@
 """A folder's measurements with its learned features, at once or part by part."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,6 @@ from pydantic import TypeAdapter
 from kotilo.core.errors import UserError
 from kotilo.core.keys import code_digest
 from kotilo.core.threads import in_threads
-from kotilo.photos.cache import PhotoCache
 from kotilo.photos.codes import Photos
 from kotilo.photos.faults import NO_OUTLINE
 from kotilo.photos.learned.columns import PACKED
@@ -25,6 +23,7 @@ from kotilo.photos.measure.folder import (
     Measuring,
     Results,
     joined,
+    opened,
     tabulate,
 )
 from kotilo.photos.measure.measurements import CORNERS, Measurements
@@ -44,8 +43,7 @@ def describe_folder(
 ) -> Measurements:
     """Do `decide`, perhaps `teach`, `measure_part` for all photos, and `joined`."""
     photos, passed_over = list_files(folder)
-    with closing(PhotoCache(cache)) as cached:
-        measuring = Measuring(Path(folder), threads, cached, network)
+    with opened(folder, threads, cache, network) as measuring:
         decided = measuring.decide(photos, settings)
         if teaches:
             decided = measuring.teach(photos, decided, settings, outlines or {})
@@ -61,8 +59,7 @@ def decide(
     cache: Path | None = None,
 ) -> PhotoSettings:
     """Return the settings with nothing left `auto`, and prune the cache."""
-    with closing(PhotoCache(cache)) as cached:
-        measuring = Measuring(Path(folder), threads, cached, network)
+    with opened(folder, threads, cache, network) as measuring:
         return measuring.decide(list_files(folder)[0], settings)
 
 
@@ -76,8 +73,7 @@ def teach(
     cache: Path | None = None,
 ) -> PhotoSettings:
     """Return the decided settings with what the folder's mended outlines teach."""
-    with closing(PhotoCache(cache)) as cached:
-        measuring = Measuring(Path(folder), threads, cached, network)
+    with opened(folder, threads, cache, network) as measuring:
         return measuring.teach(list_files(folder)[0], decided, asked, outlines)
 
 
@@ -94,8 +90,7 @@ def measure_part(
 
     A network adds features, and photos in which no outline was found.
     """
-    with closing(PhotoCache(cache)) as cached:
-        measuring = Measuring(Path(folder), threads, cached, network)
+    with opened(folder, threads, cache, network) as measuring:
         return _part(measuring, photos, decided, outlines or {})
 
 

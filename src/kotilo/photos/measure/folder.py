@@ -1,7 +1,7 @@
 """Measure a folder of photos: decide for the set, measure its parts, and join them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
@@ -67,11 +67,18 @@ def measure_folder(
 ) -> Measurements:
     """Measure every photo, `threads` at a time, but for those in the `cache`."""
     photos, passed_over = list_files(folder)
-    with closing(PhotoCache(cache)) as cached:
-        measuring = Measuring(Path(folder), threads, cached)
+    with opened(folder, threads, cache) as measuring:
         decided = measuring.decide(photos, settings)
         results = measuring.measure(photos, decided)
     return joined([tabulate(results, decided)], passed_over)
+
+
+@contextmanager
+def opened(
+    folder: Path | str, threads: int, cache: Path | None, network: Network | None = None
+) -> Iterator["Measuring"]:
+    with closing(PhotoCache(cache)) as cached:
+        yield Measuring(Path(folder), threads, cached, network)
 
 
 @dataclass(frozen=True)

@@ -120,11 +120,11 @@ def wrapped(paragraphs: str) -> list[str]:
 
 def _key(results: Results) -> list[str]:
     """Spell out the words in brackets, and why the model's error is another."""
-    sets = {
-        f"({each.variables}): {results.names.variables(each.variables)}": None
+    sets = dict.fromkeys(
+        f"({each.variables}): {results.names.variables(each.variables)}"
         for each in results.names.experiments.values()
         if each.recipe.inputs != "measured"
-    }
+    )
     return [*sets, *(wrapped(str(text(answer.MODEL_APART))) if results.card else ())]
 
 
